@@ -1,0 +1,135 @@
+//! cuFFT's way to describe a transform, for code that comes from CUDA.
+//!
+//! ```
+//! use wgfft::cufft::{PlanMany, Type};
+//!
+//! // 24576 columns of 1024 points, each written as a row.
+//! let transform = PlanMany::new(Type::C2C, &[1024], 24576)
+//!     .input(&[1024], 24576, 1) // inembed, istride, idist
+//!     .output(&[1024], 1, 1024) // onembed, ostride, odist
+//!     .in_place()
+//!     .forward()?;
+//! # Ok::<(), wgfft::Error>(())
+//! ```
+
+use crate::error::{ensure, error};
+use crate::{Result, Transform};
+
+/// cuFFT's `cufftType`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Type {
+    /// Complex to complex, in f32.
+    C2C,
+    /// Real to complex, in f32. It runs forward only.
+    R2C,
+    /// Complex to real, in f32. It runs inverse only.
+    C2R,
+}
+
+/// The arguments of `cufftPlanMany`. They only translate into a [`Transform`].
+///
+/// Element `x` of transform `b` lies at `b * dist + x * stride`, counted in its own side's
+/// elements. Without [`input`](Self::input) and [`output`](Self::output) both embeds are null, and
+/// the data is packed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct PlanMany {
+    kind: Type,
+    n: Vec<usize>,
+    batch: usize,
+    input: Option<Embedding>,
+    output: Option<Embedding>,
+    in_place: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Embedding {
+    embed: Vec<usize>,
+    stride: usize,
+    dist: usize,
+}
+
+impl PlanMany {
+    /// `batch` transforms with the lengths `n`, outermost first. The rank is `n.len()`.
+    pub fn new(kind: Type, n: &[usize], batch: usize) -> Self {
+        Self { kind, n: n.to_vec(), batch, input: None, output: None, in_place: false }
+    }
+
+    /// The input's advanced layout. As in cuFFT, `inembed[0]` is never used.
+    pub fn input(mut self, inembed: &[usize], istride: usize, idist: usize) -> Self {
+        self.input = Some(Embedding { embed: inembed.to_vec(), stride: istride, dist: idist });
+        self
+    }
+
+    /// The output's advanced layout. As in cuFFT, `onembed[0]` is never used.
+    pub fn output(mut self, onembed: &[usize], ostride: usize, odist: usize) -> Self {
+        self.output = Some(Embedding { embed: onembed.to_vec(), stride: ostride, dist: odist });
+        self
+    }
+
+    /// Stands for passing one pointer as both `idata` and `odata`. See [`Transform::in_place`].
+    pub fn in_place(mut self) -> Self {
+        self.in_place = true;
+        self
+    }
+
+    /// What `CUFFT_FORWARD` or `cufftExecR2C` computes.
+    pub fn forward(&self) -> Result<Transform> {
+        match self.kind {
+            Type::C2C => self.lay_out(Transform::c2c(&self.n)),
+            Type::R2C => self.lay_out(Transform::r2c(&self.n)),
+            Type::C2R => Err(error!(
+                InvalidTransform,
+                "a C2R is an inverse transform: ask for its inverse, or for an R2C"
+            )),
+        }
+    }
+
+    /// What `CUFFT_INVERSE` or `cufftExecC2R` computes.
+    pub fn inverse(&self) -> Result<Transform> {
+        match self.kind {
+            Type::C2C => self.lay_out(Transform::c2c(&self.n).inverse()),
+            Type::C2R => self.lay_out(Transform::c2r(&self.n)),
+            Type::R2C => Err(error!(
+                InvalidTransform,
+                "an R2C is a forward transform and cannot run as an inverse: that is a C2R"
+            )),
+        }
+    }
+
+    fn lay_out(&self, transform: Transform) -> Result<Transform> {
+        let transform = transform.batch(self.batch);
+        let transform = if self.in_place { transform.in_place() } else { transform };
+        let only = |given, null| {
+            error!(
+                InvalidTransform,
+                "{given} is given but {null} is null: give both embeds, or neither for packed data"
+            )
+        };
+        match (&self.input, &self.output) {
+            (None, None) => Ok(transform),
+            (Some(input), Some(output)) => Ok(transform
+                .input_strides(&input.strides("inembed", &self.n)?)
+                .output_strides(&output.strides("onembed", &self.n)?)),
+            (Some(_), None) => Err(only("inembed", "onembed")),
+            (None, Some(_)) => Err(only("onembed", "inembed")),
+        }
+    }
+}
+
+impl Embedding {
+    /// The batch's stride, then each axis's.
+    fn strides(&self, name: &str, n: &[usize]) -> Result<Vec<usize>> {
+        let Self { embed, stride, dist } = self;
+        ensure!(
+            embed.len() == n.len(),
+            InvalidTransform,
+            "{name} is {embed:?} but n is {n:?}: give one entry for each axis"
+        );
+        // A product that saturates is refused at planning, as a span too large to address.
+        let inside =
+            |axis: usize| embed[axis + 1..].iter().fold(*stride, |a, &b| a.saturating_mul(b));
+        Ok([*dist].into_iter().chain((0..n.len()).map(inside)).collect())
+    }
+}

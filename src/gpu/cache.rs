@@ -1,0 +1,51 @@
+//! A bounded cache that forgets what was used longest ago.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
+use super::lock;
+
+pub struct Cache<K, V> {
+    capacity: usize,
+    /// The most recently used comes first.
+    entries: Mutex<VecDeque<(K, V)>>,
+}
+
+impl<K: Clone + Eq, V: Clone> Cache<K, V> {
+    pub fn new(capacity: usize) -> Self {
+        Self { capacity, entries: Mutex::default() }
+    }
+
+    pub fn get(&self, key: &K) -> Option<V> {
+        let mut entries = lock(&self.entries);
+        let index = entries.iter().position(|(other, _)| other == key)?;
+        let entry = entries.remove(index)?;
+        let value = entry.1.clone();
+        entries.push_front(entry);
+        Some(value)
+    }
+
+    /// Apart from [`get`](Self::get), so that no lock is held while a value is made.
+    pub fn insert(&self, key: &K, value: V) -> V {
+        let mut entries = lock(&self.entries);
+        entries.retain(|(other, _)| other != key);
+        entries.push_front((key.clone(), value.clone()));
+        entries.truncate(self.capacity);
+        value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_entry_unused_for_longest_goes_first() {
+        let cache = Cache::new(2);
+        cache.insert(&'a', 1);
+        cache.insert(&'b', 2);
+        cache.get(&'a');
+        cache.insert(&'c', 3);
+        assert_eq!(['a', 'b', 'c'].map(|key| cache.get(&key)), [Some(1), None, Some(3)]);
+    }
+}

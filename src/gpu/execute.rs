@@ -1,0 +1,46 @@
+//! Runs a plan on buffers. Each call is a [`BoundPlan`] that is used once.
+
+use crate::{BoundPlan, BufferRange, Plan, Result};
+
+impl Plan {
+    /// Submits the transform and returns at once, as `cufftExec` does. Later submits and
+    /// downloads see its result. The buffers are as for [`bind`](Self::bind).
+    pub fn submit<'a>(
+        &self,
+        input: impl Into<BufferRange<'a>>,
+        output: impl Into<BufferRange<'a>>,
+    ) -> Result<()> {
+        self.submit_bound(&self.bind(input, output)?)
+    }
+
+    /// [`submit`](Self::submit) for a plan of [`Transform::in_place`](crate::Transform::in_place).
+    pub fn submit_in_place<'a>(&self, data: impl Into<BufferRange<'a>>) -> Result<()> {
+        self.submit_bound(&self.bind_in_place(data)?)
+    }
+
+    /// Records the transform into your encoder, for you to submit. After an error the encoder is
+    /// as it was. The buffers are as for [`bind`](Self::bind).
+    pub fn encode<'a>(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        input: impl Into<BufferRange<'a>>,
+        output: impl Into<BufferRange<'a>>,
+    ) -> Result<()> {
+        self.bind(input, output).map(|bound| bound.encode(encoder))
+    }
+
+    /// [`encode`](Self::encode) for a plan of [`Transform::in_place`](crate::Transform::in_place).
+    pub fn encode_in_place<'a>(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        data: impl Into<BufferRange<'a>>,
+    ) -> Result<()> {
+        self.bind_in_place(data).map(|bound| bound.encode(encoder))
+    }
+
+    fn submit_bound(&self, bound: &BoundPlan) -> Result<()> {
+        let mut encoder = self.context.encoder();
+        bound.encode(&mut encoder);
+        self.context.submit(encoder).map(drop)
+    }
+}

@@ -1,0 +1,30 @@
+//! Runs recipes on a wgpu device. Knows nothing of FFT mathematics.
+
+mod adapter;
+mod bind;
+#[cfg(not(target_family = "wasm"))]
+mod blocking;
+mod cache;
+mod context;
+mod execute;
+mod host;
+mod plan;
+mod pool;
+mod program;
+mod range;
+mod scope;
+mod signal;
+mod transfer;
+
+pub use bind::BoundPlan;
+pub use context::Context;
+pub use plan::Plan;
+pub use range::BufferRange;
+
+/// Locks what a panic cannot leave half changed, so poisoning means nothing.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,119 @@
+//! Walks a kernel's steps, and has each write its code.
+
+use std::fmt;
+
+use super::deal::Held;
+use super::exchange::Exchanger;
+use super::mirror::mirror;
+use super::traffic::Traffic;
+use super::value::{Real, Value};
+use super::writer::Writer;
+use super::{Deal, Hand, Kernel, Map, Order, Step, Tables};
+
+/// The entry point so far, and the state in which it leaves the tile.
+pub struct Body<'a> {
+    kernel: &'a Kernel,
+    tables: Tables,
+    pub code: Writer,
+    pub exchanger: Exchanger,
+    held: Vec<Held>,
+    /// What the next exchange needs to know of its writers; see [`Traffic`].
+    points: usize,
+    block: usize,
+}
+
+impl<'a> Body<'a> {
+    pub fn new(kernel: &'a Kernel) -> Self {
+        Self {
+            kernel,
+            tables: kernel.tables(),
+            code: Writer::default(),
+            exchanger: Exchanger::new(kernel.workspace),
+            held: Vec::new(),
+            points: 0,
+            block: 0,
+        }
+    }
+
+    pub fn write(&mut self, step: Step) {
+        let Self { kernel, tables, code, held, .. } = self;
+        let [input, output] = kernel.memories();
+        code.heading(step);
+        match step {
+            Step::Load(deal) => {
+                let places = deal.places(kernel.tile).into_iter();
+                *held = places.map(|place| input.load(code, place)).collect();
+                self.dealt(deal);
+            }
+            Step::Stage(stage) => {
+                held.iter_mut().for_each(|hand| stage.run(code, tables, hand));
+                self.block = stage.span * stage.radix;
+            }
+            Step::Exchange(deal) => self.exchange(deal),
+            Step::Mirror => {
+                held.iter_mut().for_each(|hand| mirror(code, tables, kernel.tile.length, hand));
+            }
+            Step::Map(map) => {
+                let values = held.iter_mut().flat_map(|hand| &mut hand.values);
+                values.for_each(|value| *value = map.apply(code, *value));
+            }
+            Step::Store => output.store(code, held),
+        }
+    }
+
+    fn exchange(&mut self, deal: Deal) {
+        let values: Vec<_> = self.held.iter().flat_map(|hand| hand.values.clone()).collect();
+        let traffic = self.traffic_to(deal);
+        self.held = self.exchanger.exchange(&mut self.code, traffic, &values);
+        self.dealt(deal);
+    }
+
+    pub fn traffic_to(&self, deal: Deal) -> Traffic {
+        let tile = self.kernel.tile;
+        Traffic {
+            tile,
+            from: self.held.iter().map(|hand| hand.place.clone()).collect(),
+            to: deal.places(tile),
+            points: self.points.max(deal.points(tile)),
+            block: self.block,
+        }
+    }
+
+    fn dealt(&mut self, deal: Deal) {
+        self.points = deal.points(self.kernel.tile);
+        self.block = self.points;
+    }
+}
+
+impl Map {
+    fn apply(self, code: &mut Writer, Value { re, im }: Value) -> Value {
+        let mut times = |x, argument: &str| {
+            let factor = Real::scalar(code.define(format!("arguments.{argument}")));
+            code.products(&[(x, factor)])
+        };
+        match self {
+            Self::Orient => Value { re, im: times(im, "direction") },
+            Self::Scale => Value { re: times(re, "scale"), im: times(im, "scale") },
+        }
+    }
+}
+
+/// Heads the step's code in the shader, and stands for it in a printed plan.
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let manner = |deal: &Deal| match (deal.order, deal.hand) {
+            (Order::Across, _) => " across lines",
+            (Order::Along, Hand::Single { .. }) => " in one run",
+            (Order::Along, _) => "",
+        };
+        match self {
+            Self::Load(deal) => write!(f, "load{}", manner(deal)),
+            Self::Stage(stage) => write!(f, "radix {}", stage.radix),
+            Self::Exchange(deal) => write!(f, "exchange{}", manner(deal)),
+            Self::Mirror => f.write_str("mirror"),
+            Self::Map(Map::Orient) => f.write_str("orient"),
+            Self::Map(Map::Scale) => f.write_str("scale"),
+            Self::Store => f.write_str("store"),
+        }
+    }
+}

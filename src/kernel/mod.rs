@@ -1,0 +1,133 @@
+//! Turns one [`Kernel`] into WGSL and its tables. Knows nothing of transforms or devices.
+//!
+//! A kernel is a [`Tile`] and a list of [`Step`]s over it. The tile lives in the registers of a
+//! workgroup's threads, shared out by a [`Deal`]. Every step but an exchange works on what a thread
+//! already holds.
+
+mod arguments;
+mod banks;
+mod body;
+mod butterfly;
+mod deal;
+mod exchange;
+mod index;
+mod memory;
+mod mirror;
+mod root;
+mod shader;
+mod stage;
+mod tables;
+mod traffic;
+mod value;
+mod writer;
+
+pub use arguments::{Arguments, BatchAxis};
+pub use deal::{Deal, Hand, Order};
+pub use shader::Binding;
+pub use stage::Stage;
+pub use tables::Tables;
+
+/// Everything that decides a shader's text. What is not here reaches it as [`Arguments`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Kernel {
+    pub tile: Tile,
+    pub steps: Vec<Step>,
+    pub input: Port,
+    pub output: Port,
+    /// Both ports go through one binding, as they must when they lie in one buffer.
+    pub single_binding: bool,
+    /// How many axes the lines are numbered along; at least one.
+    pub batch_axes: usize,
+    pub workspace: Workspace,
+}
+
+/// The lines that one workgroup holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Tile {
+    /// Complex points in a line.
+    pub length: usize,
+    pub lines: usize,
+    /// Threads in the whole workgroup.
+    pub threads: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    /// Reads the input port.
+    Load(Deal),
+    /// Runs the butterflies that the threads hold.
+    Stage(Stage),
+    /// Deals the tile out anew, through workgroup memory.
+    Exchange(Deal),
+    /// Mixes bin `k` with bin `length - k`, which turns the spectrum of paired reals into twice
+    /// the reals' own. On conjugated values it is its own inverse.
+    Mirror,
+    Map(Map),
+    /// Writes the output port.
+    Store,
+}
+
+/// A function of each point alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Map {
+    /// Conjugates if the arguments ask for an inverse. A forward transform between two of these
+    /// runs in either direction.
+    Orient,
+    /// Multiplies by the arguments' scale.
+    Scale,
+}
+
+/// How a kernel reaches its input or its output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Port {
+    pub view: View,
+    pub word: Word,
+    /// A line's elements are adjacent, so the stride in the arguments goes unread.
+    pub contiguous: bool,
+}
+
+/// What a line in memory means as complex points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum View {
+    Complex,
+    /// Each real is a point with no imaginary part.
+    Real,
+    /// Reals `2k` and `2k + 1` are the two parts of point `k`.
+    PairedReals,
+    /// The bins up to `length / 2` of a real line's spectrum; the others are their conjugates.
+    HalfSpectrum {
+        length: usize,
+    },
+}
+
+/// What one access to an array moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Word {
+    Scalar,
+    Pair,
+}
+
+/// The workgroup memory that exchanges go through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Workspace {
+    /// Scalars halve the memory, because the real parts cross first and then the imaginary ones.
+    pub word: Word,
+    /// The most words that may be used. What the tile leaves free can pad it.
+    pub capacity: usize,
+}
+
+impl Word {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::Scalar => size_of::<f32>(),
+            Self::Pair => 2 * size_of::<f32>(),
+        }
+    }
+
+    fn wgsl(self) -> &'static str {
+        match self {
+            Self::Scalar => "f32",
+            Self::Pair => "vec2<f32>",
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! One Stockham stage: twiddles, butterflies, and the reordering that sorts the result.
+
+use super::butterfly::dft;
+use super::deal::Held;
+use super::index::Index;
+use super::tables::{Table, Tables};
+use super::value::Value;
+use super::writer::Writer;
+
+/// Joins `radix` transforms of `span` points into one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Stage {
+    pub radix: usize,
+    /// The product of the earlier stages' radices.
+    pub span: usize,
+}
+
+impl Stage {
+    /// Runs the butterfly that `held` is the inputs of, and leaves its outputs there.
+    pub(super) fn run(self, code: &mut Writer, tables: &Tables, held: &mut Held) {
+        let Self { radix, span } = self;
+        let butterfly = held.place.positions[0].clone();
+        let (block, k) = (butterfly.clone() / span, butterfly % span);
+
+        if span > 1 {
+            for (q, value) in held.values.iter_mut().enumerate().skip(1) {
+                let twiddle = self.twiddle(code, tables, q, &k);
+                *value = code.multiply(*value, twiddle);
+            }
+        }
+        held.values = dft(code, &held.values);
+
+        let first = block * (span * radix) + k;
+        held.place.positions = (0..radix).map(|q| first.clone() + q * span).collect();
+    }
+
+    /// The powers of a butterfly's twiddle that its table holds: for radix 16, 1 2 3 and 4 8 12.
+    /// Each other power is one product of two of them, so rounding errors do not pile up.
+    pub(super) fn tabled_powers(self) -> impl Iterator<Item = usize> {
+        let step = self.giant_step();
+        (1..self.radix).filter(move |&q| q < step || q % step == 0)
+    }
+
+    fn giant_step(self) -> usize {
+        (self.radix - 1).isqrt() + 1
+    }
+
+    /// `exp(-2πi * power * k / (span * radix))`.
+    fn twiddle(self, code: &mut Writer, tables: &Tables, power: usize, k: &Index) -> Value {
+        if let Some(row) = self.tabled_powers().position(|tabled| tabled == power) {
+            return tables.look_up(code, Table::Twiddles(self), k.clone() + row * self.span);
+        }
+        let baby = power % self.giant_step();
+        let [a, b] = [power - baby, baby].map(|part| self.twiddle(code, tables, part, k));
+        code.multiply(a, b)
+    }
+}

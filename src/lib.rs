@@ -1,0 +1,43 @@
+//! Fast Fourier transforms on any GPU that [`wgpu`] can drive.
+//!
+//! Describe a [`Transform`], have a [`Context`] plan it, and run the [`Plan`]:
+//!
+//! ```
+//! use wgfft::{Complex32, Context, Transform};
+//!
+//! let gpu = Context::new()?;
+//! let plan = gpu.plan(&Transform::r2c(&[8]))?;
+//! let bins: Vec<Complex32> = plan.run(&[1.0_f32; 8])?;
+//! assert_eq!(bins[0].re, 8.0);
+//! # Ok::<(), wgfft::Error>(())
+//! ```
+//!
+//! | Your data is | Call |
+//! | --- | --- |
+//! | in a slice | [`Plan::run`] |
+//! | in a buffer | [`Plan::submit`] |
+//! | in a buffer, between commands of your own | [`Plan::encode`] |
+//! | in the same buffers again and again | [`Plan::bind`], then [`BoundPlan::dispatch`] |
+//!
+//! [`Context::from_device`] works on a device that you already have, and [`cufft`] takes
+//! `cufftPlanMany`'s arguments. Each call that waits has an `_async` form, which is the only one
+//! in a browser.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs, clippy::print_stdout, clippy::print_stderr)]
+
+pub mod cufft;
+mod element;
+mod error;
+mod gpu;
+mod integers;
+mod kernel;
+mod recipe;
+mod transform;
+
+pub use element::{Element, ElementType};
+pub use error::{Error, ErrorKind, Result};
+pub use gpu::{BoundPlan, BufferRange, Context, Plan};
+pub use num_complex::{self, Complex32};
+pub use transform::{Layout, Norm, Transform};
+pub use wgpu;

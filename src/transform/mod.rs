@@ -1,0 +1,215 @@
+//! Describes and checks what was asked for. Knows nothing of wgpu or WGSL.
+
+mod axis;
+mod check;
+mod layout;
+mod overlap;
+mod problem;
+
+pub(crate) use axis::{Axis, merge};
+pub use layout::Layout;
+pub(crate) use problem::Problem;
+
+/// What to compute, and where the data lies. [`Context::plan`](crate::Context::plan) checks it.
+///
+/// The element at index `[i, j, ..]` lies at `offset + i * strides[0] + j * strides[1] + ..`,
+/// counted in its own side's elements. Each side has its own offset and strides. By default both
+/// are packed in row-major order, every axis of the shape is transformed, and nothing is normalised.
+///
+/// ```
+/// use wgfft::Transform;
+///
+/// // 64 rows of 2048 samples, giving 64 rows of 1025 bins.
+/// let rows = Transform::r2c(&[2048]).batch(64);
+///
+/// // The columns of a 1024 × 256 matrix, each written as a row.
+/// let columns = Transform::c2c(&[1024, 256]).axes(&[0]).output_strides(&[1, 1024]);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Transform {
+    kind: Kind,
+    shape: Vec<usize>,
+    axes: Option<Vec<usize>>,
+    batch: Option<usize>,
+    input: Addressing,
+    output: Addressing,
+    placement: Placement,
+    norm: Norm,
+    scale: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    C2c { inverse: bool },
+    R2c,
+    C2r,
+}
+
+/// What the caller said of one side.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Addressing {
+    strides: Option<Vec<usize>>,
+    offset: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Placement {
+    TwoBuffers,
+    SharedBuffer,
+    InPlace,
+}
+
+/// Which direction divides by the number of points `n`. The names are NumPy's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Norm {
+    /// Neither, as in cuFFT and FFTW: a transform and its inverse together multiply by `n`.
+    #[default]
+    None,
+    /// The inverse divides by `n`. This is NumPy's default.
+    Backward,
+    /// Both divide by `√n`.
+    Ortho,
+    /// The forward transform divides by `n`.
+    Forward,
+}
+
+impl Transform {
+    /// A forward transform, with `exp(-2πi jk/n)`, of a complex array. The shape lists the
+    /// outermost axis first.
+    pub fn c2c(shape: &[usize]) -> Self {
+        Self::new(Kind::C2c { inverse: false }, shape)
+    }
+
+    /// A forward transform of a real array of this shape. The last transformed axis is halved:
+    /// its `n` points give `n / 2 + 1` bins.
+    pub fn r2c(shape: &[usize]) -> Self {
+        Self::new(Kind::R2c, shape)
+    }
+
+    /// The inverse of [`r2c`](Self::r2c). The shape is that of the real output.
+    ///
+    /// As in NumPy, the imaginary parts of bin 0 and, for an even length, of bin `n / 2` are ignored.
+    pub fn c2r(shape: &[usize]) -> Self {
+        Self::new(Kind::C2r, shape)
+    }
+
+    /// Transforms only these axes of the shape. The others become batch axes.
+    pub fn axes(mut self, axes: &[usize]) -> Self {
+        self.axes = Some(axes.to_vec());
+        self
+    }
+
+    /// Repeats the transform `count` times, along a batch axis outside the shape.
+    ///
+    /// [`axes`](Self::axes) does not count that axis. Lists of strides do, and start with it.
+    pub fn batch(mut self, count: usize) -> Self {
+        self.batch = Some(count);
+        self
+    }
+
+    /// The distance between neighbours along each axis of the input, in elements.
+    ///
+    /// Inputs may overlap, as the frames of a spectrogram do, and a stride of 0 repeats them.
+    pub fn input_strides(mut self, strides: &[usize]) -> Self {
+        self.input.strides = Some(strides.to_vec());
+        self
+    }
+
+    /// The same for the output. No two outputs may coincide, and gaps between them are left alone.
+    pub fn output_strides(mut self, strides: &[usize]) -> Self {
+        self.output.strides = Some(strides.to_vec());
+        self
+    }
+
+    /// Where the first input lies, in elements from the start of the slice or buffer range.
+    pub fn input_offset(mut self, offset: usize) -> Self {
+        self.input.offset = Some(offset);
+        self
+    }
+
+    /// The same for the output.
+    pub fn output_offset(mut self, offset: usize) -> Self {
+        self.output.offset = Some(offset);
+        self
+    }
+
+    /// Writes the output over the input; run it with the plan's `_in_place` methods.
+    ///
+    /// By default the rows of a real side are then padded to `2 * (n / 2 + 1)` reals, so that each
+    /// has room for its bins. Strides and offsets are given for both sides or for neither. Layouts
+    /// under which a line could overwrite another's input take scratch and a second dispatch.
+    pub fn in_place(mut self) -> Self {
+        self.placement = Placement::InPlace;
+        self
+    }
+
+    /// Takes the input and the output as two disjoint ranges of one buffer, as a pool hands them
+    /// out. wgpu cannot bind a buffer for reading and for writing at once, so the plan has to know.
+    pub fn shared_buffer(mut self) -> Self {
+        self.placement = Placement::SharedBuffer;
+        self
+    }
+
+    /// Divides the result as `norm` says. It costs no extra pass.
+    pub fn normalize(mut self, norm: Norm) -> Self {
+        self.norm = norm;
+        self
+    }
+
+    /// Multiplies the result by `factor`, on top of any normalisation. It costs no extra pass.
+    pub fn scale(mut self, factor: f64) -> Self {
+        self.scale = factor;
+        self
+    }
+
+    /// The opposite transform, with the same [`Norm`] and scale factor.
+    ///
+    /// A C2C changes direction and keeps its layouts. An R2C becomes the C2R that reads what it
+    /// wrote and writes where it read, and the other way round.
+    pub fn inverse(mut self) -> Self {
+        self.kind = match self.kind {
+            Kind::C2c { inverse } => Kind::C2c { inverse: !inverse },
+            Kind::R2c => Kind::C2r,
+            Kind::C2r => Kind::R2c,
+        };
+        if matches!(self.kind, Kind::R2c | Kind::C2r) {
+            std::mem::swap(&mut self.input, &mut self.output);
+        }
+        self
+    }
+
+    fn new(kind: Kind, shape: &[usize]) -> Self {
+        Self {
+            kind,
+            shape: shape.to_vec(),
+            axes: None,
+            batch: None,
+            input: Addressing::default(),
+            output: Addressing::default(),
+            placement: Placement::TwoBuffers,
+            norm: Norm::None,
+            scale: 1.0,
+        }
+    }
+}
+
+impl Kind {
+    pub(crate) fn is_inverse(self) -> bool {
+        matches!(self, Self::C2c { inverse: true } | Self::C2r)
+    }
+}
+
+impl Norm {
+    fn factor(self, inverse: bool, points: f64) -> f64 {
+        match (self, inverse) {
+            (Self::Backward, true) | (Self::Forward, false) => 1.0 / points,
+            (Self::Ortho, _) => 1.0 / points.sqrt(),
+            _ => 1.0,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,51 @@
+use super::*;
+
+fn axis(length: usize, input_stride: usize, output_stride: usize, shrinks: bool) -> Axis {
+    Axis { length, input_stride, output_stride, shrinks }
+}
+
+#[test]
+fn default_strides_are_packed_and_real_rows_are_padded_in_place() {
+    let strides = |transform: Transform| {
+        let Problem { input, output, .. } = transform.check().unwrap();
+        [input.strides().to_vec(), output.strides().to_vec()]
+    };
+    assert_eq!(strides(Transform::r2c(&[4, 7]).batch(2)), [[28, 7, 1], [16, 4, 1]]);
+    assert_eq!(strides(Transform::r2c(&[4, 7]).batch(2).in_place()), [[32, 8, 1], [16, 4, 1]]);
+    assert_eq!(strides(Transform::c2r(&[4, 6]).in_place()), [[4, 1], [8, 1]]);
+}
+
+#[test]
+fn the_last_axis_listed_is_the_halved_one() {
+    let problem = Transform::r2c(&[10, 20, 30]).axes(&[2, 0]).batch(5).check().unwrap();
+    assert_eq!(problem.output.shape(), [5, 6, 20, 30]);
+}
+
+#[test]
+fn batch_axes_merge_only_where_both_sides_carry_on() {
+    let cube = Transform::c2c(&[3, 1, 5, 8]).axes(&[3]);
+    assert_eq!(cube.check().unwrap().batch(), [axis(15, 8, 8, true)]);
+    let gapped = cube.input_strides(&[41, 999, 8, 1]).check().unwrap();
+    assert_eq!(gapped.batch(), [axis(5, 8, 8, false), axis(3, 41, 40, true)]);
+}
+
+#[test]
+fn the_axis_that_can_be_cut_short_never_becomes_the_inner_part_of_another() {
+    let strides = [8, 24, 1];
+    let cube =
+        Transform::c2c(&[3, 5, 8]).axes(&[2]).input_strides(&strides).output_strides(&strides);
+    assert_eq!(cube.check().unwrap().batch(), [axis(3, 8, 8, true), axis(5, 24, 24, false)]);
+}
+
+#[test]
+fn runs_cover_exactly_the_addressed_elements() {
+    let runs = |strides: &[usize]| {
+        let transform = Transform::c2c(&[2, 3]).output_strides(strides).output_offset(1);
+        let mut runs = Vec::new();
+        transform.check().unwrap().output.for_each_run(|run| runs.push((run.start, run.len())));
+        runs
+    };
+    assert_eq!(runs(&[1, 2]), [(1, 6)]);
+    assert_eq!(runs(&[4, 1]), [(1, 3), (5, 3)]);
+    assert_eq!(runs(&[3, 2]), [(1, 1), (3, 1), (5, 1), (4, 1), (6, 1), (8, 1)]);
+}

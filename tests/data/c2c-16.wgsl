@@ -1,0 +1,144 @@
+const BATCH_AXES = 1;
+
+// What may differ between two dispatches of one kernel. `Arguments` in src/kernel/arguments.rs
+// writes it. In each vec2, x belongs to the input and y to the output, and both count words of
+// their binding.
+
+struct BatchAxis {
+    strides: vec2<u32>,
+    @size(8) length: u32,
+}
+
+struct Arguments {
+    offsets: vec2<u32>,
+    // From one element of a line to the next.
+    strides: vec2<u32>,
+    lines: u32,
+    // The workgroups form a grid, because one dimension may not hold them all.
+    grid_width: u32,
+    scale: f32,
+    // 1 forward, -1 inverse.
+    direction: f32,
+    // Innermost first.
+    batch: array<BatchAxis, BATCH_AXES>,
+}
+
+@group(0) @binding(0) var<uniform> arguments: Arguments;
+@group(0) @binding(1) var<storage, read_write> sink: array<vec2<f32>>;
+@group(0) @binding(2) var<storage, read> source: array<vec2<f32>>;
+@group(0) @binding(3) var<storage, read> tables: array<vec2<f32>>;
+var<workgroup> workspace: array<vec2<f32>, 319>;
+
+// A line past the end starts where the last one does, so that loads need no guard.
+fn line_start(line: u32) -> vec2<u32> {
+    var rest = min(line, arguments.lines - 1u);
+    var start = arguments.offsets;
+    return start + rest * arguments.batch[0].strides;
+}
+
+@compute @workgroup_size(64)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let first_line = (group.y * arguments.grid_width + group.x) * 16u;
+
+    // load
+    let v0 = (thread) / 4u;
+    let v1 = first_line + v0;
+    let v2 = line_start(v1).x;
+    let v3 = (thread) % 4u;
+    let v4 = source[v2 + v3];
+    let v5 = source[v2 + v3 + 4u];
+    let v6 = source[v2 + v3 + 8u];
+    let v7 = source[v2 + v3 + 12u];
+
+    // orient
+    let v8 = arguments.direction;
+    let v9 = v4.y * v8;
+    let v10 = v5.y * v8;
+    let v11 = v6.y * v8;
+    let v12 = v7.y * v8;
+
+    // radix 4
+    let v13 = v4.x + v6.x;
+    let v14 = v9 + v11;
+    let v15 = v4.x - v6.x;
+    let v16 = v9 - v11;
+    let v17 = v5.x + v7.x;
+    let v18 = v10 + v12;
+    let v19 = v5.x - v7.x;
+    let v20 = v10 - v12;
+    let v21 = v13 + v17;
+    let v22 = v14 + v18;
+    let v23 = v13 - v17;
+    let v24 = v14 - v18;
+    let v25 = v15 + v20;
+    let v26 = v16 - v19;
+    let v27 = v15 - v20;
+    let v28 = v16 + v19;
+
+    // exchange
+    let v29 = v0 * 20u + v3 * 4u + v3;
+    let v30 = v0 * 20u + v3;
+    workspace[v29] = vec2(v21, v22);
+    workspace[v29 + 1u] = vec2(v25, v26);
+    workspace[v29 + 2u] = vec2(v23, v24);
+    workspace[v29 + 3u] = vec2(v27, v28);
+    workgroupBarrier();
+    let v31 = workspace[v30];
+    let v32 = workspace[v30 + 5u];
+    let v33 = workspace[v30 + 10u];
+    let v34 = workspace[v30 + 15u];
+
+    // radix 4
+    let v35 = tables[v3];
+    let v36 = v32.x * v35.x - v32.y * v35.y;
+    let v37 = v32.x * v35.y + v32.y * v35.x;
+    let v38 = tables[v3 + 4u];
+    let v39 = v33.x * v38.x - v33.y * v38.y;
+    let v40 = v33.x * v38.y + v33.y * v38.x;
+    let v41 = v38.x * v35.x - v38.y * v35.y;
+    let v42 = v38.x * v35.y + v38.y * v35.x;
+    let v43 = v34.x * v41 - v34.y * v42;
+    let v44 = v34.x * v42 + v34.y * v41;
+    let v45 = v31.x + v39;
+    let v46 = v31.y + v40;
+    let v47 = v31.x - v39;
+    let v48 = v31.y - v40;
+    let v49 = v36 + v43;
+    let v50 = v37 + v44;
+    let v51 = v36 - v43;
+    let v52 = v37 - v44;
+    let v53 = v45 + v49;
+    let v54 = v46 + v50;
+    let v55 = v45 - v49;
+    let v56 = v46 - v50;
+    let v57 = v47 + v52;
+    let v58 = v48 - v51;
+    let v59 = v47 - v52;
+    let v60 = v48 + v51;
+
+    // orient
+    let v61 = v54 * v8;
+    let v62 = v58 * v8;
+    let v63 = v56 * v8;
+    let v64 = v60 * v8;
+
+    // scale
+    let v65 = arguments.scale;
+    let v66 = v53 * v65;
+    let v67 = v61 * v65;
+    let v68 = v57 * v65;
+    let v69 = v62 * v65;
+    let v70 = v55 * v65;
+    let v71 = v63 * v65;
+    let v72 = v59 * v65;
+    let v73 = v64 * v65;
+
+    // store
+    let v74 = line_start(v1).y;
+    if (v1 < arguments.lines) {
+        sink[v74 + v3] = vec2(v66, v67);
+        sink[v74 + v3 + 4u] = vec2(v68, v69);
+        sink[v74 + v3 + 8u] = vec2(v70, v71);
+        sink[v74 + v3 + 12u] = vec2(v72, v73);
+    }
+}
