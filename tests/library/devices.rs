@@ -1,0 +1,29 @@
+//! The devices that tests run on.
+
+use std::sync::LazyLock;
+
+use wgfft::{Context, wgpu};
+
+/// The adapter with its own limits.
+pub fn gpu() -> &'static Context {
+    static GPU: LazyLock<Context> =
+        LazyLock::new(|| Context::new().expect("the tests need an adapter"));
+    &GPU
+}
+
+/// The same adapter as a smaller card, on a device that the caller made.
+pub fn limited(limits: wgpu::Limits) -> Context {
+    let (device, queue) = device_with(limits);
+    Context::from_device(device, queue).unwrap()
+}
+
+pub fn device_with(required_limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
+    static ADAPTER: LazyLock<wgpu::Adapter> = LazyLock::new(|| {
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let adapter = wgpu::util::initialize_adapter_from_env_or_default(&instance, None);
+        pollster::block_on(adapter).expect("the tests need an adapter")
+    });
+    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    pollster::block_on(ADAPTER.request_device(&descriptor)).unwrap()
+}

@@ -1,0 +1,14 @@
+//! The library, through its public API, on whichever adapter wgpu finds. Finding none is a failure.
+
+mod accuracy;
+mod buffers;
+mod case;
+mod cufft;
+mod devices;
+mod errors;
+mod independence;
+mod layouts;
+#[path = "../support/oracle.rs"]
+mod oracle;
+mod plans;
+mod sweep;

@@ -1,0 +1,66 @@
+//! What a plan says of itself, its inverse, and empty batches.
+
+use wgfft::{Complex32, Norm, Transform};
+
+use crate::case::TOLERANCE;
+use crate::devices::gpu;
+use crate::oracle::{noise, relative_error};
+
+#[track_caller]
+fn assert_round_trip(after: &[f32], before: &[f32]) {
+    assert_eq!(after.len(), before.len());
+    let error = relative_error(after.iter().zip(before).map(|(&a, &b)| (a, b.into())));
+    assert!(error <= 2.0 * TOLERANCE, "error {error:.2e}");
+}
+
+#[test]
+fn a_complex_plans_inverse_undoes_it() {
+    let plan = gpu().plan(&Transform::c2c(&[360]).batch(12).normalize(Norm::Backward)).unwrap();
+    let input = noise(2 * 360 * 12, 11);
+    let spectrum: Vec<Complex32> = plan.run::<Complex32, _>(bytemuck::cast_slice(&input)).unwrap();
+    let back: Vec<Complex32> = plan.inverse().unwrap().run(&spectrum).unwrap();
+    assert_round_trip(bytemuck::cast_slice(&back), &input);
+}
+
+#[test]
+fn a_real_plans_inverse_reads_where_it_wrote() {
+    for n in [360, 375] {
+        let transposing = Transform::r2c(&[n]).batch(12).output_strides(&[1, 13]).output_offset(5);
+        let plan = gpu().plan(&transposing.normalize(Norm::Ortho)).unwrap().with_batch(11).unwrap();
+        let inverse = plan.inverse().unwrap();
+        assert_eq!((inverse.input(), inverse.output()), (plan.output(), plan.input()));
+
+        let input = noise(n * 11, 12);
+        let spectrum: Vec<Complex32> = plan.run(&input).unwrap();
+        assert_round_trip(&inverse.run(&spectrum).unwrap(), &input);
+    }
+}
+
+#[test]
+fn an_empty_batch_does_nothing() {
+    let plan = gpu().plan(&Transform::r2c(&[64]).batch(0)).unwrap();
+    assert_eq!((plan.dispatches(), plan.input().span(), plan.output().span()), (0, 0, 0));
+    assert_eq!(plan.run::<f32, Complex32>(&[]).unwrap(), []);
+
+    let output = gpu().upload(&[7.0_f32; 2]).unwrap();
+    plan.submit(&gpu().buffer::<f32>(0).unwrap(), &output).unwrap();
+    assert_eq!(gpu().download::<f32>(&output).unwrap(), [7.0; 2]);
+}
+
+#[test]
+fn a_plan_prints_its_dispatches_radices_scratch_and_traffic() {
+    let text = gpu().plan(&Transform::r2c(&[578]).batch(10)).unwrap().to_string();
+    let moved = format!("moved: {} bytes", 10 * (578 * 4 + 290 * 8));
+    for line in [
+        "R2C of 578 points in a batch of 10, out of place",
+        "dispatches: 1",
+        "scratch: 0 bytes",
+        &moved,
+    ] {
+        assert!(text.lines().any(|found| found == line), "{line:?} is not in\n{text}");
+    }
+    assert!(
+        text.contains("load, radix 17, exchange, radix 17, exchange, mirror, scale, store"),
+        "{text}"
+    );
+}
