@@ -1,0 +1,130 @@
+//! One `cufftPlanMany` call on raw files.
+
+mod common;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail, ensure};
+use clap::{Parser, ValueEnum};
+use wgfft::Transform;
+use wgfft::cufft::{PlanMany, Type};
+
+/// Does what one cufftPlanMany call does, from one raw little-endian file to another.
+#[derive(Parser)]
+struct Args {
+    #[arg(long = "type")]
+    kind: Kind,
+    /// The lengths, outermost first
+    #[arg(long, required = true, value_delimiter = ',')]
+    n: Vec<usize>,
+    #[arg(long, default_value_t = 1)]
+    batch: usize,
+    /// [default: null, which means packed]
+    #[arg(long, value_delimiter = ',', requires = "onembed")]
+    inembed: Vec<usize>,
+    /// [default: 1]
+    #[arg(long, requires = "inembed")]
+    istride: Option<usize>,
+    /// [default: istride times the product of inembed]
+    #[arg(long, requires = "inembed")]
+    idist: Option<usize>,
+    /// [default: null, which means packed]
+    #[arg(long, value_delimiter = ',', requires = "inembed")]
+    onembed: Vec<usize>,
+    /// [default: 1]
+    #[arg(long, requires = "onembed")]
+    ostride: Option<usize>,
+    /// [default: ostride times the product of onembed]
+    #[arg(long, requires = "onembed")]
+    odist: Option<usize>,
+    /// Transform backwards; c2r always does
+    #[arg(long)]
+    inverse: bool,
+    /// Transform within one buffer, and save all of it
+    #[arg(long)]
+    in_place: bool,
+    /// Print the plan
+    #[arg(long)]
+    explain: bool,
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    C2c,
+    R2c,
+    C2r,
+    Z2z,
+    D2z,
+    Z2d,
+}
+
+fn main() -> ExitCode {
+    common::run(plan_many)
+}
+
+fn plan_many(args: Args) -> Result<()> {
+    let transform = args.transform()?;
+    let mut data = common::read(&args.input)?;
+    let gpu = common::open_gpu()?;
+    let plan = gpu.plan(&transform)?;
+    let (input, output) = (plan.input(), plan.output());
+    ensure!(
+        data.len() as u64 >= input.span_bytes(),
+        "{} holds {} bytes, but the input layout spans {}: {} elements of {}",
+        args.input.display(),
+        data.len(),
+        input.span_bytes(),
+        input.span(),
+        input.element()
+    );
+    if args.explain {
+        println!("{plan}");
+    }
+
+    let (input_bytes, output_bytes) = (input.span_bytes() as usize, output.span_bytes() as usize);
+    if args.in_place {
+        data.resize(data.len().max(output_bytes), 0);
+        let reached = &mut data[..input_bytes.max(output_bytes)];
+        let buffer = gpu.upload(reached)?;
+        plan.submit_in_place(&buffer)?;
+        reached.copy_from_slice(&gpu.download(&buffer)?);
+    } else {
+        let result = gpu.buffer::<u8>(output_bytes)?;
+        plan.submit(&gpu.upload(&data[..input_bytes])?, &result)?;
+        data = gpu.download(&result)?;
+    }
+    common::save(&[(&args.output, &data)])
+}
+
+impl Args {
+    fn transform(&self) -> Result<Transform> {
+        let kind = match self.kind {
+            Kind::C2c => Type::C2C,
+            Kind::R2c => Type::R2C,
+            Kind::C2r => Type::C2R,
+            Kind::Z2z | Kind::D2z | Kind::Z2d => {
+                bail!("f64 is not supported: use --type c2c, r2c or c2r on f32 data")
+            }
+        };
+        let mut call = PlanMany::new(kind, &self.n, self.batch);
+        if !self.inembed.is_empty() {
+            let (istride, idist) = with_defaults(&self.inembed, self.istride, self.idist);
+            let (ostride, odist) = with_defaults(&self.onembed, self.ostride, self.odist);
+            call = call.input(&self.inembed, istride, idist).output(&self.onembed, ostride, odist);
+        }
+        if self.in_place {
+            call = call.in_place();
+        }
+        Ok(if self.inverse || kind == Type::C2R { call.inverse()? } else { call.forward()? })
+    }
+}
+
+fn with_defaults(embed: &[usize], stride: Option<usize>, dist: Option<usize>) -> (usize, usize) {
+    let stride = stride.unwrap_or(1);
+    (stride, dist.unwrap_or_else(|| embed.iter().fold(stride, |a, &b| a.saturating_mul(b))))
+}

@@ -1,0 +1,25 @@
+use wgfft::{Complex32, Context, Transform};
+
+fn spectrum() -> wgfft::Result<()> {
+    let gpu = Context::new()?;
+    eprintln!("adapter: {gpu}");
+
+    let plan = gpu.plan(&Transform::r2c(&[2048]))?;
+    if std::env::args_os().any(|argument| argument == "--explain") {
+        println!("{plan}");
+    }
+
+    // A tone that makes 50 cycles in 2048 samples.
+    let tone = |i| (std::f32::consts::TAU * 50.0 * i as f32 / 2048.0).sin();
+    let samples: Vec<f32> = (0..2048).map(tone).collect();
+    let bins: Vec<Complex32> = plan.run(&samples)?;
+    println!("bin 50 of {}: {:.1}", bins.len(), bins[50].norm());
+    Ok(())
+}
+
+fn main() {
+    if let Err(error) = spectrum() {
+        eprintln!("error: {error}");
+        std::process::exit(1);
+    }
+}

@@ -1,0 +1,135 @@
+//! The radar's samples: read from a file or made up, and transformed on the CPU as a check.
+
+use std::f64::consts::TAU;
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Context as _, Result, ensure};
+use rustfft::FftPlanner;
+use wgfft::Complex32;
+use wgfft::num_complex::Complex64;
+
+/// The synthetic scene: range and Doppler as shares of their axes, and amplitude.
+const TARGETS: [(f64, f64, f64); 4] =
+    [(0.16, 0.10, 1.0), (0.41, 0.78, 0.5), (0.62, 0.33, 0.25), (0.86, 0.57, 0.1)];
+
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub samples: usize,
+    pub chirps: usize,
+    pub channels: usize,
+}
+
+impl Size {
+    pub fn new(samples: usize, chirps: usize, channels: usize) -> Result<Self> {
+        ensure!(samples >= 2, "--samples is {samples}, but a range bin takes at least 2");
+        ensure!(chirps > 0 && channels > 0, "--chirps and --channels must be at least 1");
+        // With room to count the bytes of every array.
+        let bytes = [samples, chirps, channels].into_iter().try_fold(32_usize, usize::checked_mul);
+        ensure!(
+            bytes.is_some(),
+            "{chirps} × {channels} × {samples} samples are too many to address"
+        );
+        Ok(Self { samples, chirps, channels })
+    }
+
+    pub fn ranges(self) -> usize {
+        self.samples / 2
+    }
+
+    fn count(self) -> usize {
+        self.samples * self.chirps * self.channels
+    }
+}
+
+pub struct Cube {
+    pub size: Size,
+    /// `[chirp][channel][sample]`.
+    data: Vec<f32>,
+}
+
+impl Cube {
+    pub fn read(path: &Path, size: Size) -> Result<Self> {
+        let Size { samples, chirps, channels } = size;
+        let (bytes, name) = (crate::common::read(path)?, path.display());
+        ensure!(
+            bytes.len() == 4 * size.count(),
+            "{name} holds {} bytes, but {chirps} chirps of {channels} channels of {samples} f32 samples take {}",
+            bytes.len(),
+            4 * size.count()
+        );
+        let data: Vec<f32> = bytemuck::pod_collect_to_vec(&bytes);
+        ensure!(
+            data.iter().all(|x| x.is_finite()),
+            "{name} holds NaN or infinity: is it little-endian f32?"
+        );
+        Ok(Self { size, data })
+    }
+
+    /// Each target is a tone whose pitch is its range, and whose phase turns from chirp to chirp
+    /// with its speed and from channel to channel with its bearing. They lie off the bins' centres.
+    pub fn synthetic(size: Size) -> Result<Self> {
+        let frequency = |share: f64, bins: usize, length: usize| {
+            ((share * bins as f64).floor() + 0.2) / length as f64
+        };
+        let echoes = TARGETS.map(|(range, doppler, amplitude)| {
+            let pitch = TAU * frequency(range, size.ranges(), size.samples);
+            let tone: Vec<_> = (0..size.samples)
+                .map(|i| Complex64::from_polar(amplitude, pitch * i as f64))
+                .collect();
+            (tone, frequency(doppler, size.chirps, size.chirps), range - 0.5)
+        });
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut data = Vec::new();
+        data.try_reserve_exact(size.count()).context("the scene does not fit the host's memory")?;
+        data.extend((0..size.count()).map(|_| 2.0 * random.f32() - 1.0));
+        for (row, samples) in data.chunks_mut(size.samples).enumerate() {
+            let (chirp, channel) = ((row / size.channels) as f64, (row % size.channels) as f64);
+            for (tone, speed, bearing) in &echoes {
+                let phase = Complex64::cis(TAU * (speed * chirp + bearing * channel));
+                samples
+                    .iter_mut()
+                    .zip(tone)
+                    .for_each(|(sample, tone)| *sample += (tone * phase).re as f32);
+            }
+        }
+        Ok(Self { size, data })
+    }
+
+    /// The same cube with only these channels.
+    pub fn channels(&self, channels: Range<usize>) -> Vec<f32> {
+        let Size { samples, channels: all, .. } = self.size;
+        let chirps = self.data.chunks(all * samples);
+        chirps
+            .flat_map(|chirp| &chirp[channels.start * samples..channels.end * samples])
+            .copied()
+            .collect()
+    }
+
+    /// The relative error of the first and the last channel's rows, against rustfft in f64.
+    pub fn spot_check(&self, spectrum: &[Complex32]) -> f64 {
+        let Size { samples, chirps, channels } = self.size;
+        let mut planner = FftPlanner::new();
+        let (mut error, mut norm) = (0.0, f64::MIN_POSITIVE);
+        for channel in [0, channels - 1] {
+            let mut rows: Vec<_> = self
+                .channels(channel..channel + 1)
+                .into_iter()
+                .map(|x| f64::from(x).into())
+                .collect();
+            planner.plan_fft_forward(samples).process(&mut rows);
+            for range in 0..self.size.ranges() {
+                let mut expected: Vec<Complex64> =
+                    rows.iter().skip(range).step_by(samples).copied().collect();
+                planner.plan_fft_forward(chirps).process(&mut expected);
+                let actual = &spectrum[(channel * self.size.ranges() + range) * chirps..];
+                for (actual, expected) in actual.iter().zip(expected) {
+                    error +=
+                        (Complex64::new(actual.re.into(), actual.im.into()) - expected).norm_sqr();
+                    norm += expected.norm_sqr();
+                }
+            }
+        }
+        (error / norm).sqrt()
+    }
+}

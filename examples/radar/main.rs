@@ -1,0 +1,110 @@
+//! Range-Doppler processing for an FMCW radar: two transforms in one submit, with no transpose.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod cube;
+mod detect;
+mod range_doppler;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+
+use common::heat_map::HeatMap;
+use cube::{Cube, Size};
+use detect::PowerMap;
+use range_doppler::RangeDoppler;
+
+/// Finds the targets in a radar cube, and draws its range-Doppler map.
+#[derive(Parser)]
+struct Args {
+    /// Samples in a chirp [default: 256]
+    #[arg(long, value_name = "S")]
+    samples: Option<usize>,
+    /// [default: 128]
+    #[arg(long, value_name = "C")]
+    chirps: Option<usize>,
+    /// [default: 4]
+    #[arg(long, value_name = "K")]
+    channels: Option<usize>,
+    /// Default to 512 samples, 1024 chirps and 96 channels
+    #[arg(long)]
+    full: bool,
+    /// Use at most this much device memory, by taking the channels in groups
+    #[arg(long, value_name = "MIB")]
+    max_memory: Option<u64>,
+    /// Little-endian f32 samples, as [chirp][channel][sample] [default: a synthetic scene]
+    #[arg(long, value_name = "RAW")]
+    input: Option<PathBuf>,
+    /// Save the complex f32 spectrum, as [channel][range bin][Doppler bin]
+    #[arg(long, value_name = "RAW")]
+    spectrum: Option<PathBuf>,
+    #[arg(long, value_name = "FILE", default_value = "radar.png")]
+    png: PathBuf,
+    /// Print the plans
+    #[arg(long)]
+    explain: bool,
+}
+
+fn main() -> ExitCode {
+    common::run(radar)
+}
+
+fn radar(args: Args) -> Result<()> {
+    let size = args.size()?;
+    let max_bytes = args.max_memory.map_or(u64::MAX, |mib| mib.saturating_mul(1 << 20));
+    let job = RangeDoppler::new(common::open_gpu()?, size, max_bytes)?;
+    let cube = match &args.input {
+        Some(path) => Cube::read(path, size)?,
+        None => Cube::synthetic(size)?,
+    };
+    if args.explain {
+        println!("{job}");
+    }
+
+    let spectrum = job.run(&cube)?;
+    let error = cube.spot_check(&spectrum);
+    ensure!(
+        error <= 1e-5,
+        "the spectrum differs from rustfft's, with a relative error of {error:.1e}"
+    );
+    println!("checked against rustfft: relative error {error:.1e}");
+
+    let map = PowerMap::new(&spectrum, size);
+    let targets = map.targets();
+    for (range, doppler) in &targets {
+        println!("target: range {range} doppler {doppler}");
+    }
+
+    let picture = HeatMap {
+        title: "Range-Doppler map",
+        power: &map.power,
+        rows: size.chirps,
+        x: ("Range bin", -0.5..size.ranges() as f64 - 0.5),
+        y: ("Doppler bin", -0.5..size.chirps as f64 - 0.5),
+        decibels: 55.0,
+        marks: &targets
+            .iter()
+            .map(|&(range, doppler)| (range as f64, doppler as f64))
+            .collect::<Vec<_>>(),
+    };
+    let png = picture.png()?;
+    let mut files = vec![(args.png.as_path(), &png[..])];
+    files.extend(args.spectrum.as_deref().map(|path| (path, bytemuck::cast_slice(&spectrum))));
+    common::save(&files)?;
+    println!("wrote {}", args.png.display());
+    Ok(())
+}
+
+impl Args {
+    fn size(&self) -> Result<Size> {
+        let (samples, chirps, channels) = if self.full { (512, 1024, 96) } else { (256, 128, 4) };
+        Size::new(
+            self.samples.unwrap_or(samples),
+            self.chirps.unwrap_or(chirps),
+            self.channels.unwrap_or(channels),
+        )
+    }
+}

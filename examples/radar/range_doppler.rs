@@ -1,0 +1,82 @@
+//! The GPU's part of the job.
+
+use std::fmt;
+
+use anyhow::{Result, ensure};
+use wgfft::{Complex32, Context, Plan, Transform};
+
+use crate::cube::{Cube, Size};
+
+pub struct RangeDoppler {
+    gpu: Context,
+    range: Plan,
+    doppler: Plan,
+    /// The channels that go through together: all of them, if they fit.
+    group: usize,
+}
+
+impl RangeDoppler {
+    pub fn new(gpu: Context, size: Size, max_bytes: u64) -> Result<Self> {
+        let (Size { samples, chirps, .. }, ranges) = (size, size.ranges());
+        let group = channels_that_fit(&gpu, size, max_bytes)?;
+
+        // Each chirp's bins go into a row of `samples` complex numbers, of which they fill half.
+        let rows = [group * samples, samples, 1];
+        let range = Transform::r2c(&[chirps, group, samples]).axes(&[2]).output_strides(&rows);
+
+        // The Doppler transform reads those bins where they lie, and its store turns the cube.
+        let doppler = Transform::c2c(&[chirps, group, ranges])
+            .axes(&[0])
+            .input_strides(&rows)
+            .output_strides(&[1, ranges * chirps, chirps]);
+
+        Ok(Self { range: gpu.plan(&range)?, doppler: gpu.plan(&doppler)?, gpu, group })
+    }
+
+    /// The spectrum, as `[channel][range bin][Doppler bin]`.
+    pub fn run(&self, cube: &Cube) -> Result<Vec<Complex32>> {
+        let Self { gpu, range, doppler, group } = self;
+        let Size { chirps, channels, .. } = cube.size;
+        let rows = gpu.buffer::<Complex32>(range.output().span())?;
+        let map = gpu.buffer::<Complex32>(doppler.output().span())?;
+
+        let mut spectrum = Vec::new();
+        for next in (0..channels).step_by(*group) {
+            // The last group steps back to be a whole one, and so needs no plans of its own.
+            let first = next.min(channels - group);
+            let samples = gpu.upload(&cube.channels(first..first + group))?;
+
+            let mut encoder = gpu.device().create_command_encoder(&Default::default());
+            range.encode(&mut encoder, &samples, &rows)?;
+            doppler.encode(&mut encoder, &rows, &map)?;
+            gpu.queue().submit([encoder.finish()]);
+
+            spectrum.truncate(first * cube.size.ranges() * chirps);
+            spectrum.extend(gpu.download::<Complex32>(&map)?);
+        }
+        Ok(spectrum)
+    }
+}
+
+impl fmt::Display for RangeDoppler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "range: {}\n\nDoppler: {}\n", self.range, self.doppler)
+    }
+}
+
+fn channels_that_fit(gpu: &Context, size: Size, max_bytes: u64) -> Result<usize> {
+    // The rows are the largest array. The samples and the map are half that each, and so is the
+    // copy that each travels through.
+    let rows_bytes = (size.chirps * size.samples * size_of::<Complex32>()) as u64;
+    let all_bytes = 3 * rows_bytes;
+    ensure!(
+        all_bytes <= max_bytes,
+        "--max-memory is {} MiB, but one channel takes {}",
+        max_bytes >> 20,
+        all_bytes.div_ceil(1 << 20)
+    );
+    let limits = gpu.device().limits();
+    let largest = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+    let most = (largest / rows_bytes).clamp(1, max_bytes / all_bytes) as usize;
+    Ok(size.channels.div_ceil(size.channels.div_ceil(most)))
+}

@@ -1,0 +1,27 @@
+//! The example programs, run as a user runs them.
+
+#[path = "../support/oracle.rs"]
+#[allow(dead_code, reason = "the library's tests use the rest")]
+mod oracle;
+mod plan_many;
+mod radar;
+mod shell;
+mod spectrogram;
+
+use shell::Shell;
+
+#[test]
+fn quickstart_finds_its_tone_and_is_the_readmes_first_program() {
+    assert_eq!(Shell::new().succeed("quickstart"), "bin 50 of 1025: 1024.0\n");
+    assert!(Shell::new().succeed("quickstart --explain").contains("\ndispatches: 1\n"));
+    assert!(include_str!("../../README.md").contains(include_str!("../../examples/quickstart.rs")));
+}
+
+#[test]
+fn an_adapter_that_is_not_there_is_an_error_that_lists_those_that_are() {
+    for example in ["quickstart", "radar"] {
+        let output =
+            Shell::new().command(example).env("WGPU_ADAPTER_NAME", "abacus").output().unwrap();
+        shell::assert_refusal(&output, "WGPU_ADAPTER_NAME is \"abacus\", but the adapters are [\"");
+    }
+}

@@ -1,0 +1,63 @@
+use crate::oracle::{Kind, Oracle, noise, relative_error};
+use crate::shell::Shell;
+
+#[track_caller]
+fn assert_close(actual: &[f32], expected: &[f64]) {
+    assert_eq!(actual.len(), expected.len());
+    assert!(relative_error(actual.iter().copied().zip(expected.iter().copied())) <= 1e-6);
+}
+
+#[test]
+fn the_output_is_its_layouts_span_with_zeros_in_the_gaps() {
+    let (shell, input) = (Shell::new(), noise(40, 1));
+    shell.write("in", &input);
+    // The distances default to 20 reals and 7 bins.
+    let output = shell.succeed("plan_many --type r2c --n 8 --batch 2 --inembed 10 --istride 2 --onembed 7 --explain in out");
+    assert!(output.contains("\ndispatches: 1\n"));
+
+    let line = |start: usize| {
+        let samples: Vec<_> = input[start..].iter().step_by(2).take(8).copied().collect();
+        Oracle::new(Kind::R2c, 8).line(&samples)
+    };
+    assert_close(&shell.read("out"), &[line(0), vec![0.0; 4], line(20)].concat());
+}
+
+#[test]
+fn c2r_and_the_inverse_flag_go_backwards() {
+    let (shell, input) = (Shell::new(), noise(12, 2));
+    shell.write("in", &input);
+    shell.succeed("plan_many --type c2r --n 11 in out");
+    assert_close(&shell.read("out"), &Oracle::new(Kind::C2r, 11).line(&input));
+    shell.succeed("plan_many --type c2c --n 6 --inverse in out");
+    assert_close(&shell.read("out"), &Oracle::new(Kind::InverseC2c, 6).line(&input));
+}
+
+#[test]
+fn in_place_saves_the_whole_buffer_grown_if_need_be() {
+    let (shell, input) = (Shell::new(), noise(13, 3));
+    let bins = Oracle::new(Kind::R2c, 8).line(&input[..8]);
+    for length in [8, 13] {
+        shell.write("in", &input[..length]);
+        shell.succeed("plan_many --type r2c --n 8 --in-place in out");
+        let output: Vec<f32> = shell.read("out");
+        assert_close(&output[..10], &bins);
+        assert_eq!(output[10..], input[10..length.max(10)]);
+    }
+}
+
+#[test]
+fn bad_input_is_refused() {
+    let shell = Shell::new();
+    shell.write("in", &[0.0_f32; 16]);
+    for (arguments, cause) in [
+        ("--type c2c --n 9", "holds 64 bytes, but the input layout spans 72"),
+        ("--type c2c --n 0", "length 0"),
+        ("--type c2c --n 4 --inembed 4", "--onembed"),
+        ("--type c2c --n 4 --ostride 2", "--onembed"),
+        ("--type c2c --n 4 --batch 2 --inembed 4 --onembed 4 --odist 3", "overlap"),
+        ("--type r2c --n 4 --inverse", "forward"),
+        ("--type z2z --n 4", "f64"),
+    ] {
+        shell.refuse(&format!("plan_many {arguments} in out"), cause, "out");
+    }
+}

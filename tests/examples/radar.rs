@@ -1,0 +1,89 @@
+use std::f64::consts::TAU;
+
+use crate::oracle::{Kind, Oracle, noise, relative_error};
+use crate::shell::{Shell, assert_picture};
+
+fn targets(output: &str) -> Vec<&str> {
+    output.lines().filter_map(|line| line.strip_prefix("target: ")).collect()
+}
+
+#[test]
+fn it_finds_the_scenes_targets_in_two_dispatches_and_draws_them() {
+    let shell = Shell::new();
+    let output = shell.succeed("radar --explain");
+    let scene = [
+        "range 20 doppler 12",
+        "range 52 doppler 99",
+        "range 79 doppler 42",
+        "range 110 doppler 72",
+    ];
+    assert_eq!(targets(&output), scene);
+    assert_eq!(output.lines().filter(|&line| line == "dispatches: 1").count(), 2);
+    assert_picture(&shell.read("radar.png"));
+}
+
+#[test]
+fn the_spectrum_is_right_whole_and_in_groups_of_channels() {
+    // 1 MiB holds two of these channels, so the last group overlaps the one before it.
+    let (chirps, channels, samples) = (120, 5, 135);
+    let cube = noise(chirps * channels * samples, 1);
+    let (range, doppler) = (Oracle::new(Kind::R2c, samples), Oracle::new(Kind::C2c, chirps));
+    let rows: Vec<_> = cube.chunks(samples).map(|chirp| range.line(chirp)).collect();
+    let mut expected = Vec::new();
+    for (channel, bin) in
+        (0..channels).flat_map(|channel| (0..samples / 2).map(move |bin| (channel, bin)))
+    {
+        let column = rows[channel..].iter().step_by(channels).flat_map(|row| &row[2 * bin..][..2]);
+        expected.extend(doppler.line(&column.map(|&x| x as f32).collect::<Vec<_>>()));
+    }
+
+    let shell = Shell::new();
+    shell.write("cube", &cube);
+    for memory in ["", "--max-memory 1"] {
+        let output = shell.succeed(&format!(
+            "radar --samples 135 --chirps 120 --channels 5 --input cube --spectrum out {memory}"
+        ));
+        let spectrum: Vec<f32> = shell.read("out");
+        assert_eq!(spectrum.len(), expected.len());
+        assert!(relative_error(spectrum.into_iter().zip(expected.iter().copied())) <= 3e-7);
+        assert_eq!(targets(&output), [""; 0], "noise holds no target");
+    }
+}
+
+#[test]
+fn neither_rounding_nor_sidelobes_pass_for_targets_in_a_cube_without_noise() {
+    let shell = Shell::new();
+    for off_centre in [0.0, 0.4] {
+        let echo = |i: u32, range: f64, doppler: f64| {
+            (TAU * ((range + off_centre) * f64::from(i % 128) / 128.0
+                + (doppler + off_centre) * f64::from(i / 128) / 64.0))
+                .cos()
+        };
+        let cube: Vec<_> = (0..128 * 64)
+            .map(|i| (echo(i, 9.0, 63.0) + 0.1 * echo(i, 40.0, 20.0)) as f32)
+            .collect();
+        shell.write("cube", &cube);
+        let output = shell.succeed("radar --samples 128 --chirps 64 --channels 1 --input cube");
+        assert_eq!(targets(&output), ["range 9 doppler 63", "range 40 doppler 20"]);
+    }
+}
+
+#[test]
+fn bad_input_is_refused() {
+    let shell = Shell::new();
+    shell.write("short", &[0.0_f32; 7]);
+    shell.write("nan", &[f32::NAN; 8]);
+    for (arguments, cause) in [
+        ("--input missing", "cannot read missing"),
+        ("--input short", "holds 28 bytes"),
+        ("--input nan --samples 4 --chirps 2 --channels 1", "NaN"),
+        ("--samples 1", "--samples is 1"),
+        ("--chirps 0", "at least 1"),
+        ("--chirps 37", "prime factor 37"),
+        ("--channels 9999999999999999", "too many"),
+        ("--max-memory 0", "one channel takes 1"),
+        ("--spectrum no/folder", "cannot write no/folder"),
+    ] {
+        shell.refuse(&format!("radar {arguments}"), cause, "radar.png");
+    }
+}

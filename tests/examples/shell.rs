@@ -1,0 +1,70 @@
+//! Runs examples in an empty folder.
+
+use std::fs;
+use std::process::{Command, Output};
+
+use bytemuck::Pod;
+use tempfile::TempDir;
+
+pub struct Shell(TempDir);
+
+impl Shell {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn write<T: Pod>(&self, name: &str, data: &[T]) {
+        fs::write(self.0.path().join(name), bytemuck::cast_slice(data)).unwrap();
+    }
+
+    pub fn read<T: Pod>(&self, name: &str) -> Vec<T> {
+        bytemuck::pod_collect_to_vec(&fs::read(self.0.path().join(name)).unwrap())
+    }
+
+    /// `line` is an example's name and its arguments, between spaces.
+    pub fn command(&self, line: &str) -> Command {
+        let mut words = line.split_whitespace();
+        let examples =
+            std::env::current_exe().unwrap().parent().unwrap().with_file_name("examples");
+        let mut command = Command::new(examples.join(words.next().unwrap()));
+        command.args(words).current_dir(&self.0);
+        command
+    }
+
+    /// Returns the standard output.
+    #[track_caller]
+    pub fn succeed(&self, line: &str) -> String {
+        let output = self.run(line);
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success() && errors.contains("adapter: "), "{line}: {errors}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// The example must refuse, give the `cause`, and leave the file `precious` as it was.
+    #[track_caller]
+    pub fn refuse(&self, line: &str, cause: &str, precious: &str) {
+        self.write(precious, b"precious");
+        assert_refusal(&self.run(line), cause);
+        assert_eq!(self.read::<u8>(precious), b"precious", "{line}");
+    }
+
+    fn run(&self, line: &str) -> Output {
+        self.command(line).output().expect("`cargo build --examples` comes first")
+    }
+}
+
+#[track_caller]
+pub fn assert_refusal(output: &Output, cause: &str) {
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(matches!(output.status.code(), Some(1 | 2)), "{output:?}");
+    assert!(errors.contains("error: ") && errors.contains(cause), "{cause:?} is not in {errors:?}");
+}
+
+#[track_caller]
+pub fn assert_picture(file: &[u8]) {
+    let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    reader.next_frame(&mut pixels).unwrap();
+    let coloured = pixels.chunks(3).filter(|pixel| pixel[0] != pixel[2]).count();
+    assert!(coloured > pixels.len() / 3 / 2, "only {coloured} pixels are coloured");
+}

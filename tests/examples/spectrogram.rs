@@ -1,0 +1,124 @@
+use crate::shell::{Shell, assert_picture};
+
+const RATE: u32 = 16000;
+
+#[derive(Clone, Copy, Debug)]
+struct Format {
+    /// 1 for integers, 3 for floats.
+    tag: u16,
+    bits: u16,
+    channels: u16,
+    extensible: bool,
+}
+
+const MONO: Format = Format { tag: 1, bits: 16, channels: 1, extensible: false };
+
+fn chunk(name: &[u8], body: &[u8]) -> Vec<u8> {
+    [name, &(body.len() as u32).to_le_bytes(), body, &vec![0; body.len() % 2]].concat()
+}
+
+/// A file with chunks of odd sizes on both sides of its data, as field recorders write them.
+fn wav(Format { tag, bits, channels, extensible }: Format, samples: &[f32]) -> Vec<u8> {
+    let block = channels * bits / 8;
+    let mut format =
+        [if extensible { 0xfffe } else { tag }, channels].map(u16::to_le_bytes).concat();
+    format.extend([RATE, RATE * u32::from(block)].map(u32::to_le_bytes).concat());
+    format.extend([block, bits].map(u16::to_le_bytes).concat());
+    if extensible {
+        format.extend(
+            [22, bits, 0, 0, tag, 0, 0, 0x10, 0x80, 0xaa00, 0x3800, 0x719b]
+                .map(u16::to_le_bytes)
+                .concat(),
+        );
+    }
+    let encode = |&x: &f32| match (tag, bits) {
+        (3, _) => x.to_le_bytes().to_vec(),
+        (_, 8) => vec![(128.0 + 127.0 * x) as u8],
+        _ => ((x * i32::MAX as f32) as i32).to_le_bytes()[4 - usize::from(bits / 8)..].to_vec(),
+    };
+    let data: Vec<_> = samples.iter().flat_map(encode).collect();
+    let chunks = [
+        chunk(b"JUNK", &[0; 27]),
+        chunk(b"fmt ", &format),
+        chunk(b"iXML", b"<a></a>"),
+        chunk(b"data", &data),
+        chunk(b"id3 ", b"tag"),
+    ];
+    chunk(b"RIFF", &[b"WAVE", &chunks.concat()[..]].concat())
+}
+
+fn tone(hertz: f32, sample: usize) -> f32 {
+    (std::f32::consts::TAU * hertz * (sample % RATE as usize) as f32 / RATE as f32).sin()
+}
+
+fn strongest(file: &[u8], arguments: &str) -> String {
+    let shell = Shell::new();
+    shell.write("in.wav", file);
+    let output = shell.succeed(&format!("spectrogram in.wav {arguments}"));
+    assert_picture(&shell.read("spectrogram.png"));
+    output.lines().last().unwrap().into()
+}
+
+#[test]
+fn every_sample_format_and_channel_count_is_averaged() {
+    let formats = [
+        (1, 8, 1),
+        (1, 16, 2),
+        (1, 24, 2),
+        (1, 32, 1),
+        (3, 32, 2),
+        (1, 24, 6),
+        (3, 32, 4),
+        (1, 16, 32),
+    ];
+    for (i, (tag, bits, channels)) in formats.into_iter().enumerate() {
+        let format = Format { tag, bits, channels, extensible: i >= 5 };
+        // The louder tone cancels between each two channels.
+        let loud =
+            |channel: u16| if channels == 1 { 0.0 } else { 0.6 - 1.2 * f32::from(channel % 2) };
+        let frame = |i| {
+            (0..channels)
+                .map(move |channel| 0.3 * tone(1000.0, i) + loud(channel) * tone(3000.0, i))
+        };
+        let samples: Vec<_> = (0..3001).flat_map(frame).collect();
+        assert_eq!(strongest(&wav(format, &samples), ""), "strongest: 1000.00 Hz", "{format:?}");
+    }
+}
+
+#[test]
+fn a_short_file_is_padded_and_an_offset_is_no_tone() {
+    let samples: Vec<_> = (0..300).map(|i| 0.7 + 0.1 * tone(2000.0, i)).collect();
+    assert_eq!(strongest(&wav(MONO, &samples), ""), "strongest: 2000.00 Hz");
+}
+
+#[test]
+fn every_block_of_a_long_recording_counts() {
+    // More frames than one block holds, and the louder tone comes only in the last.
+    let sample = |i| if i < 90_000 { 0.01 * tone(400.0, i) } else { 0.9 * tone(4000.0, i) };
+    let samples: Vec<_> = (0..100_000).map(sample).collect();
+    assert_eq!(strongest(&wav(MONO, &samples), "--size 400 --hop 8"), "strongest: 4000.00 Hz");
+}
+
+#[test]
+fn bad_input_is_refused() {
+    let shell = Shell::new();
+    let good = wav(MONO, &[0.0; 4000]);
+    shell.write("good.wav", &good);
+    shell.write("cut.wav", &good[..5000]);
+    shell.write("empty.wav", &wav(MONO, &[]));
+    shell.write("nan.wav", &wav(Format { tag: 3, bits: 32, ..MONO }, &[f32::NAN]));
+    shell.write("text.wav", b"this is no recording, whatever its name says");
+    for (arguments, cause) in [
+        ("missing.wav", "cannot read missing.wav"),
+        ("text.wav", "cannot read text.wav as a WAV file"),
+        ("cut.wav", "truncated"),
+        ("empty.wav", "no samples"),
+        ("nan.wav", "NaN"),
+        ("good.wav --size 1", "--size is 1"),
+        ("good.wav --size 1009", "prime factor 1009"),
+        ("good.wav --hop 0", "--hop"),
+    ] {
+        shell.refuse(&format!("spectrogram {arguments}"), cause, "spectrogram.png");
+    }
+    shell.refuse("spectrogram good.wav other.wav", "would be overwritten", "other.wav");
+}
