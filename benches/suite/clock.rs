@@ -1,0 +1,84 @@
+//! Times work on the GPU.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use wgfft::{Context, wgpu};
+
+/// A card that has been nearly idle runs several times slower until it has worked this long.
+const WARM_UP_SECONDS: f64 = 0.3;
+const MAX_EXECUTIONS_PER_SUBMIT: u32 = 1000;
+const RUNS: usize = 5;
+const EXECUTIONS_PER_RUN: u32 = 10;
+
+/// The microseconds that one execution takes, in the median run.
+pub fn time(gpu: &Context, execute: impl Fn(&mut wgpu::ComputePass<'_>)) -> Result<f64> {
+    let timestamps = Timestamps::new(gpu);
+    let run = |executions: u32| -> Result<f64> {
+        let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        let timestamp_writes = timestamps.as_ref().map(Timestamps::around_a_pass);
+        let mut pass = encoder
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        (0..executions).for_each(|_| execute(&mut pass));
+        drop(pass);
+        let commands = encoder.finish();
+
+        let start = Instant::now();
+        gpu.queue().submit([commands]);
+        gpu.wait()?;
+        let on_the_host = start.elapsed().as_secs_f64();
+        timestamps.as_ref().map_or(Ok(on_the_host), |timestamps| timestamps.seconds(gpu))
+    };
+
+    // Ever longer submits, because the pauses between short ones let the card count as idle.
+    let (mut executions, mut busy) = (EXECUTIONS_PER_RUN, 0.0);
+    while busy < WARM_UP_SECONDS {
+        busy += run(executions)?;
+        executions = (2 * executions).min(MAX_EXECUTIONS_PER_SUBMIT);
+    }
+    let mut seconds = (0..RUNS).map(|_| run(EXECUTIONS_PER_RUN)).collect::<Result<Vec<_>>>()?;
+    seconds.sort_by(f64::total_cmp);
+    Ok(seconds[RUNS / 2] * 1e6 / f64::from(EXECUTIONS_PER_RUN))
+}
+
+struct Timestamps {
+    queries: wgpu::QuerySet,
+    resolved: wgpu::Buffer,
+}
+
+impl Timestamps {
+    fn new(gpu: &Context) -> Option<Self> {
+        let device = gpu.device();
+        device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
+            queries: device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: None,
+                ty: wgpu::QueryType::Timestamp,
+                count: 2,
+            }),
+            resolved: device.create_buffer(&wgpu::BufferDescriptor {
+                label: None,
+                size: 2 * u64::from(wgpu::QUERY_SIZE),
+                usage: wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
+                mapped_at_creation: false,
+            }),
+        })
+    }
+
+    fn around_a_pass(&self) -> wgpu::ComputePassTimestampWrites<'_> {
+        wgpu::ComputePassTimestampWrites {
+            query_set: &self.queries,
+            beginning_of_pass_write_index: Some(0),
+            end_of_pass_write_index: Some(1),
+        }
+    }
+
+    fn seconds(&self, gpu: &Context) -> Result<f64> {
+        let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
+        gpu.queue().submit([encoder.finish()]);
+        let ticks: Vec<u64> = gpu.download(&self.resolved)?;
+        Ok(ticks[1].wrapping_sub(ticks[0]) as f64
+            * f64::from(gpu.queue().get_timestamp_period())
+            * 1e-9)
+    }
+}

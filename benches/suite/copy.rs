@@ -1,0 +1,41 @@
+//! A plain copy, which no transform that reads and writes the same bytes can beat.
+
+use anyhow::Result;
+use wgfft::{Context, wgpu};
+
+/// 256 threads move 16 bytes each.
+const BYTES_PER_WORKGROUP: u64 = 4096;
+
+/// Records a copy of `source`, less any last bytes that do not make 16.
+pub fn of(gpu: &Context, source: &wgpu::Buffer) -> Result<impl Fn(&mut wgpu::ComputePass<'_>)> {
+    let device = gpu.device();
+    // Copies under 16 bytes could not be bound, and take as long as one of 16.
+    let source = if source.size() < 16 { gpu.buffer::<u8>(16)? } else { source.clone() };
+    let sink = gpu.buffer::<u8>(source.size() as usize)?;
+    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: None,
+        layout: None,
+        module: &device.create_shader_module(wgpu::include_wgsl!("../../shaders/copy.wgsl")),
+        entry_point: None,
+        compilation_options: Default::default(),
+        cache: None,
+    });
+    let entries = [(0, &source), (1, &sink)].map(|(binding, buffer)| wgpu::BindGroupEntry {
+        binding,
+        resource: buffer.as_entire_binding(),
+    });
+    let layout = pipeline.get_bind_group_layout(0);
+    let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout: &layout,
+        entries: &entries,
+    });
+
+    let workgroups = source.size().div_ceil(BYTES_PER_WORKGROUP) as u32;
+    let rows = workgroups.div_ceil(device.limits().max_compute_workgroups_per_dimension);
+    Ok(move |pass: &mut wgpu::ComputePass<'_>| {
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &bindings, &[]);
+        pass.dispatch_workgroups(workgroups.div_ceil(rows), rows, 1);
+    })
+}
