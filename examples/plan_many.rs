@@ -5,7 +5,7 @@ mod common;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};
 use wgfft::Transform;
 use wgfft::cufft::{PlanMany, Type};
@@ -38,7 +38,7 @@ struct Args {
     /// [default: ostride times the product of onembed]
     #[arg(long, requires = "onembed")]
     odist: Option<usize>,
-    /// Transform backwards; c2r always does
+    /// Transform backwards; c2r and z2d always do
     #[arg(long)]
     inverse: bool,
     /// Transform within one buffer, and save all of it
@@ -107,9 +107,9 @@ impl Args {
             Kind::C2c => Type::C2C,
             Kind::R2c => Type::R2C,
             Kind::C2r => Type::C2R,
-            Kind::Z2z | Kind::D2z | Kind::Z2d => {
-                bail!("f64 is not supported: use --type c2c, r2c or c2r on f32 data")
-            }
+            Kind::Z2z => Type::Z2Z,
+            Kind::D2z => Type::D2Z,
+            Kind::Z2d => Type::Z2D,
         };
         let mut call = PlanMany::new(kind, &self.n, self.batch);
         if !self.inembed.is_empty() {
@@ -120,7 +120,8 @@ impl Args {
         if self.in_place {
             call = call.in_place();
         }
-        Ok(if self.inverse || kind == Type::C2R { call.inverse()? } else { call.forward()? })
+        let inverse = self.inverse || matches!(kind, Type::C2R | Type::Z2D);
+        Ok(if inverse { call.inverse()? } else { call.forward()? })
     }
 }
 

@@ -1,22 +1,22 @@
 // What may differ between two dispatches of one kernel. `Arguments` in src/kernel/arguments.rs
-// writes it. In each vec2, x belongs to the input and y to the output, and both count words of
-// their binding.
+// writes it. In each vec4, x belongs to the input, y to the output and z to the filter, and they
+// count words of their binding. w is a line's origin: where it starts in the line it is a part of.
 
 struct BatchAxis {
-    strides: vec2<u32>,
-    @size(8) length: u32,
+    strides: vec4<u32>,
+    length: u32,
 }
 
 struct Arguments {
-    offsets: vec2<u32>,
+    offsets: vec4<u32>,
     // From one element of a line to the next.
-    strides: vec2<u32>,
+    strides: vec4<u32>,
+    @size(8) scale: Real,
+    // 1 forward, -1 inverse.
+    @size(8) direction: Real,
     lines: u32,
     // The workgroups form a grid, because one dimension may not hold them all.
     grid_width: u32,
-    scale: f32,
-    // 1 forward, -1 inverse.
-    direction: f32,
     // Innermost first.
     batch: array<BatchAxis, BATCH_AXES>,
 }

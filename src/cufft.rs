@@ -13,7 +13,7 @@
 //! ```
 
 use crate::error::{ensure, error};
-use crate::{Result, Transform};
+use crate::{Precision, Result, Transform};
 
 /// cuFFT's `cufftType`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,6 +25,27 @@ pub enum Type {
     R2C,
     /// Complex to real, in f32. It runs inverse only.
     C2R,
+    /// [`C2C`](Self::C2C) in f64.
+    Z2Z,
+    /// [`R2C`](Self::R2C) in f64.
+    D2Z,
+    /// [`C2R`](Self::C2R) in f64.
+    Z2D,
+}
+
+/// `cufftPlan1d`: `batch` packed transforms of `nx` points.
+pub fn plan_1d(nx: usize, kind: Type, batch: usize) -> PlanMany {
+    PlanMany::new(kind, &[nx], batch)
+}
+
+/// `cufftPlan2d`: one packed transform of `nx` rows of `ny` points.
+pub fn plan_2d(nx: usize, ny: usize, kind: Type) -> PlanMany {
+    PlanMany::new(kind, &[nx, ny], 1)
+}
+
+/// `cufftPlan3d`: one packed transform, with `nx` the outermost length and `nz` the innermost.
+pub fn plan_3d(nx: usize, ny: usize, nz: usize, kind: Type) -> PlanMany {
+    PlanMany::new(kind, &[nx, ny, nz], 1)
 }
 
 /// The arguments of `cufftPlanMany`. They only translate into a [`Transform`].
@@ -74,32 +95,36 @@ impl PlanMany {
         self
     }
 
-    /// What `CUFFT_FORWARD` or `cufftExecR2C` computes.
+    /// What `CUFFT_FORWARD`, `cufftExecR2C` or `cufftExecD2Z` computes.
     pub fn forward(&self) -> Result<Transform> {
         match self.kind {
-            Type::C2C => self.lay_out(Transform::c2c(&self.n)),
-            Type::R2C => self.lay_out(Transform::r2c(&self.n)),
-            Type::C2R => Err(error!(
+            Type::C2C | Type::Z2Z => self.lay_out(Transform::c2c(&self.n)),
+            Type::R2C | Type::D2Z => self.lay_out(Transform::r2c(&self.n)),
+            kind @ (Type::C2R | Type::Z2D) => Err(error!(
                 InvalidTransform,
-                "a C2R is an inverse transform: ask for its inverse, or for an R2C"
+                "{kind:?} is an inverse transform: ask for its inverse, or for R2C or D2Z"
             )),
         }
     }
 
-    /// What `CUFFT_INVERSE` or `cufftExecC2R` computes.
+    /// What `CUFFT_INVERSE`, `cufftExecC2R` or `cufftExecZ2D` computes.
     pub fn inverse(&self) -> Result<Transform> {
         match self.kind {
-            Type::C2C => self.lay_out(Transform::c2c(&self.n).inverse()),
-            Type::C2R => self.lay_out(Transform::c2r(&self.n)),
-            Type::R2C => Err(error!(
+            Type::C2C | Type::Z2Z => self.lay_out(Transform::c2c(&self.n).inverse()),
+            Type::C2R | Type::Z2D => self.lay_out(Transform::c2r(&self.n)),
+            kind @ (Type::R2C | Type::D2Z) => Err(error!(
                 InvalidTransform,
-                "an R2C is a forward transform and cannot run as an inverse: that is a C2R"
+                "{kind:?} is a forward transform and cannot run as an inverse: that is C2R or Z2D"
             )),
         }
     }
 
     fn lay_out(&self, transform: Transform) -> Result<Transform> {
-        let transform = transform.batch(self.batch);
+        let precision = match self.kind {
+            Type::C2C | Type::R2C | Type::C2R => Precision::Single,
+            Type::Z2Z | Type::D2Z | Type::Z2D => Precision::Double,
+        };
+        let transform = transform.batch(self.batch).precision(precision);
         let transform = if self.in_place { transform.in_place() } else { transform };
         let only = |given, null| {
             error!(

@@ -24,6 +24,30 @@ pub fn prime_factors(mut n: usize) -> Vec<usize> {
     factors
 }
 
+/// Every divisor of `n`, smallest first.
+pub fn divisors(n: usize) -> Vec<usize> {
+    products(&prime_factors(n), n, |product| n.is_multiple_of(product))
+}
+
+/// Every number up to `most` whose prime factors are all among `primes`, smallest first.
+pub fn smooth_numbers(primes: &[usize], most: usize) -> Vec<usize> {
+    products(primes, most, |_| true)
+}
+
+fn products(primes: &[usize], most: usize, wanted: impl Fn(usize) -> bool) -> Vec<usize> {
+    let mut products = vec![1_usize];
+    for run in primes.chunk_by(usize::eq) {
+        let mut next = 0;
+        while let Some(product) = products.get(next) {
+            let larger = product.checked_mul(run[0]);
+            products.extend(larger.filter(|&larger| larger <= most && wanted(larger)));
+            next += 1;
+        }
+    }
+    products.sort();
+    products
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -34,5 +58,12 @@ mod tests {
         assert_eq!(prime_factors(289), [17, 17]);
         assert_eq!(prime_factors(1680), [2, 2, 2, 2, 3, 5, 7]);
         assert_eq!(prime_factors(4099), [4099]);
+    }
+
+    #[test]
+    fn divisors_and_smooth_numbers_come_in_order_without_repeats() {
+        assert_eq!(divisors(1), [1]);
+        assert_eq!(divisors(36), [1, 2, 3, 4, 6, 9, 12, 18, 36]);
+        assert_eq!(smooth_numbers(&[2, 5], 25), [1, 2, 4, 5, 8, 10, 16, 20, 25]);
     }
 }

@@ -35,9 +35,9 @@ mod kernel;
 mod recipe;
 mod transform;
 
-pub use element::{Element, ElementType};
+pub use element::{Element, ElementType, Precision};
 pub use error::{Error, ErrorKind, Result};
 pub use gpu::{BoundPlan, BufferRange, Context, Plan};
-pub use num_complex::{self, Complex32};
+pub use num_complex::{self, Complex32, Complex64};
 pub use transform::{Layout, Norm, Transform};
 pub use wgpu;

@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context as _, Result};
-use rayon::prelude::*;
 use serde::Deserialize;
-use wgfft::{Norm, Transform};
+use wgfft::{Norm, Plan, Precision, Transform};
 
-use crate::oracle::{Kind, Oracle, relative_error};
+use crate::oracle::{Kind, relative_error, tolerance};
 
 #[derive(Deserialize)]
 pub struct Case {
@@ -31,6 +30,7 @@ impl Case {
 
 pub struct Job {
     kind: Kind,
+    pub precision: Precision,
     shape: Vec<usize>,
     batch: usize,
     /// The input's lines are the columns of a matrix. The output is packed rows all the same.
@@ -44,20 +44,25 @@ impl Job {
         let shape = case.shape.split('x').map(str::parse).collect::<Result<_, _>>();
         let shape = shape
             .with_context(|| format!("the shape {:?} is not lengths joined by x", case.shape))?;
-        let (kind, columns, in_place) = match (case.kind.as_str(), case.precision.as_str()) {
-            ("c2c", "f32") => (Kind::C2c, false, false),
-            ("c2c-inverse", "f32") => (Kind::InverseC2c, false, false),
-            ("c2c-columns", "f32") => (Kind::C2c, true, false),
-            ("c2c-in-place", "f32") => (Kind::C2c, false, true),
-            ("r2c", "f32") => (Kind::R2c, false, false),
-            ("c2r", "f32") => (Kind::C2r, false, false),
+        let (kind, columns, in_place) = match case.kind.as_str() {
+            "c2c" => (Kind::C2c, false, false),
+            "c2c-inverse" => (Kind::InverseC2c, false, false),
+            "c2c-columns" => (Kind::C2c, true, false),
+            "c2c-in-place" => (Kind::C2c, false, true),
+            "r2c" => (Kind::R2c, false, false),
+            "c2r" => (Kind::C2r, false, false),
             _ => return Ok(None),
         };
-        Ok(Some(Self { kind, shape, batch: case.batch, columns, in_place }))
+        let precision = match case.precision.as_str() {
+            "f32" => Precision::Single,
+            "f64" => Precision::Double,
+            _ => return Ok(None),
+        };
+        Ok(Some(Self { kind, precision, shape, batch: case.batch, columns, in_place }))
     }
 
     pub fn transform(&self) -> Transform {
-        let rows = self.kind.transform(&self.shape).batch(self.batch);
+        let rows = self.kind.transform(&self.shape).batch(self.batch).precision(self.precision);
         if self.columns {
             rows.input_strides(&[1, self.batch])
         } else if self.in_place {
@@ -68,19 +73,29 @@ impl Job {
         }
     }
 
-    /// The relative error of the whole output, for a transform along one axis.
-    pub fn error(&self, input: &[f32], output: &[f32]) -> f64 {
-        let n = self.shape.iter().product();
-        let (length, width) = (self.kind.lengths(n)[0], self.kind.widths()[0]);
-        let (distance, stride) = if self.columns { (1, self.batch) } else { (length, 1) };
-        let scale = if self.in_place { (n as f64).sqrt().recip() } else { 1.0 };
-        let oracle = Oracle::new(self.kind, n);
-        let expected = |line: usize| {
-            let element = |i: usize| &input[(line * distance + i * stride) * width..][..width];
-            let bins = oracle.line(&(0..length).flat_map(element).copied().collect::<Vec<_>>());
-            bins.into_iter().map(|x| x * scale)
+    /// The numbers in the input, where a complex element is two.
+    pub fn numbers(&self, plan: &Plan) -> usize {
+        plan.input().span() * self.kind.widths()[0]
+    }
+
+    /// The relative error of the whole output.
+    pub fn error(&self, input: &[f64], output: &[f64]) -> f64 {
+        let (batch, points) = (self.batch, self.shape.iter().product());
+        let expected = if self.columns {
+            let columns = self.kind.of_array(&[points, batch], &[0], input);
+            (0..input.len())
+                .map(|i| columns[(i / 2 % points * batch + i / 2 / points) * 2 + i % 2])
+                .collect()
+        } else {
+            let axes = Vec::from_iter(1..=self.shape.len());
+            self.kind.of_array(&[&[batch], &self.shape[..]].concat(), &axes, input)
         };
-        let expected: Vec<_> = (0..self.batch).into_par_iter().flat_map_iter(expected).collect();
-        relative_error(output.iter().copied().zip(expected))
+        let scale = if self.in_place { (points as f64).sqrt() } else { 1.0 };
+        relative_error(output.iter().map(|x| x * scale).zip(expected))
+    }
+
+    /// A result further than this from the oracle's gets no time.
+    pub fn tolerance(&self) -> f64 {
+        tolerance(self.precision, &self.shape)
     }
 }

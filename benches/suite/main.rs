@@ -4,6 +4,7 @@ mod case;
 mod clock;
 mod copy;
 #[path = "../../tests/support/oracle.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
 mod oracle;
 
 use std::path::PathBuf;
@@ -14,9 +15,6 @@ use clap::Parser;
 use wgfft::{Context, ErrorKind};
 
 use case::{Case, Job};
-
-/// A result further than this from the oracle's gets no time.
-const TOLERANCE: f64 = 3e-7;
 
 #[derive(Parser)]
 struct Args {
@@ -50,10 +48,10 @@ fn main() -> Result<()> {
     eprintln!("adapter: {gpu}");
 
     println!("kind\tprecision\tshape\tbatch\twgfft_us\tcopy_us\terror\tplan_ms\tdispatches");
-    let (mut wrong, mut noise) = (0, Vec::new());
+    let mut wrong = 0;
     for case in &cases {
         let Case { kind, precision, shape, batch } = case;
-        let figures = match measure(&gpu, case, &mut noise)? {
+        let figures = match measure(&gpu, case)? {
             Outcome::Unsupported(why) => {
                 eprintln!("{kind} {precision} {shape}: {why}");
                 "unsupported\t\t\t\t".into()
@@ -70,8 +68,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// `noise` is kept from case to case, since drawing it takes longer than the rest.
-fn measure(gpu: &Context, case: &Case, noise: &mut Vec<f32>) -> Result<Outcome> {
+fn measure(gpu: &Context, case: &Case) -> Result<Outcome> {
     let Some(job) = Job::of(case)? else {
         return Ok(Outcome::Unsupported("wgfft has no such kind or precision".into()));
     };
@@ -84,12 +81,8 @@ fn measure(gpu: &Context, case: &Case, noise: &mut Vec<f32>) -> Result<Outcome> 
     };
     let plan_ms = start.elapsed().as_secs_f64() * 1e3;
 
-    let floats = plan.input().span_bytes() as usize / 4;
-    if noise.len() < floats {
-        *noise = oracle::noise(floats, 1);
-    }
-    let input = &noise[..floats];
-    let source = gpu.upload(input)?;
+    let input = oracle::noise_in(job.precision, job.numbers(&plan), 1);
+    let source = oracle::upload(gpu, job.precision, &input);
     let (bound, sink) = if job.in_place {
         (plan.bind_in_place(&source)?, source.clone())
     } else {
@@ -99,10 +92,11 @@ fn measure(gpu: &Context, case: &Case, noise: &mut Vec<f32>) -> Result<Outcome> 
     let mut encoder = gpu.device().create_command_encoder(&Default::default());
     bound.encode(&mut encoder);
     gpu.queue().submit([encoder.finish()]);
-    let error = job.error(input, &gpu.download(&sink)?);
+    let error = job.error(&input, &oracle::download(gpu, job.precision, &sink));
 
     let copy_microseconds = clock::time(gpu, copy::of(gpu, &source)?)?;
-    let microseconds = (error <= TOLERANCE).then(|| clock::time(gpu, |pass| bound.dispatch(pass)));
+    let microseconds =
+        (error <= job.tolerance()).then(|| clock::time(gpu, |pass| bound.dispatch(pass)));
     Ok(Outcome::Ran {
         microseconds: microseconds.transpose()?,
         copy_microseconds,

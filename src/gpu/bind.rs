@@ -1,10 +1,8 @@
 //! Aims a plan at buffers. Everything that can be wrong with them is found here, before anything
 //! is recorded.
 
-use super::plan::Resources;
+use super::window::{BoundDispatch, Buffers};
 use crate::error::{ensure, error};
-use crate::kernel::Binding;
-use crate::recipe::{Pass, Role};
 use crate::transform::Placement;
 use crate::{BufferRange, Plan, Result};
 
@@ -13,21 +11,14 @@ use crate::{BufferRange, Plan, Result};
 /// It keeps alive all that it needs, so the plan and the buffer handles may be dropped.
 #[derive(Clone, Debug)]
 pub struct BoundPlan {
-    dispatches: Vec<Dispatch>,
-}
-
-#[derive(Clone, Debug)]
-struct Dispatch {
-    pipeline: wgpu::ComputePipeline,
-    bindings: wgpu::BindGroup,
-    grid: [u32; 2],
+    dispatches: Vec<BoundDispatch>,
 }
 
 impl BoundPlan {
     /// Records the transform into your compute pass. It replaces the pass's pipeline and its bind
     /// group 0, so set your own again afterwards.
     pub fn dispatch(&self, pass: &mut wgpu::ComputePass<'_>) {
-        for Dispatch { pipeline, bindings, grid: [x, y] } in &self.dispatches {
+        for BoundDispatch { pipeline, bindings, grid: [x, y] } in &self.dispatches {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, bindings, &[]);
             pass.dispatch_workgroups(*x, *y, 1);
@@ -46,13 +37,17 @@ impl Plan {
     /// Checks and binds the buffers once, for a transform that is recorded many times.
     ///
     /// Each is a whole buffer with `STORAGE` usage, or a slice of one that starts at a multiple of
-    /// 8 bytes. Binding never submits, polls or compiles.
+    /// one complex number's size. Binding never submits, polls or compiles.
+    ///
+    /// wgpu does not show a library that a buffer is mapped, destroyed or another device's. Such a
+    /// buffer reaches your device's error handler, which by default panics.
     pub fn bind<'a>(
         &self,
         input: impl Into<BufferRange<'a>>,
         output: impl Into<BufferRange<'a>>,
     ) -> Result<BoundPlan> {
-        let [input, output] = self.narrow(&input.into(), &output.into())?;
+        let sides = [input.into(), output.into()];
+        let [input, output] = self.narrow(&sides)?;
         let same_buffer = input.buffer == output.buffer;
         let wrong = match self.recipe.problem.placement {
             Placement::InPlace => {
@@ -68,7 +63,7 @@ impl Plan {
                 "the input at bytes {:?} overlaps the output at bytes {:?}: move them apart, or plan with `Transform::in_place`",
                 input.bytes, output.bytes
             ),
-            _ => return self.bind_checked([input, output]),
+            _ => return self.bind_checked(sides),
         };
         Err(error!(InvalidArgument, "{wrong}"))
     }
@@ -81,14 +76,12 @@ impl Plan {
             "this plan is out of place, but was given one buffer: give it an input and an output, or plan with `Transform::in_place`"
         );
         let data = data.into();
-        self.bind_checked(self.narrow(&data, &data)?)
+        let sides = [data.clone(), data];
+        self.narrow(&sides)?;
+        self.bind_checked(sides)
     }
 
-    fn narrow<'a>(
-        &self,
-        input: &BufferRange<'a>,
-        output: &BufferRange<'a>,
-    ) -> Result<[BufferRange<'a>; 2]> {
+    fn narrow<'a>(&self, [input, output]: &[BufferRange<'a>; 2]) -> Result<[BufferRange<'a>; 2]> {
         let problem = &self.recipe.problem;
         Ok([
             input.holding(self.input(), "input", problem)?,
@@ -97,72 +90,18 @@ impl Plan {
     }
 
     fn bind_checked(&self, [input, output]: [BufferRange<'_>; 2]) -> Result<BoundPlan> {
-        // Scratch has room for the inverse too, but this plan uses no more than its output binds.
-        let limit = self.context.planning_limits().binding_bytes / 8 * 8;
-        let range = |role| match (role, &self.scratch) {
-            (Role::Input, _) => input.clone(),
-            (Role::Output, _) => output.clone(),
-            (Role::Scratch, Some(scratch)) => scratch.slice(..scratch.size().min(limit)).into(),
-            (Role::Scratch, None) => unreachable!("a recipe that uses scratch asks for some"),
-        };
-        let dispatches = (self.recipe.passes.iter().zip(&self.resources))
-            .map(|(pass, resources)| self.bind_pass(pass, resources, pass.roles().map(range)));
-        Ok(BoundPlan { dispatches: dispatches.collect::<Result<_>>()? })
-    }
-
-    fn bind_pass(
-        &self,
-        pass: &Pass,
-        resources: &Resources,
-        [from, to]: [BufferRange<'_>; 2],
-    ) -> Result<Dispatch> {
-        let windows = match pass.kernel.single_binding {
-            true => [self.window(&from.hull(&to))?, self.window(&from.hull(&to))?],
-            false => [self.window(&from)?, self.window(&to)?],
-        };
-        let starts = [from.bytes.start - windows[0].offset, to.bytes.start - windows[1].offset];
-        // A buffer of its own, because a write through the queue would reach every execution in a submit.
-        let arguments = pass.arguments(starts).words();
-        let arguments = self.context.filled(
-            "wgfft arguments",
-            bytemuck::cast_slice(&arguments),
-            wgpu::BufferUsages::UNIFORM,
-        )?;
-
-        let entry = |(binding, number)| {
-            let buffer = match binding {
-                Binding::Arguments => arguments.as_entire_buffer_binding(),
-                Binding::Input => windows[0].clone(),
-                Binding::Output => windows[1].clone(),
-                Binding::Tables => resources.tables.as_ref()?.as_entire_buffer_binding(),
-            };
-            Some(wgpu::BindGroupEntry {
-                binding: number,
-                resource: wgpu::BindingResource::Buffer(buffer),
-            })
-        };
-        let entries: Vec<_> =
-            pass.kernel.bindings().into_iter().zip(0..).filter_map(entry).collect();
-        let bindings = self.context.device().create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("wgfft"),
-            layout: &resources.program.layout,
-            entries: &entries,
-        });
-        Ok(Dispatch { pipeline: resources.program.pipeline.clone(), bindings, grid: pass.grid() })
-    }
-
-    /// A binding that covers `range`, starting as early as the device's alignment demands.
-    fn window<'a>(&self, range: &BufferRange<'a>) -> Result<wgpu::BufferBinding<'a>> {
-        let alignment = u64::from(self.context.0.limits.min_storage_buffer_offset_alignment);
-        let offset = range.bytes.start / alignment * alignment;
-        let (size, limit) =
-            (range.bytes.end - offset, self.context.planning_limits().binding_bytes);
+        let bytes = self.scratch_bytes();
+        let scratch = (bytes > 0).then(|| self.scratch.buffer(&self.context, bytes)).transpose()?;
         ensure!(
-            size <= limit,
-            Unsupported,
-            "bytes {:?} of a buffer take a binding of {size} bytes, but the device binds at most {limit} at once: start the data at a multiple of {alignment} bytes, keep the ranges of a shared buffer close together, or use a smaller batch",
-            range.bytes
+            scratch
+                .as_ref()
+                .is_none_or(|scratch| scratch != input.buffer && scratch != output.buffer),
+            InvalidArgument,
+            "the buffer that was lent as scratch also holds the input or the output: lend another"
         );
-        Ok(wgpu::BufferBinding { buffer: range.buffer, offset, size: wgpu::BufferSize::new(size) })
+        let buffers = Buffers { plan: self, input, output, scratch };
+        let mut dispatches = Vec::new();
+        self.recipe.for_each_dispatch(|dispatch| dispatches.push(buffers.bind(&dispatch)));
+        Ok(BoundPlan { dispatches: dispatches.into_iter().collect::<Result<_>>()? })
     }
 }

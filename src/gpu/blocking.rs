@@ -41,7 +41,7 @@ impl Plan {
     }
 
     /// The plan of [`Transform::inverse`]. It shares this plan's tables and scratch, and for a C2C
-    /// its pipelines too.
+    /// its pipelines too. Lent scratch has to be large enough for both.
     pub fn inverse(&self) -> Result<Plan> {
         block_on(self.inverse_async())
     }

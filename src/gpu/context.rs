@@ -7,7 +7,7 @@ use super::pool::Pool;
 use super::program::Program;
 use crate::error::{ensure, error};
 use crate::kernel::{Kernel, Tables};
-use crate::recipe::Limits;
+use crate::recipe::{Limits, Planner};
 use crate::{Plan, Result, Transform};
 
 /// How many kernels, and how many sets of tables, outlive the plans that used them.
@@ -22,7 +22,7 @@ pub struct Context(pub(super) Arc<Shared>);
 pub(super) struct Shared {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    pub limits: wgpu::Limits,
+    pub planner: Planner,
     pub programs: Cache<Kernel, Program>,
     pub tables: Cache<Tables, wgpu::Buffer>,
     pub pool: Pool,
@@ -47,14 +47,14 @@ impl Context {
     /// Works on a device that you already have, so that transforms can share its buffers.
     ///
     /// Plans keep within the limits that the device was requested with. Ask for `adapter.limits()`
-    /// to get the longest lines and the largest arrays.
+    /// to get the fewest passes and the largest arrays.
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
-        let limits = device.limits();
-        check_can_compute(&limits)?;
+        check_can_compute(&device.limits())?;
+        let planner = Planner::new(planning_limits(&device));
         Ok(Self(Arc::new(Shared {
             device,
             queue,
-            limits,
+            planner,
             programs: Cache::new(CACHED_KERNELS),
             tables: Cache::new(CACHED_KERNELS),
             pool: Pool::default(),
@@ -83,17 +83,8 @@ impl Context {
         Plan::new(self, transform.clone(), None).await
     }
 
-    pub(super) fn planning_limits(&self) -> Limits {
-        let limits = &self.0.limits;
-        let threads =
-            limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
-        Limits {
-            workgroup_bytes: limits.max_compute_workgroup_storage_size as usize,
-            workgroup_threads: threads as usize,
-            workgroups: limits.max_compute_workgroups_per_dimension as usize,
-            // Kernels index with u32.
-            binding_bytes: limits.max_storage_buffer_binding_size.min(u32::MAX.into()),
-        }
+    pub(super) fn limits(&self) -> Limits {
+        self.0.planner.limits
     }
 }
 
@@ -120,12 +111,34 @@ impl fmt::Debug for Context {
     }
 }
 
+fn planning_limits(device: &wgpu::Device) -> Limits {
+    let limits = device.limits();
+    let threads =
+        limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+    Limits {
+        workgroup_bytes: limits.max_compute_workgroup_storage_size as usize,
+        workgroup_threads: threads as usize,
+        workgroups: limits.max_compute_workgroups_per_dimension as usize,
+        // Kernels index with u32.
+        binding_bytes: limits.max_storage_buffer_binding_size.min(u32::MAX.into()),
+        binding_alignment: limits.min_storage_buffer_offset_alignment.into(),
+        buffer_bytes: limits.max_buffer_size,
+        has_f64: device.features().contains(wgpu::Features::SHADER_F64),
+    }
+}
+
 fn check_can_compute(limits: &wgpu::Limits) -> Result<()> {
+    let binding = limits.max_storage_buffer_binding_size.min(u32::MAX.into()) as u32;
     for (name, limit, needed) in [
         ("max_compute_invocations_per_workgroup", limits.max_compute_invocations_per_workgroup, 1),
         ("max_compute_workgroup_size_x", limits.max_compute_workgroup_size_x, 1),
         ("max_compute_workgroups_per_dimension", limits.max_compute_workgroups_per_dimension, 1),
-        ("max_storage_buffers_per_shader_stage", limits.max_storage_buffers_per_shader_stage, 3),
+        ("max_storage_buffers_per_shader_stage", limits.max_storage_buffers_per_shader_stage, 4),
+        (
+            "max_storage_buffer_binding_size",
+            binding,
+            limits.min_storage_buffer_offset_alignment.saturating_mul(4),
+        ),
     ] {
         ensure!(
             limit >= needed,

@@ -3,7 +3,7 @@
 use super::transfer::{STORAGE, zeros};
 use crate::error::ensure;
 use crate::transform::Placement;
-use crate::{Complex32, Element, Layout, Plan, Result};
+use crate::{Element, Layout, Plan, Result};
 
 impl Plan {
     /// The async form of [`run`](Self::run). On native targets it occupies its thread while the
@@ -66,7 +66,8 @@ impl Plan {
     /// byte that is returned.
     fn borrow_buffers(&self) -> Result<(Vec<wgpu::Buffer>, u64)> {
         let (input, output) = (self.input().span_bytes(), self.output().span_bytes());
-        let after_input = input.next_multiple_of(size_of::<Complex32>() as u64);
+        let after_input =
+            input.next_multiple_of(self.recipe.problem.precision.complex().bytes() as u64);
         let (sizes, output_at) = match self.recipe.problem.placement {
             Placement::TwoBuffers => (vec![input, output], 0),
             Placement::SharedBuffer => (vec![after_input + output], after_input),

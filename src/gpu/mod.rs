@@ -13,8 +13,11 @@ mod pool;
 mod program;
 mod range;
 mod scope;
+mod scratch;
 mod signal;
+mod stock;
 mod transfer;
+mod window;
 
 pub use bind::BoundPlan;
 pub use context::Context;

@@ -1,7 +1,9 @@
 use std::fmt;
 
 use super::program::Program;
-use crate::recipe::{Pass, Recipe};
+use super::scratch::Scratch;
+use super::stock::Stock;
+use crate::recipe::Recipe;
 use crate::{Context, Layout, Result, Transform};
 
 /// A transform that is ready to run, any number of times and from any number of threads.
@@ -11,18 +13,20 @@ use crate::{Context, Layout, Result, Transform};
 #[derive(Clone)]
 pub struct Plan {
     pub(super) context: Context,
-    transform: Transform,
+    pub(super) transform: Transform,
     pub(super) recipe: Recipe,
     /// One for each of the recipe's passes.
     pub(super) resources: Vec<Resources>,
-    pub(super) scratch: Option<wgpu::Buffer>,
+    pub(super) scratch: Scratch,
 }
 
 /// What a pass needs on the device.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Resources {
     pub program: Program,
+    pub for_distant_sides: Option<Program>,
     pub tables: Option<wgpu::Buffer>,
+    pub filter: Option<wgpu::Buffer>,
 }
 
 impl Plan {
@@ -32,42 +36,51 @@ impl Plan {
         transform: Transform,
         relative: Option<&Plan>,
     ) -> Result<Self> {
-        let recipe = Recipe::new(transform.check()?, context.planning_limits())?;
+        let recipe = Recipe::new(transform.check()?, &context.0.planner)?;
+        let mut stock = relative.map(Self::stock).unwrap_or_default();
         let mut resources = Vec::new();
-        for Pass { kernel, .. } in &recipe.passes {
-            let inherited = |suits: &dyn Fn(&Pass) -> bool| {
-                let relative = relative?;
-                let index = relative.recipe.passes.iter().position(suits)?;
-                Some(relative.resources[index].clone())
-            };
-            let same_kernel = inherited(&|pass| pass.kernel == *kernel);
-            let same_tables = inherited(&|pass| pass.kernel.tables() == kernel.tables());
+        for pass in &recipe.passes {
+            let mut for_distant_sides = None;
+            if let Some(kernel) = recipe.kernel_for_distant_sides(pass) {
+                for_distant_sides = Some(stock.program(context, kernel).await?);
+            }
             resources.push(Resources {
-                program: match same_kernel {
-                    Some(same) => same.program,
-                    None => context.program(kernel).await?,
-                },
-                tables: match same_tables {
-                    Some(same) => same.tables,
-                    None => context.table_buffer(&kernel.tables())?,
-                },
+                program: stock.program(context, pass.kernel.clone()).await?,
+                for_distant_sides,
+                tables: stock.buffer(context, pass.kernel.tables())?,
+                filter: stock.buffer(context, pass.filter())?,
             });
         }
-        let inherited = relative.and_then(|relative| relative.scratch.clone());
-        let scratch = match (recipe.scratch_bytes, inherited) {
-            (0, _) => None,
-            (bytes, Some(scratch)) if scratch.size() >= bytes => Some(scratch),
-            (bytes, _) => {
-                Some(context.allocate("wgfft scratch", bytes, wgpu::BufferUsages::STORAGE)?)
-            }
-        };
-        Ok(Self { context: context.clone(), transform, recipe, resources, scratch })
+        Ok(Self {
+            context: context.clone(),
+            transform,
+            recipe,
+            resources,
+            scratch: Scratch::default(),
+        })
+    }
+
+    fn stock(&self) -> Stock {
+        let mut stock = Stock::default();
+        for (pass, resources) in self.recipe.passes.iter().zip(self.resources.clone()) {
+            stock.programs.insert(pass.kernel.clone(), resources.program);
+            stock.programs.extend(
+                self.recipe.kernel_for_distant_sides(pass).zip(resources.for_distant_sides),
+            );
+            stock.buffers.extend(resources.tables.map(|buffer| (pass.kernel.tables(), buffer)));
+            stock.buffers.extend(resources.filter.map(|buffer| (pass.filter(), buffer)));
+        }
+        stock
     }
 
     /// The async form of [`inverse`](Self::inverse).
     pub async fn inverse_async(&self) -> Result<Plan> {
         let inverse =
             Self::new(&self.context, self.transform.clone().inverse(), Some(self)).await?;
+        let inverse = match &self.scratch {
+            Scratch::Lent(buffer) => inverse.with_scratch(buffer)?,
+            own => Self { scratch: own.clone(), ..inverse },
+        };
         match self.recipe.problem.outer_count() {
             count if count < inverse.recipe.problem.outer_count() => inverse.with_batch(count),
             _ => Ok(inverse),
@@ -90,14 +103,9 @@ impl Plan {
         &self.recipe.problem.output
     }
 
-    /// How many dispatches one execution takes. Each is one pass over the data.
+    /// How many dispatches one execution takes.
     pub fn dispatches(&self) -> usize {
-        self.recipe.passes.len()
-    }
-
-    /// How much device memory the plan needs for intermediate results.
-    pub fn scratch_bytes(&self) -> u64 {
-        self.recipe.scratch_bytes
+        self.recipe.dispatches()
     }
 }
 

@@ -1,8 +1,6 @@
 //! A kernel, compiled for a device.
 
-use super::scope::catching;
-use crate::kernel::{Binding, Kernel, Tables};
-use crate::{Context, Result};
+use crate::kernel::{Binding, Kernel};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Program {
@@ -10,41 +8,15 @@ pub struct Program {
     pub layout: wgpu::BindGroupLayout,
 }
 
-impl Context {
-    pub(super) async fn program(&self, kernel: &Kernel) -> Result<Program> {
-        if let Some(program) = self.0.programs.get(kernel) {
-            return Ok(program);
-        }
-        let doing = format!("compiling a kernel for {} points", kernel.tile.length);
-        let program = catching(self.device(), doing, || compile(self.device(), kernel)).await?;
-        Ok(self.0.programs.insert(kernel, program))
-    }
-
-    pub(super) fn table_buffer(&self, tables: &Tables) -> Result<Option<wgpu::Buffer>> {
-        if tables.is_empty() {
-            return Ok(None);
-        }
-        if let Some(buffer) = self.0.tables.get(tables) {
-            return Ok(Some(buffer));
-        }
-        let entries = tables.compute();
-        let buffer = self.filled(
-            "wgfft tables",
-            bytemuck::cast_slice(&entries),
-            wgpu::BufferUsages::STORAGE,
-        )?;
-        Ok(Some(self.0.tables.insert(tables, buffer)))
-    }
-}
-
-fn compile(device: &wgpu::Device, kernel: &Kernel) -> Program {
+pub fn compile(device: &wgpu::Device, kernel: &Kernel) -> Program {
     let label = format!("wgfft {}", kernel.tile.length);
     let label = Some(label.as_str());
     let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
         label,
         source: wgpu::ShaderSource::Wgsl(kernel.wgsl().into()),
     });
-    let entries: Vec<_> = kernel.bindings().into_iter().zip(0..).map(layout_entry).collect();
+    let entry = |(binding, number)| layout_entry(kernel, binding, number);
+    let entries: Vec<_> = kernel.bindings().into_iter().zip(0..).map(entry).collect();
     let layout = device
         .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
     let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -67,11 +39,10 @@ fn compile(device: &wgpu::Device, kernel: &Kernel) -> Program {
     Program { pipeline, layout }
 }
 
-fn layout_entry((binding, number): (Binding, u32)) -> wgpu::BindGroupLayoutEntry {
+fn layout_entry(kernel: &Kernel, binding: Binding, number: u32) -> wgpu::BindGroupLayoutEntry {
     let ty = match binding {
         Binding::Arguments => wgpu::BufferBindingType::Uniform,
-        Binding::Input | Binding::Tables => wgpu::BufferBindingType::Storage { read_only: true },
-        Binding::Output => wgpu::BufferBindingType::Storage { read_only: false },
+        _ => wgpu::BufferBindingType::Storage { read_only: !kernel.is_writable(binding) },
     };
     wgpu::BindGroupLayoutEntry {
         binding: number,

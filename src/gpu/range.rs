@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use crate::error::ensure;
 use crate::transform::Problem;
-use crate::{Complex32, Layout, Result};
+use crate::{Layout, Result};
 
 /// A whole `&wgpu::Buffer`, or a `wgpu::BufferSlice` of one. Both convert into it.
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ impl BufferRange<'_> {
     /// Checks that a kernel can use this range as the `side` of `problem`, and narrows it to the
     /// bytes from that layout's first element to its last.
     pub(super) fn holding(&self, layout: &Layout, side: &str, problem: &Problem) -> Result<Self> {
-        const ALIGNMENT: u64 = size_of::<Complex32>() as u64;
+        let alignment = problem.precision.complex().bytes() as u64;
         let (start, needed) = (self.bytes.start, layout.byte_range());
         ensure!(
             self.buffer.usage().contains(wgpu::BufferUsages::STORAGE),
@@ -52,10 +52,10 @@ impl BufferRange<'_> {
             self.buffer.usage()
         );
         ensure!(
-            start % ALIGNMENT == 0,
+            start % alignment == 0,
             InvalidArgument,
-            "the {side} slice starts at byte {start}, which is no multiple of {ALIGNMENT}: start it at byte {}, and give an odd number of reals to `Transform::{side}_offset`",
-            start / ALIGNMENT * ALIGNMENT
+            "the {side} slice starts at byte {start}, which is no multiple of {alignment}: start it at byte {}, and give an odd number of reals to `Transform::{side}_offset`",
+            start / alignment * alignment
         );
         ensure!(
             self.size() >= needed.end,

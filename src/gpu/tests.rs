@@ -1,6 +1,6 @@
 //! What plans share. The `noop` back end validates everything and runs nothing.
 
-use crate::{Context, Transform};
+use crate::{Context, Plan, Transform};
 
 fn context() -> Context {
     let (device, queue) = wgpu::Device::noop(&Default::default());
@@ -27,13 +27,14 @@ fn an_inverse_shares_with_its_plan_even_if_the_caches_have_forgotten() {
                 .unwrap();
         (plan.inverse().unwrap(), plan)
     };
+    let scratch = |plan: &Plan| plan.scratch.buffer(&plan.context, 8).unwrap();
     let (inverse, plan) = transposing(Transform::c2c);
-    assert_eq!((&inverse.resources, &inverse.scratch), (&plan.resources, &plan.scratch));
+    assert_eq!((&inverse.resources, scratch(&inverse)), (&plan.resources, scratch(&plan)));
 
     let (inverse, plan) = transposing(Transform::r2c);
     assert_eq!(
-        (&inverse.resources[0].tables, &inverse.scratch),
-        (&plan.resources[0].tables, &plan.scratch)
+        (&inverse.resources[0].tables, scratch(&inverse)),
+        (&plan.resources[0].tables, scratch(&plan))
     );
-    assert!(plan.resources[0].tables.is_some() && plan.scratch.is_some());
+    assert!(plan.resources[0].tables.is_some() && plan.scratch_bytes() > 0);
 }

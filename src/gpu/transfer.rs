@@ -22,7 +22,7 @@ impl Context {
         )
     }
 
-    /// The same, holding a copy of `data`.
+    /// The same, holding a copy of `data`. Either is padded with zeros to a multiple of 4 bytes.
     pub fn upload<T: Pod>(&self, data: &[T]) -> Result<wgpu::Buffer> {
         self.filled("wgfft buffer", bytemuck::cast_slice(data), STORAGE)
     }
@@ -139,7 +139,7 @@ impl Context {
         usage: BufferUsages,
         mapped_at_creation: bool,
     ) -> Result<wgpu::Buffer> {
-        let largest = self.0.limits.max_buffer_size / COPY_BUFFER_ALIGNMENT * COPY_BUFFER_ALIGNMENT;
+        let largest = self.limits().buffer_bytes / COPY_BUFFER_ALIGNMENT * COPY_BUFFER_ALIGNMENT;
         ensure!(
             bytes <= largest,
             Unsupported,

@@ -1,34 +1,38 @@
 //! The host's half of `shaders/arguments.wgsl`, which explains the fields.
 
-/// What may differ between two dispatches of one kernel. Pairs are `[input, output]`, in words.
+use crate::Precision;
+
+/// What may differ between two dispatches of one kernel. Addresses wrap, as the shader's do.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Arguments {
-    pub offsets: [u32; 2],
-    pub strides: [u32; 2],
+    pub offsets: [u32; 4],
+    pub strides: [u32; 4],
+    pub scale: f64,
+    pub inverse: bool,
     pub lines: u32,
     pub grid_width: u32,
-    pub scale: f32,
-    pub inverse: bool,
     pub batch: Vec<BatchAxis>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BatchAxis {
-    pub strides: [u32; 2],
+    pub strides: [u32; 4],
     pub length: u32,
 }
 
 impl Arguments {
     /// The contents of the uniform buffer.
-    pub fn words(&self) -> Vec<u32> {
-        let direction: f32 = if self.inverse { -1.0 } else { 1.0 };
-        let head = [
-            self.offsets,
-            self.strides,
-            [self.lines, self.grid_width],
-            [self.scale.to_bits(), direction.to_bits()],
-        ];
-        let batch = self.batch.iter().flat_map(|axis| [axis.strides, [axis.length, 0]]);
-        head.into_iter().chain(batch).flatten().collect()
+    pub fn bytes(&self, precision: Precision) -> Vec<u8> {
+        let direction = if self.inverse { -1.0 } else { 1.0 };
+        let real = |x| precision.encode(x).chain([0; 4]).take(8);
+        let integers = |row: [u32; 4]| row.into_iter().flat_map(u32::to_le_bytes);
+        let batch = self.batch.iter().flat_map(|axis| [axis.strides, [axis.length, 0, 0, 0]]);
+
+        let mut bytes = Vec::new();
+        bytes.extend([self.offsets, self.strides].into_iter().flat_map(integers));
+        bytes.extend([self.scale, direction].into_iter().flat_map(real));
+        bytes.extend(integers([self.lines, self.grid_width, 0, 0]));
+        bytes.extend(batch.flat_map(integers));
+        bytes
     }
 }

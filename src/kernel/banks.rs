@@ -9,6 +9,7 @@ use std::ops::{Add, BitXor, Div, Mul, Rem};
 use super::Workspace;
 use super::index::Index;
 use super::traffic::{Access, Traffic};
+use crate::Precision;
 use crate::integers::lcm;
 
 const BANKS: usize = 32;
@@ -44,8 +45,8 @@ impl Integer for usize {}
 impl Integer for Index {}
 
 impl Arrangement {
-    pub fn choose(traffic: &Traffic, workspace: Workspace) -> Self {
-        let banks = workspace.banks();
+    pub fn choose(traffic: &Traffic, workspace: Workspace, precision: Precision) -> Self {
+        let banks = workspace.banks(precision);
         let accesses = traffic.sample(banks, SAMPLE);
         let mut candidates = Self::paddings(traffic, banks);
         candidates.sort_by_key(|padding| padding.words(traffic));
@@ -143,9 +144,9 @@ impl Arrangement {
 }
 
 impl Workspace {
-    /// A pair takes two banks, and the hardware serves half as many threads at once.
-    fn banks(self) -> usize {
-        BANKS * BANK_BYTES / self.word.bytes()
+    /// A wider word takes several banks, and the hardware serves that many fewer threads at once.
+    fn banks(self, precision: Precision) -> usize {
+        BANKS * BANK_BYTES / self.word.bytes(precision)
     }
 }
 
@@ -153,14 +154,15 @@ impl Workspace {
 impl super::Kernel {
     /// The turns that an access takes on average, over every access of every exchange.
     pub fn turns_per_access(&self) -> f64 {
-        let (mut body, banks) = (super::body::Body::new(self), self.workspace.banks());
+        let (mut body, banks) =
+            (super::body::Body::new(self), self.workspace.banks(self.precision));
         let (mut accesses, mut conflicts) = (0, 0);
         for &step in &self.steps {
             if let super::Step::Exchange(deal) = step {
                 let traffic = body.traffic_to(deal);
                 let (all, chosen) = (
                     traffic.sample(banks, usize::MAX),
-                    Arrangement::choose(&traffic, self.workspace),
+                    Arrangement::choose(&traffic, self.workspace, self.precision),
                 );
                 accesses += all.len();
                 conflicts += chosen.conflicts_below(usize::MAX, &all, banks).unwrap();

@@ -6,9 +6,8 @@ use super::deal::Held;
 use super::exchange::Exchanger;
 use super::mirror::mirror;
 use super::traffic::Traffic;
-use super::value::{Real, Value};
 use super::writer::Writer;
-use super::{Deal, Hand, Kernel, Map, Order, Step, Tables};
+use super::{Deal, Hand, Kernel, Order, Step, Tables};
 
 /// The entry point so far, and the state in which it leaves the tile.
 pub struct Body<'a> {
@@ -28,7 +27,7 @@ impl<'a> Body<'a> {
             kernel,
             tables: kernel.tables(),
             code: Writer::default(),
-            exchanger: Exchanger::new(kernel.workspace),
+            exchanger: Exchanger::new(kernel.workspace, kernel.precision),
             held: Vec::new(),
             points: 0,
             block: 0,
@@ -50,13 +49,10 @@ impl<'a> Body<'a> {
                 self.block = stage.span * stage.radix;
             }
             Step::Exchange(deal) => self.exchange(deal),
-            Step::Mirror => {
-                held.iter_mut().for_each(|hand| mirror(code, tables, kernel.tile.length, hand));
+            Step::Mirror { length } => {
+                held.iter_mut().for_each(|hand| mirror(code, tables, length, hand));
             }
-            Step::Map(map) => {
-                let values = held.iter_mut().flat_map(|hand| &mut hand.values);
-                values.for_each(|value| *value = map.apply(code, *value));
-            }
+            Step::Map(map) => held.iter_mut().for_each(|hand| map.run(code, kernel, tables, hand)),
             Step::Store => output.store(code, held),
         }
     }
@@ -85,19 +81,6 @@ impl<'a> Body<'a> {
     }
 }
 
-impl Map {
-    fn apply(self, code: &mut Writer, Value { re, im }: Value) -> Value {
-        let mut times = |x, argument: &str| {
-            let factor = Real::scalar(code.define(format!("arguments.{argument}")));
-            code.products(&[(x, factor)])
-        };
-        match self {
-            Self::Orient => Value { re, im: times(im, "direction") },
-            Self::Scale => Value { re: times(re, "scale"), im: times(im, "scale") },
-        }
-    }
-}
-
 /// Heads the step's code in the shader, and stands for it in a printed plan.
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -110,9 +93,8 @@ impl fmt::Display for Step {
             Self::Load(deal) => write!(f, "load{}", manner(deal)),
             Self::Stage(stage) => write!(f, "radix {}", stage.radix),
             Self::Exchange(deal) => write!(f, "exchange{}", manner(deal)),
-            Self::Mirror => f.write_str("mirror"),
-            Self::Map(Map::Orient) => f.write_str("orient"),
-            Self::Map(Map::Scale) => f.write_str("scale"),
+            Self::Mirror { .. } => f.write_str("mirror"),
+            Self::Map(map) => map.fmt(f),
             Self::Store => f.write_str("store"),
         }
     }

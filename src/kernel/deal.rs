@@ -17,7 +17,7 @@ pub enum Hand {
     /// The inputs of butterfly `j`: points `j + q * length / radix`.
     Butterfly { radix: usize },
     /// Points `k` and `length - k`.
-    MirroredPair,
+    MirroredPair { length: usize },
     /// One of a line's first `points`. These hands run on from one line into the next, so that
     /// short lines still make long runs in memory.
     Single { points: usize },
@@ -55,7 +55,9 @@ impl Deal {
             Hand::Butterfly { radix } => self.line_by_line(tile, n / radix, |j| {
                 (0..radix).map(|q| j.clone() + q * n / radix).collect()
             }),
-            Hand::MirroredPair => self.line_by_line(tile, n / 2 + 1, |k| vec![k.clone(), n - k]),
+            Hand::MirroredPair { length } => {
+                self.line_by_line(tile, length / 2 + 1, |k| vec![k.clone(), length - k])
+            }
             Hand::Single { points } => self.all_lines_as_one(tile, points),
         }
     }

@@ -6,10 +6,12 @@ use super::traffic::Traffic;
 use super::value::{Real, Value};
 use super::writer::{Assignment, Name, Writer};
 use super::{Word, Workspace};
+use crate::Precision;
 
 /// The workgroup array, and how much of it the exchanges so far have used.
 pub struct Exchanger {
     workspace: Workspace,
+    precision: Precision,
     pub words_used: usize,
 }
 
@@ -20,13 +22,13 @@ struct Route {
 }
 
 impl Exchanger {
-    pub fn new(workspace: Workspace) -> Self {
-        Self { workspace, words_used: 0 }
+    pub fn new(workspace: Workspace, precision: Precision) -> Self {
+        Self { workspace, precision, words_used: 0 }
     }
 
     /// Takes `values`, in the order of the places that the traffic comes from, to where it goes.
     pub fn exchange(&mut self, code: &mut Writer, traffic: Traffic, values: &[Value]) -> Vec<Held> {
-        let arrangement = Arrangement::choose(&traffic, self.workspace);
+        let arrangement = Arrangement::choose(&traffic, self.workspace, self.precision);
         let route = Route::new(code, &traffic, &arrangement);
         let mut cross = |text: fn(&Value) -> String| {
             if self.words_used > 0 {

@@ -1,4 +1,4 @@
-//! Integers that depend on the thread's number alone.
+//! Integers that depend on the thread's number, or on a value from the arguments.
 //!
 //! An [`Index`] knows its range, so most divisions and guards are settled while the shader is
 //! written, and a thread's many addresses come out as one base plus constants. It can also be
@@ -7,7 +7,7 @@
 use std::ops::{Add, BitXor, Div, Mul, Rem, Sub};
 use std::rc::Rc;
 
-use super::writer::Writer;
+use super::writer::{Name, Writer};
 use crate::integers::gcd;
 
 /// A constant plus multiples of unknowns. It is never negative, though its terms may be.
@@ -20,6 +20,7 @@ pub struct Index {
 #[derive(Debug, PartialEq)]
 enum Unknown {
     Thread { threads: i64 },
+    Named { name: Name, limit: i64 },
     Quotient(Index, i64),
     Remainder(Index, i64),
     Min(Index, Index),
@@ -40,6 +41,11 @@ impl Index {
             1 => Self::from(0),
             _ => Unknown::Thread { threads: threads as i64 }.into(),
         }
+    }
+
+    /// A `u32` of the shader that stays below `limit`.
+    pub fn named(name: Name, limit: usize) -> Self {
+        Unknown::Named { name, limit: limit as i64 }.into()
     }
 
     pub fn least(&self) -> usize {
@@ -119,7 +125,7 @@ impl Index {
 impl Unknown {
     fn range(&self) -> (i64, i64) {
         match self {
-            Self::Thread { threads } => (0, threads - 1),
+            Self::Thread { threads: limit } | Self::Named { limit, .. } => (0, limit - 1),
             Self::Quotient(index, divisor) => (0, index.range().1 / divisor),
             Self::Remainder(_, divisor) => (0, divisor - 1),
             Self::Min(a, b) => {
@@ -135,6 +141,7 @@ impl Unknown {
     fn in_thread(&self, thread: usize) -> i64 {
         match self {
             Self::Thread { .. } => thread as i64,
+            Self::Named { .. } => unreachable!("only addresses in storage depend on the arguments"),
             Self::Quotient(index, divisor) => index.in_thread(thread) as i64 / divisor,
             Self::Remainder(index, divisor) => index.in_thread(thread) as i64 % divisor,
             Self::Min(a, b) => a.in_thread(thread).min(b.in_thread(thread)) as i64,
@@ -248,6 +255,7 @@ impl Writer {
     fn unknown(&mut self, unknown: &Unknown) -> String {
         let expression = match unknown {
             Unknown::Thread { .. } => return "thread".into(),
+            Unknown::Named { name, .. } => return name.to_string(),
             Unknown::Quotient(index, divisor) => format!("({}) / {divisor}u", self.index(index)),
             Unknown::Remainder(index, divisor) => format!("({}) % {divisor}u", self.index(index)),
             Unknown::Min(a, b) => format!("min({}, {})", self.index(a), self.index(b)),

@@ -8,9 +8,11 @@ mod arguments;
 mod banks;
 mod body;
 mod butterfly;
+mod chirp;
 mod deal;
 mod exchange;
 mod index;
+mod map;
 mod memory;
 mod mirror;
 mod root;
@@ -18,24 +20,30 @@ mod shader;
 mod stage;
 mod tables;
 mod traffic;
+mod twiddle;
 mod value;
 mod writer;
 
 pub use arguments::{Arguments, BatchAxis};
 pub use deal::{Deal, Hand, Order};
+pub use map::Map;
 pub use shader::Binding;
 pub use stage::Stage;
-pub use tables::Tables;
+pub use tables::{Table, Tables};
+
+use crate::Precision;
 
 /// Everything that decides a shader's text. What is not here reaches it as [`Arguments`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Kernel {
+    pub precision: Precision,
     pub tile: Tile,
     pub steps: Vec<Step>,
     pub input: Port,
     pub output: Port,
-    /// Both ports go through one binding, as they must when they lie in one buffer.
-    pub single_binding: bool,
+    /// What [`Map::Filter`] reads.
+    pub filter: Option<Port>,
+    pub sharing: Sharing,
     /// How many axes the lines are numbered along; at least one.
     pub batch_axes: usize,
     pub workspace: Workspace,
@@ -61,20 +69,12 @@ pub enum Step {
     Exchange(Deal),
     /// Mixes bin `k` with bin `length - k`, which turns the spectrum of paired reals into twice
     /// the reals' own. On conjugated values it is its own inverse.
-    Mirror,
+    Mirror {
+        length: usize,
+    },
     Map(Map),
     /// Writes the output port.
     Store,
-}
-
-/// A function of each point alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Map {
-    /// Conjugates if the arguments ask for an inverse. A forward transform between two of these
-    /// runs in either direction.
-    Orient,
-    /// Multiplies by the arguments' scale.
-    Scale,
 }
 
 /// How a kernel reaches its input or its output.
@@ -84,6 +84,20 @@ pub struct Port {
     pub word: Word,
     /// A line's elements are adjacent, so the stride in the arguments goes unread.
     pub contiguous: bool,
+    /// Memory has only this many points of a line. The others load as zeros, and are not stored.
+    pub extent: Option<usize>,
+    /// Each line of the tile is a part of a longer one: every so many of its points, from an origin
+    /// below that number. The view, the extent and the stride are then those of the whole.
+    pub spacing: Option<usize>,
+}
+
+/// How the input and the output are bound. wgpu cannot bind one buffer read-only and writable at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sharing {
+    TwoBuffers,
+    OneBinding,
+    /// Two writable bindings of one buffer, for ranges too far apart for one.
+    TwoBindings,
 }
 
 /// What a line in memory means as complex points.
@@ -97,6 +111,12 @@ pub enum View {
     /// The bins up to `length / 2` of a real line's spectrum; the others are their conjugates.
     HalfSpectrum {
         length: usize,
+    },
+    /// The same in memory, stored from only those bins of the whole spectrum that lie in the first
+    /// half of a `period`. A bin past `length / 2` is stored as its conjugate.
+    FoldedSpectrum {
+        length: usize,
+        period: usize,
     },
 }
 
@@ -117,17 +137,17 @@ pub struct Workspace {
 }
 
 impl Word {
-    pub fn bytes(self) -> usize {
+    pub fn bytes(self, precision: Precision) -> usize {
         match self {
-            Self::Scalar => size_of::<f32>(),
-            Self::Pair => 2 * size_of::<f32>(),
+            Self::Scalar => precision.real().bytes(),
+            Self::Pair => precision.complex().bytes(),
         }
     }
 
     fn wgsl(self) -> &'static str {
         match self {
-            Self::Scalar => "f32",
-            Self::Pair => "vec2<f32>",
+            Self::Scalar => "Real",
+            Self::Pair => "vec2<Real>",
         }
     }
 }

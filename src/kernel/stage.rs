@@ -48,7 +48,7 @@ impl Stage {
     /// `exp(-2πi * power * k / (span * radix))`.
     fn twiddle(self, code: &mut Writer, tables: &Tables, power: usize, k: &Index) -> Value {
         if let Some(row) = self.tabled_powers().position(|tabled| tabled == power) {
-            return tables.look_up(code, Table::Twiddles(self), k.clone() + row * self.span);
+            return tables.look_up(code, &Table::Twiddles(self), k.clone() + row * self.span);
         }
         let baby = power % self.giant_step();
         let [a, b] = [power - baby, baby].map(|part| self.twiddle(code, tables, part, k));

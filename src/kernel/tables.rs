@@ -1,78 +1,109 @@
-//! The roots of unity that a kernel looks up. They are computed on the host in f64, because WGSL
-//! promises only 11 bits of `sin` and `cos`.
+//! The numbers that a kernel looks up. They are computed on the host in f64, because WGSL promises
+//! only 11 bits of `sin` and `cos`.
 
-use num_complex::{Complex32, Complex64};
+use num_complex::Complex64;
 
 use super::index::Index;
 use super::root::root;
 use super::value::Value;
 use super::writer::Writer;
-use super::{Kernel, Stage, Step};
+use super::{Kernel, Stage, Step, chirp, twiddle};
+use crate::Precision;
 
-/// The names of a kernel's tables, which lie end to end in one buffer.
+/// The names of some tables, which lie end to end in one buffer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Tables(Vec<Table>);
+pub struct Tables {
+    precision: Precision,
+    list: Vec<Table>,
+}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Table {
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Table {
     /// A row of `span` twiddles for each tabled power, so neighbouring threads read neighbours.
     Twiddles(Stage),
     /// `exp(-πi k / length)` for each mirrored pair.
-    Mirror { length: usize },
+    Mirror {
+        length: usize,
+    },
+    /// The factors of every root of unity of this order.
+    Roots {
+        length: usize,
+    },
+    Chirp {
+        length: usize,
+    },
+    ChirpSpectrum {
+        length: usize,
+        digits: Vec<usize>,
+    },
 }
 
 impl Kernel {
     pub fn tables(&self) -> Tables {
         let needed = self.steps.iter().filter_map(|step| match *step {
             Step::Stage(stage) if stage.span > 1 => Some(Table::Twiddles(stage)),
-            Step::Mirror => Some(Table::Mirror { length: self.tile.length }),
+            Step::Mirror { length } => Some(Table::Mirror { length }),
+            Step::Map(map) => map.table(self),
             _ => None,
         });
-        // In one order whatever the steps', so that a real transform and its inverse can share.
-        let mut tables: Vec<_> = needed.collect();
-        tables.sort();
-        tables.dedup();
-        Tables(tables)
+        Tables::new(self.precision, needed.collect())
     }
 }
 
 impl Tables {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    /// They go in one order whatever the list's, so that a real transform and its inverse can share.
+    pub fn new(precision: Precision, mut list: Vec<Table>) -> Self {
+        list.sort();
+        list.dedup();
+        Self { precision, list }
     }
 
-    pub fn bytes(&self) -> usize {
-        self.0.iter().map(|table| table.len()).sum::<usize>() * size_of::<Complex32>()
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let entries: u64 = self.list.iter().map(|table| table.len() as u64).sum();
+        entries * self.precision.complex().bytes() as u64
     }
 
     /// The contents of the buffer.
-    pub fn compute(&self) -> Vec<Complex32> {
-        let entries = self.0.iter().flat_map(|table| table.entries());
-        entries.map(|entry| Complex32::new(entry.re as f32, entry.im as f32)).collect()
+    pub fn compute(&self) -> Vec<u8> {
+        let reals =
+            self.list.iter().flat_map(Table::entries).flat_map(|entry| [entry.re, entry.im]);
+        let mut bytes = Vec::with_capacity(self.bytes() as usize);
+        reals.for_each(|real| bytes.extend(self.precision.encode(real)));
+        bytes
     }
 
-    pub(super) fn look_up(&self, code: &mut Writer, table: Table, entry: Index) -> Value {
-        let before = self.0.iter().take_while(|&&other| other != table);
-        let index = code.index(&(entry + before.map(|table| table.len()).sum::<usize>()));
+    pub(super) fn look_up(&self, code: &mut Writer, table: &Table, entry: Index) -> Value {
+        let before = self.list.iter().take_while(|&other| other != table);
+        let index = code.index(&(entry + before.map(Table::len).sum::<usize>()));
         Value::pair(code.define(format!("tables[{index}]")))
     }
 }
 
 impl Table {
-    fn len(self) -> usize {
-        match self {
+    fn len(&self) -> usize {
+        match *self {
             Self::Twiddles(stage) => stage.tabled_powers().count() * stage.span,
             Self::Mirror { length } => length / 2 + 1,
+            Self::Roots { length } => twiddle::root_count(length),
+            Self::Chirp { length } => length + 1,
+            Self::ChirpSpectrum { ref digits, .. } => digits.iter().product(),
         }
     }
 
-    fn entries(self) -> Vec<Complex64> {
-        match self {
+    fn entries(&self) -> Vec<Complex64> {
+        match *self {
             Self::Twiddles(stage @ Stage { radix, span }) => stage
                 .tabled_powers()
                 .flat_map(|power| (0..span).map(move |k| root(power * k, span * radix)))
                 .collect(),
             Self::Mirror { length } => (0..self.len()).map(|k| root(k, 2 * length)).collect(),
+            Self::Roots { length } => twiddle::roots(length),
+            Self::Chirp { length } => chirp::chirp(length),
+            Self::ChirpSpectrum { length, ref digits } => chirp::spectrum(length, digits),
         }
     }
 }

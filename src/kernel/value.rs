@@ -6,6 +6,7 @@ use std::ops::Neg;
 
 use num_complex::Complex64;
 
+use super::index::Guard;
 use super::writer::{Name, Writer};
 
 /// A real number. Its sign travels beside its name, so negating costs no code.
@@ -59,6 +60,8 @@ impl fmt::Display for Real {
 }
 
 impl Value {
+    pub const ZERO: Self = Self { re: Real::Zero, im: Real::Zero };
+
     /// The components of a `vec2`.
     pub fn pair(name: Name) -> Self {
         let part = |component| Real::Named { name, component, negated: false };
@@ -122,7 +125,18 @@ impl Writer {
 
     /// `then` where the condition holds. The other value has no effect there, even if it is NaN.
     pub fn select(&mut self, condition: &str, then: Real, otherwise: Real) -> Real {
+        if then == otherwise {
+            return then;
+        }
         Real::scalar(self.define(format!("select({otherwise}, {then}, ({condition}))")))
+    }
+
+    /// Zero where the guard fails.
+    pub fn mask(&mut self, x: Value, guard: Option<Guard>) -> Value {
+        let Some(guard) = guard else { return x };
+        let holds = self.guard(&guard);
+        let [re, im] = [x.re, x.im].map(|part| self.select(&holds, part, Real::Zero));
+        Value { re, im }
     }
 
     fn linear(&mut self, terms: impl IntoIterator<Item = (f64, Real)>) -> Real {
@@ -160,7 +174,7 @@ mod tests {
     fn arithmetic_on_zero_one_and_i_writes_nothing() {
         let mut code = Writer::default();
         let x = Value::pair(code.read("x"));
-        let zero = Value { re: Real::Zero, im: Real::Zero };
+        let zero = Value::ZERO;
         assert_eq!(code.add(x, zero), x);
         assert_eq!(code.multiply(x, zero), zero);
         assert_eq!(code.rotate(x, Complex64::ONE), x);

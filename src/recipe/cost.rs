@@ -4,8 +4,7 @@
 //! times of 7500 shapes of 107 problems on an H100, so that the cheapest is seldom far from the
 //! fastest. Each term is extra work, lost coalescing or lost occupancy, which slow any GPU.
 
-use super::shape::{Demand, Shape};
-use crate::integers::prime_factors;
+use super::shape::{Demand, MAX_RADIX, Shape};
 use crate::kernel::Order;
 
 /// Instructions for each point of a stage beside its butterfly: a twiddle and an exchange.
@@ -17,8 +16,19 @@ const STAGING_OVERHEAD: usize = 10;
 /// Threads run in groups of this many, however few of them have work.
 const WARP: usize = 32;
 
-/// Complex points in a 32-byte sector, the least that memory moves.
-pub const SECTOR_POINTS: usize = 4;
+/// Instructions for each point of a butterfly, by radix: one more than each of its prime factors.
+const BUTTERFLY: [usize; MAX_RADIX + 1] = {
+    let (mut table, mut radix) = ([0; MAX_RADIX + 1], 2);
+    while radix <= MAX_RADIX {
+        let mut prime = 2;
+        while radix % prime != 0 {
+            prime += 1;
+        }
+        table[radix] = prime + 1 + table[radix / prime];
+        radix += 1;
+    }
+    table
+};
 
 pub fn cost(shape: &Shape, demand: &Demand) -> f64 {
     arithmetic(shape, demand) + scattering(shape, demand) + crowding(shape, demand)
@@ -30,8 +40,8 @@ fn arithmetic(shape: &Shape, demand: &Demand) -> f64 {
     let step = |hands: usize, points: usize, instructions: usize| {
         hands.next_multiple_of(shape.team()) * points * (instructions + STAGE_OVERHEAD)
     };
-    let butterfly = |radix| prime_factors(radix).iter().map(|prime| prime + 1).sum();
-    let stages: usize = shape.radices.iter().map(|&r| step(length / r, r, butterfly(r))).sum();
+    let stages: usize = shape.radices.iter().map(|&r| step(length / r, r, BUTTERFLY[r])).sum();
+    let stages = stages * demand.transforms();
     let mirror = if demand.mirrors { step(length / 2 + 1, 2, 0) } else { 0 };
     let staging = shape.stagings() * length * STAGING_OVERHEAD;
 
@@ -54,21 +64,22 @@ fn scattering(shape: &Shape, demand: &Demand) -> f64 {
 }
 
 fn short_stores(shape: &Shape, demand: &Demand) -> f64 {
-    let butterflies = demand.length / shape.radices[shape.radices.len() - 1];
+    let last_radix = shape.radices[if demand.convolves { 0 } else { shape.radices.len() - 1 }];
+    let (butterflies, sector) = (demand.length / last_radix, demand.sector_points());
     let hands = if demand.mirrors { demand.length / 2 + 1 } else { butterflies };
     let run = shape.team().min(hands);
-    let splits_sectors = demand.mirrors || run % SECTOR_POINTS != 0 || hands % SECTOR_POINTS != 0;
+    let splits_sectors = demand.mirrors || run % sector != 0 || hands % sector != 0;
     let interleaves = butterflies > shape.team();
-    (0.120 * f64::from(splits_sectors) + 0.096 * f64::from(interleaves)) * ratio(SECTOR_POINTS, run)
+    (0.120 * f64::from(splits_sectors) + 0.096 * f64::from(interleaves)) * ratio(sector, run)
 }
 
 /// What one workgroup takes of a core's registers, memory and slots is lost to the others.
 fn crowding(shape: &Shape, demand: &Demand) -> f64 {
     let doublings = |amount: usize, over: usize| ratio(amount, over).log2().max(0.0);
-    let (points, threads) = (shape.points_per_thread(), shape.tile.threads);
-    let bytes = shape.words(demand) * shape.word.bytes();
+    let (bytes, threads) = (shape.bytes(demand), shape.tile.threads);
+    let held = shape.points_per_thread() * demand.precision.complex().bytes();
 
-    let registers = 0.053 * doublings(points, 8) + 0.352 * doublings(points, 32);
+    let registers = 0.053 * doublings(held, 64) + 0.352 * doublings(held, 256);
     let memory = 0.052 * doublings(bytes, 4 << 10) + 0.088 * doublings(bytes, 16 << 10);
     // With few workgroups on a core, little else can run while one waits at a barrier.
     let barriers = 0.029 * shape.exchanges(demand) as f64 * doublings(bytes, 8 << 10);

@@ -1,141 +1,202 @@
-//! The job of one pass: a batch of lines, where they come from, and where they go.
+//! A job: an array of lines, what is done to each, where they come from and where they go.
+//!
+//! A job keeps its problem's axes. One that splits a long line adds an axis for each digit.
 
-use super::Role;
-use crate::error::error;
-use crate::kernel::Order;
-use crate::transform::{Axis, Kind, Problem, merge};
-use crate::{ElementType, Layout, Result};
+use std::ops::Range;
 
+use super::array::{Array, Linear, Role};
+use super::axis::{Axis, arrange};
+use super::planner::Line;
+use crate::Precision;
+use crate::kernel::{Map, Table};
+use crate::transform::{Kind, are_distinct};
+
+/// Pairs are `[input, output]`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lines {
-    /// `None` only copies.
-    pub kind: Option<Kind>,
+    pub core: Core,
+    pub precision: Precision,
+    /// Along a real transform, the length is that of its real side.
+    pub shape: Vec<usize>,
+    /// A copy has no such axis: each element is a line.
+    pub along: Option<usize>,
+    pub arrays: [Array; 2],
+    /// What is done to each point after its load, and before its store.
+    pub maps: [Vec<Map>; 2],
+    /// What [`Map::Filter`] multiplies by.
+    pub filter: Option<(Table, Array)>,
+    /// A point's number in the longer line that its own is a part of.
+    pub origin: Linear,
+    pub inverse: bool,
     pub scale: f64,
-    pub along: Axis,
-    /// The first is the axis along which a tile's lines are neighbours. There is always one.
-    pub batch: Vec<Axis>,
-    pub input: Operand,
-    pub output: Operand,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Operand {
-    pub role: Role,
-    pub element: ElementType,
-    pub offset: usize,
-}
-
-/// One side of [`Lines`], in its own elements.
-pub struct Side {
-    pub operand: Operand,
-    /// The elements of a line.
-    pub length: usize,
-    pub stride: usize,
-    pub batch_strides: Vec<usize>,
+/// What is done between the maps. Transforms go forward, and conjugation does the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Core {
+    Copy,
+    Complex,
+    FromReal,
+    ToReal,
+    /// A transform, the filter, a conjugation and another transform.
+    Convolution,
 }
 
 impl Lines {
-    pub fn of(problem: &Problem) -> Result<Self> {
-        let [along] = problem.transformed()[..] else {
-            return Err(error!(
-                Unsupported,
-                "a {problem} has several transformed axes, and a plan takes only one: choose it with `axes`, and make a plan for each"
-            ));
+    /// A transform along one axis, as if a kernel could hold a line of any length.
+    pub fn transform(
+        kind: Kind,
+        precision: Precision,
+        shape: Vec<usize>,
+        axis: usize,
+        arrays: [Array; 2],
+    ) -> Self {
+        let core = match kind {
+            Kind::C2c { .. } => Core::Complex,
+            Kind::R2c => Core::FromReal,
+            Kind::C2r => Core::ToReal,
         };
-        let operand = |role, layout: &Layout| Operand {
-            role,
-            element: layout.element(),
-            offset: layout.offset(),
-        };
-        Ok(Self {
-            kind: Some(problem.kind),
-            scale: problem.scale,
-            along,
-            batch: tile_axis_first(problem.batch(), along),
-            input: operand(Role::Input, &problem.input),
-            output: operand(Role::Output, &problem.output),
-        })
+        let orient = Vec::from_iter((kind != Kind::R2c).then_some(Map::Orient));
+        let maps = [orient.clone(), [orient, vec![Map::Scale]].concat()];
+        let copy = Self::copy(precision, shape, arrays);
+        Self { core, along: Some(axis), maps, inverse: kind.is_inverse(), ..copy }
     }
 
-    /// The same job as a transform into scratch and a copy out of it, so that all of the input is
-    /// read before any output is written. Scratch is the output without its gaps, which makes the
-    /// copy as contiguous as the output is.
-    pub fn through_scratch(mut self) -> (Self, Self) {
-        let [_, output] = self.sides();
-        let scratch = Operand { role: Role::Scratch, offset: 0, ..self.output };
-        self.output = scratch;
-
-        let mut axes: Vec<_> = self.batch.iter_mut().map(|axis| (axis.length, axis)).collect();
-        axes.push((output.length, &mut self.along));
-        axes.sort_by_key(|(_, axis)| axis.output_stride);
-        let mut packed = 1;
-        let mut copied = Vec::new();
-        for (length, axis) in axes {
-            copied.push(Axis { length, input_stride: packed, ..*axis });
-            axis.output_stride = packed;
-            packed *= length;
-        }
-        let copy = Self {
-            kind: None,
+    pub fn copy(precision: Precision, shape: Vec<usize>, arrays: [Array; 2]) -> Self {
+        Self {
+            core: Core::Copy,
+            precision,
+            shape,
+            along: None,
+            arrays,
+            maps: Default::default(),
+            filter: None,
+            origin: Linear::default(),
+            inverse: false,
             scale: 1.0,
-            along: Axis::UNIT,
-            batch: tile_axis_first(merge(copied), Axis::UNIT),
-            input: scratch,
-            output: output.operand,
-        };
-        (self, copy)
+        }
+    }
+
+    pub fn with_shape(&self, shape: &[usize]) -> Self {
+        Self { shape: shape.to_vec(), ..self.clone() }
+    }
+
+    /// The axis of a job that is no copy.
+    pub fn axis(&self) -> usize {
+        self.along.expect("only a copy has no axis")
+    }
+
+    /// The length of a line's transform.
+    pub fn length(&self) -> usize {
+        self.along.map_or(1, |axis| self.shape[axis])
     }
 
     pub fn count(&self) -> usize {
-        self.batch.iter().map(|axis| axis.length).product()
+        self.batch_axes().map(|axis| self.shape[axis]).product()
     }
 
-    /// The size of the input and of the output, without gaps or overlaps.
-    pub fn packed_bytes(&self) -> [u64; 2] {
-        self.sides()
-            .map(|side| (side.length * side.operand.element.bytes()) as u64 * self.count() as u64)
+    pub fn batch_axes(&self) -> impl Iterator<Item = usize> {
+        (0..self.shape.len()).filter(|&axis| Some(axis) != self.along)
     }
 
-    /// The input and the output.
-    pub fn sides(&self) -> [Side; 2] {
-        let side = |operand, halved_by, stride: fn(&Axis) -> usize| Side {
-            operand,
-            length: match self.kind == Some(halved_by) {
-                true => self.along.length / 2 + 1,
-                false => self.along.length,
-            },
-            stride: stride(&self.along),
-            batch_strides: self.batch.iter().map(stride).collect(),
+    /// The shape of the input or of the output, in its own elements.
+    pub fn side_shape(&self, side: usize) -> Vec<usize> {
+        let mut shape = self.shape.clone();
+        if let Some(axis) = self.along.filter(|_| self.core == [Core::ToReal, Core::FromReal][side])
+        {
+            shape[axis] = shape[axis] / 2 + 1;
+        }
+        shape
+    }
+
+    /// The input's array, the output's, and the filter's if there is one.
+    pub fn ports(&self) -> impl Iterator<Item = &Array> {
+        self.arrays.iter().chain(self.filter.as_ref().map(|(_, array)| array))
+    }
+
+    /// The bytes of each port's buffer that the job reaches.
+    pub fn byte_ranges(&self) -> Vec<Range<u64>> {
+        let range = |(port, array): (usize, &Array)| {
+            let shape = self.side_shape(port.min(1));
+            let (mut first, mut reach) = (array.address.offset, array.address.reach(&shape));
+            if let Some(whole) = array.whole {
+                // The strides count points of the whole line, where memory has elements.
+                let (origin, points) = (self.origin.offset, self.origin.reach(&shape));
+                let [low, high] = whole.elements(origin, origin + points);
+                first = first - origin * whole.stride + low * whole.stride;
+                reach = reach - points * whole.stride + (high - low) * whole.stride;
+            }
+            array.bytes(first)..array.bytes(first + reach + 1)
         };
-        [
-            side(self.input, Kind::C2r, |axis| axis.input_stride),
-            side(self.output, Kind::R2c, |axis| axis.output_stride),
-        ]
+        self.ports().enumerate().map(range).collect()
+    }
+
+    /// The axis of a line, and the batch axes as a kernel counts through them.
+    pub fn axes(&self, shrinking: &[usize]) -> (Axis, Vec<Axis>) {
+        let axis = |axis: usize| {
+            let filter = self.filter.as_ref().map_or(0, |(_, array)| array.stride(axis));
+            let [input, output] = self.arrays.each_ref().map(|array| array.stride(axis));
+            let strides = [input, output, filter, self.origin.stride(axis)];
+            Axis { length: self.shape[axis], strides, shrinks: shrinking.contains(&axis) }
+        };
+        let along = self.along.map_or(Axis::UNIT, axis);
+        (along, arrange(self.batch_axes().map(axis).collect(), along))
+    }
+
+    pub fn line(&self) -> Line {
+        let (along, batch) = self.axes(&[]);
+        let orders = [0, 1].map(|side| batch[0].order(along, side));
+        Line { core: self.core, precision: self.precision, length: self.length(), orders }
+    }
+
+    /// The batch axes, those whose lines lie closest together first.
+    pub fn axes_by_distance(&self) -> Vec<usize> {
+        let mut axes: Vec<_> = self.batch_axes().collect();
+        axes.sort_by_key(|&axis| self.ports().map(|array| array.bytes(array.stride(axis))).max());
+        axes
+    }
+
+    /// Whether, with both sides in one place, a line's output can fall only on its own input. If
+    /// so, the lines can go in any order. A `false` may be over-cautious; a `true` is certain.
+    pub fn keep_to_themselves(&self) -> bool {
+        let [input, output] = &self.arrays;
+        if (input.element, &input.address) == (output.element, &output.address) {
+            return true;
+        }
+        // Otherwise both sides must step from line to line alike, clear of all that one line touches.
+        let line = hull(&self.first_line().byte_ranges());
+        let (mut shape, mut strides) = (vec![(line.end - line.start) as usize], vec![1]);
+        for axis in self.batch_axes() {
+            let stride = input.bytes(input.stride(axis));
+            if stride != output.bytes(output.stride(axis)) {
+                return false;
+            }
+            shape.push(self.shape[axis]);
+            strides.push(stride as usize);
+        }
+        are_distinct(&shape, &strides)
+    }
+
+    pub fn first_line(&self) -> Self {
+        let mut line = self.clone();
+        self.batch_axes().for_each(|axis| line.shape[axis] = 1);
+        line
+    }
+
+    /// Keeps only a `range` along a batch axis. Scratch areas from `reused` on hold just that piece.
+    pub fn narrow(&mut self, axis: usize, range: Range<usize>, reused: usize) {
+        self.shape[axis] = range.len();
+        self.origin.advance(axis, range.start);
+        let filter = self.filter.as_mut().map(|(_, array)| array);
+        for array in self.arrays.iter_mut().chain(filter) {
+            if !matches!(array.role, Role::Scratch(area) if area >= reused) {
+                array.address.advance(axis, range.start);
+            }
+        }
     }
 }
 
-impl Side {
-    /// The order of threads under which this side's accesses coalesce.
-    pub fn order(&self) -> Order {
-        if is_nearer(self.batch_strides[0], self.stride) { Order::Across } else { Order::Along }
-    }
-}
-
-/// Whether the next line lies nearer in memory than the next element. A repeated line does not.
-fn is_nearer(batch_stride: usize, line_stride: usize) -> bool {
-    (1..line_stride).contains(&batch_stride)
-}
-
-/// Takes batch axes by increasing output stride. That suits the output, unless only the input is
-/// strided: then its innermost axis is the one that a tile must run across.
-fn tile_axis_first(mut batch: Vec<Axis>, along: Axis) -> Vec<Axis> {
-    let Some(first) = batch.first() else {
-        // With no second line there is nothing to run across, which a stride of 0 expresses.
-        return vec![Axis { input_stride: 0, output_stride: 0, ..Axis::UNIT }];
-    };
-    let across_input = |axis: &Axis| is_nearer(axis.input_stride, along.input_stride);
-    if !is_nearer(first.output_stride, along.output_stride) && batch.iter().any(across_input) {
-        batch.sort_by_key(|axis| (!across_input(axis), axis.input_stride));
-    }
-    batch
+/// The smallest range that covers the input's and the output's.
+pub fn hull(ranges: &[Range<u64>]) -> Range<u64> {
+    ranges[0].start.min(ranges[1].start)..ranges[0].end.max(ranges[1].end)
 }

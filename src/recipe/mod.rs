@@ -1,88 +1,154 @@
 //! Turns a problem and plain limits into passes. Knows nothing of wgpu or WGSL.
+//!
+//! Each step works on a piece of the one before: `rank` makes a sweep for each axis, `sweep` makes
+//! jobs of a kernel's length, and `windows` makes passes of a binding's size.
 
+mod array;
+mod axis;
+mod bluestein;
 mod copy;
 mod cost;
+mod digits;
+mod dispatch;
+mod draft;
 mod explain;
+mod four_step;
+mod limits;
 mod lines;
+mod method;
 mod pass;
+mod planner;
+mod rank;
+mod schedule;
 mod shape;
 mod stockham;
+mod sweep;
+mod windows;
 
-pub use pass::{Pass, Role};
+pub use array::Role;
+pub use dispatch::Dispatch;
+pub use limits::Limits;
+pub use pass::Pass;
+pub use planner::Planner;
 
-use crate::Result;
-use crate::error::ensure;
-use crate::transform::{Placement, Problem};
-use lines::Lines;
+use crate::error::{ensure, error};
+use crate::kernel::Kernel;
+use crate::transform::Problem;
+use crate::{Error, Result};
+use draft::Draft;
+use schedule::{Piece, Schedule};
 
-/// What planning needs to know of a device.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limits {
-    pub workgroup_bytes: usize,
-    pub workgroup_threads: usize,
-    /// Along one dimension of a dispatch.
-    pub workgroups: usize,
-    pub binding_bytes: u64,
-}
+/// Each dispatch takes a bind group, and many more would exhaust the host or the driver.
+const MAX_DISPATCHES: u64 = 1 << 20;
 
 /// Plain data that says how a problem will be computed. Printing it is the plan's explanation.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recipe {
     pub problem: Problem,
     pub passes: Vec<Pass>,
-    pub scratch_bytes: u64,
+    schedule: Schedule,
+    /// The size of each area of scratch. They lie end to end.
+    areas: Vec<u64>,
+    limits: Limits,
 }
 
 impl Recipe {
-    pub fn new(problem: Problem, limits: Limits) -> Result<Self> {
-        check_bindings(&problem, limits)?;
-        let lines = Lines::of(&problem)?;
-        if problem.is_empty() {
-            return Ok(Self { problem, passes: Vec::new(), scratch_bytes: 0 });
+    pub fn new(problem: Problem, planner: &Planner) -> Result<Self> {
+        let limits = planner.limits;
+        limits.admit(&problem)?;
+        let cap = problem.max_scratch_bytes.unwrap_or(u64::MAX).min(limits.buffer_bytes);
+        // Several areas may be in use at once, so each gets less until they fit together.
+        let mut room = cap;
+        loop {
+            let recipe = Self::with_room(&problem, planner, room)?;
+            if recipe.scratch_bytes() <= cap {
+                return recipe.check_size().map(|()| recipe);
+            } else if room == 0 {
+                return Err(recipe.too_much_scratch());
+            }
+            room /= 2;
         }
-        let in_place = problem.placement == Placement::InPlace;
-        let (jobs, scratch_bytes) = if in_place && !problem.lines_keep_to_themselves() {
-            // Room for either side, so that a real transform's inverse can use it too.
-            let bytes = lines.packed_bytes().into_iter().fold(0, u64::max);
-            let (transform, copy) = lines.through_scratch();
-            (vec![transform, copy], bytes)
-        } else {
-            (vec![lines], 0)
-        };
-        let pass = |lines| Pass::new(lines, problem.placement, limits);
-        let passes = jobs.into_iter().map(pass).collect::<Result<_>>()?;
-        Ok(Self { problem, passes, scratch_bytes })
     }
 
     /// The same kernels and scratch, over only the first `count` along the outermost batch axis.
     pub fn with_outer_count(&self, count: usize) -> Result<Self> {
-        let problem = self.problem.with_outer_count(count)?;
-        let planned = self.problem.outer_count();
-        let passes = self.passes.iter().filter(|_| count > 0);
-        let passes = passes.map(|pass| pass.shrunk(count, planned)).collect();
-        Ok(Self { problem, passes, ..*self })
+        Ok(Self { problem: self.problem.with_outer_count(count)?, ..self.clone() })
     }
-}
 
-fn check_bindings(problem: &Problem, limits: Limits) -> Result<()> {
-    let (input, output) = (problem.input.byte_range(), problem.output.byte_range());
-    let (input_bytes, output_bytes) = (input.end - input.start, output.end - output.start);
-    let bindings = match problem.placement {
-        Placement::TwoBuffers => vec![("the input", input_bytes), ("the output", output_bytes)],
-        Placement::SharedBuffer => vec![("the data", input_bytes + output_bytes)],
-        Placement::InPlace => {
-            vec![("the data", input.end.max(output.end) - input.start.min(output.start))]
+    /// Calls `visit` with each dispatch, in order.
+    pub fn for_each_dispatch(&self, mut visit: impl FnMut(Dispatch<'_>)) {
+        let range = 0..self.problem.outer_count();
+        let outer = self.problem.batch_axes().next();
+        let mut pieces = Vec::from_iter(outer.map(|axis| Piece { axis, range, reused: 0 }));
+        if !self.problem.is_empty() {
+            self.schedule.unroll(&mut pieces, &mut |number, pieces| {
+                visit(Dispatch::new(number, &self.passes[number], pieces, self.limits.workgroups));
+            });
         }
-    };
-    for (name, bytes) in bindings {
+    }
+
+    pub fn dispatches(&self) -> usize {
+        let mut count = 0;
+        self.for_each_dispatch(|_| count += 1);
+        count
+    }
+
+    pub fn scratch_bytes(&self) -> u64 {
+        self.area_start(self.areas.len())
+    }
+
+    /// Where an area lies in the scratch buffer.
+    pub fn area_start(&self, area: usize) -> u64 {
+        self.areas[..area].iter().fold(0, |start, &bytes| start.saturating_add(bytes))
+    }
+
+    /// A second kernel for a pass whose sides may lie further apart than one binding reaches.
+    pub fn kernel_for_distant_sides(&self, pass: &Pass) -> Option<Kernel> {
+        let in_scratch = matches!(pass.roles()[0], Role::Scratch(_));
+        let buffer = if in_scratch { self.scratch_bytes() } else { self.limits.buffer_bytes };
+        pass.kernel_for_distant_sides().filter(|_| buffer > self.limits.binding_bytes)
+    }
+
+    fn with_room(problem: &Problem, planner: &Planner, room: u64) -> Result<Self> {
+        let mut draft = Draft::new(problem, planner, room);
+        let schedule =
+            if problem.is_empty() { Schedule::Sequence(Vec::new()) } else { draft.all_axes()? };
+        let Draft { passes, areas, .. } = draft;
+        Ok(Self { problem: problem.clone(), passes, schedule, areas, limits: planner.limits })
+    }
+
+    fn check_size(&self) -> Result<()> {
+        let (problem, limits) = (&self.problem, self.limits);
+        let dispatches = self.schedule.most_dispatches();
         ensure!(
-            bytes <= limits.binding_bytes,
+            dispatches <= MAX_DISPATCHES,
             Unsupported,
-            "{name} of this {problem} spans {bytes} bytes, but the device binds at most {} at once: plan a smaller batch and run it in pieces",
+            "this {problem} would take {dispatches} dispatches, and a plan has at most {MAX_DISPATCHES}: allow more scratch, ask for the adapter's own limits, or plan a smaller batch"
+        );
+        let tables = self.passes.iter().map(|pass| pass.kernel.tables().bytes()).max().unwrap_or(0);
+        ensure!(
+            tables <= limits.binding_bytes,
+            Unsupported,
+            "this {problem} needs {tables} bytes of tables, but the device binds at most {} at once: ask for the adapter's own limits",
             limits.binding_bytes
         );
+        Ok(())
     }
-    Ok(())
+
+    fn too_much_scratch(&self) -> Error {
+        let (problem, need, largest) =
+            (&self.problem, self.scratch_bytes(), self.limits.buffer_bytes);
+        match problem.max_scratch_bytes {
+            Some(cap) if need <= largest => error!(
+                InvalidArgument,
+                "`max_scratch_bytes` is {cap}, but this {problem} needs at least {need} bytes of scratch"
+            ),
+            _ => error!(
+                Unsupported,
+                "this {problem} needs {need} bytes of scratch, but the device's largest buffer has {largest}: use a shorter line, or one with only small prime factors, out of place"
+            ),
+        }
+    }
 }
 
 #[cfg(test)]

@@ -1,18 +1,17 @@
-//! One dispatch: a kernel, and the numbers that aim it at the data.
+//! A kernel, and the job that it was made for.
 
-use super::lines::{Lines, Operand, Side};
-use super::{Limits, copy, stockham};
-use crate::error::ensure;
-use crate::kernel::{Arguments, BatchAxis, Kernel, Port, Step, Tile, View, Word, Workspace};
-use crate::transform::{Axis, Kind, Placement};
-use crate::{ElementType, Result};
+use super::array::{Array, Role};
+use super::lines::Lines;
+use super::windows::Meeting;
+use crate::kernel::{Kernel, Port, Sharing, Step, Tables, Tile, View, Word, Workspace};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pass {
     pub kernel: Kernel,
+    /// The first and largest of the pieces that it runs on.
     pub(super) lines: Lines,
-    scale: f64,
-    max_workgroups: usize,
+    pub(super) shrinking: Vec<usize>,
+    meeting: Meeting,
 }
 
 /// An algorithm's share of a kernel. The rest follows from where the data lies.
@@ -20,110 +19,90 @@ pub struct Design {
     pub tile: Tile,
     pub steps: Vec<Step>,
     pub views: [View; 2],
+    /// The points of a line on each side, where the tile is padded.
+    pub extents: Option<[usize; 2]>,
     pub workspace: Workspace,
     /// The factor by which the steps overshoot, for the scale to take back.
     pub gain: f64,
 }
 
-/// A buffer that a pass reads or writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Input,
-    Output,
-    Scratch,
-}
-
 impl Pass {
-    pub(super) fn new(lines: Lines, placement: Placement, limits: Limits) -> Result<Self> {
-        let Design { tile, steps, views, workspace, gain } = match lines.kind {
-            Some(kind) => stockham::design(kind, &lines, limits)?,
-            None => copy::design(&lines, limits),
+    pub(super) fn new(
+        mut lines: Lines,
+        design: Design,
+        meeting: Meeting,
+        shrinking: &[usize],
+    ) -> Self {
+        let Design { tile, steps, views, extents, workspace, gain } = design;
+        let [mut input, mut output] = [0, 1].map(|side| {
+            let extent = extents.map(|extents| extents[side]);
+            port(&lines, &lines.arrays[side], views[side], extent)
+        });
+        let sharing = match meeting {
+            Meeting::TwoBuffers => Sharing::TwoBuffers,
+            Meeting::Apart | Meeting::InPlace => Sharing::OneBinding,
         };
-        let sides = lines.sides();
-        let single_binding = placement != Placement::TwoBuffers
-            && sides.iter().all(|side| side.operand.role != Role::Scratch);
-        let [input, output] = ports(&sides, views, single_binding);
-        let batch_axes = lines.batch.len();
-        let kernel = Kernel { tile, steps, input, output, single_binding, batch_axes, workspace };
-        let pass =
-            Self { kernel, scale: lines.scale / gain, lines, max_workgroups: limits.workgroups };
-        ensure!(
-            pass.grid()[1] as usize <= limits.workgroups,
-            Unsupported,
-            "{} lines take more than the device's {} × {1} workgroups: plan a smaller batch and run it in pieces",
-            pass.lines.count(),
-            limits.workgroups
-        );
-        Ok(pass)
-    }
-
-    /// The buffers behind the input and the output port.
-    pub fn roles(&self) -> [Role; 2] {
-        [self.lines.input.role, self.lines.output.role]
-    }
-
-    /// Workgroups along x and y, with as few to spare as may be.
-    pub fn grid(&self) -> [u32; 2] {
-        let rows = self.workgroups().div_ceil(self.max_workgroups);
-        [self.workgroups().div_ceil(rows) as u32, rows as u32]
-    }
-
-    /// `starts` are the bytes from the start of each port's binding to its first element.
-    pub fn arguments(&self, starts: [u64; 2]) -> Arguments {
-        let Lines { kind, along, batch, input, output, .. } = &self.lines;
-        let ports = [self.kernel.input, self.kernel.output];
-        let words =
-            |bytes: [u64; 2]| [0, 1].map(|i| (bytes[i] / ports[i].word.bytes() as u64) as u32);
-        let bytes = |stride: usize, operand: &Operand| (stride * operand.element.bytes()) as u64;
-        let strides = |axis: &Axis| {
-            words([bytes(axis.input_stride, input), bytes(axis.output_stride, output)])
+        // One binding has one type of word.
+        if sharing == Sharing::OneBinding && input.word != output.word {
+            (input.word, output.word) = (Word::Scalar, Word::Scalar);
+        }
+        let kernel = Kernel {
+            precision: lines.precision,
+            tile,
+            steps,
+            input,
+            output,
+            filter: lines
+                .filter
+                .as_ref()
+                .map(|(_, array)| port(&lines, array, View::Complex, None)),
+            sharing,
+            batch_axes: lines.axes(shrinking).1.len(),
+            workspace,
         };
-        Arguments {
-            offsets: words(starts),
-            strides: strides(along),
-            lines: self.lines.count() as u32,
-            grid_width: self.grid()[0],
-            scale: self.scale as f32,
-            inverse: kind.is_some_and(Kind::is_inverse),
-            batch: (batch.iter())
-                .map(|axis| BatchAxis { strides: strides(axis), length: axis.length as u32 })
-                .collect(),
-        }
+        lines.scale /= gain;
+        Self { kernel, lines, shrinking: shrinking.to_vec(), meeting }
     }
 
-    /// With the outermost batch axis cut from `planned` to `count`.
-    pub(super) fn shrunk(&self, count: usize, planned: usize) -> Self {
-        let mut pass = self.clone();
-        for axis in pass.lines.batch.iter_mut().filter(|axis| axis.shrinks) {
-            axis.length = axis.length / planned * count;
-        }
-        pass
+    /// The buffer behind each port: the input, the output, and the filter if there is one.
+    pub fn roles(&self) -> Vec<Role> {
+        self.lines.ports().map(|array| array.role).collect()
     }
 
-    pub(super) fn workgroups(&self) -> usize {
-        self.lines.count().div_ceil(self.kernel.tile.lines)
+    /// The contents of the filter's buffer.
+    pub fn filter(&self) -> Tables {
+        let table = self.lines.filter.iter().map(|(table, _)| table.clone());
+        Tables::new(self.lines.precision, table.collect())
     }
 
-    pub(super) fn bytes_moved(&self) -> u64 {
-        self.lines.packed_bytes().iter().sum()
+    /// The kernel for sides that lie too far apart in their buffer for one binding, if they can.
+    pub(super) fn kernel_for_distant_sides(&self) -> Option<Kernel> {
+        let distant = || Kernel { sharing: Sharing::TwoBindings, ..self.kernel.clone() };
+        (self.meeting == Meeting::Apart).then(distant)
     }
 }
 
-/// Moves a whole point in one access where the alignment allows. One binding has one type of word.
-fn ports(sides: &[Side; 2], views: [View; 2], single_binding: bool) -> [Port; 2] {
-    let aligned = [0, 1].map(|i| points_are_aligned_pairs(&sides[i], views[i]));
-    [0, 1].map(|i| Port {
-        view: views[i],
-        word: match aligned[i] && (aligned[1 - i] || !single_binding) {
-            true => Word::Pair,
-            false => Word::Scalar,
-        },
-        contiguous: sides[i].stride == 1,
-    })
-}
-
-fn points_are_aligned_pairs(side: &Side, view: View) -> bool {
-    let mut line_starts = side.batch_strides.iter().chain([&side.operand.offset]);
-    side.operand.element == ElementType::Complex32
-        || view == View::PairedReals && side.stride == 1 && line_starts.all(|start| start % 2 == 0)
+fn port(lines: &Lines, array: &Array, view: View, extent: Option<usize>) -> Port {
+    if let Some(whole) = array.whole {
+        return Port {
+            view: whole.view,
+            word: if array.element.is_complex() { Word::Pair } else { Word::Scalar },
+            contiguous: whole.stride == 1,
+            extent: Some(whole.extent),
+            spacing: Some(lines.along.map_or(whole.padded, |axis| lines.origin.stride(axis))),
+        };
+    }
+    let contiguous = lines.along.is_none_or(|axis| array.stride(axis) == 1 || lines.length() == 1);
+    // A whole point moves in one access where the alignment allows.
+    let mut starts =
+        lines.batch_axes().map(|axis| array.stride(axis)).chain([array.address.offset]);
+    let is_pair = array.element.is_complex()
+        || view == View::PairedReals && contiguous && starts.all(|start| start % 2 == 0);
+    Port {
+        view,
+        word: if is_pair { Word::Pair } else { Word::Scalar },
+        contiguous,
+        extent,
+        spacing: None,
+    }
 }

@@ -1,14 +1,12 @@
 //! Chooses a kernel's shape: its radices, its threads, its lines and its kind of exchange.
 
 use super::Limits;
-use super::cost::{SECTOR_POINTS, cost};
-use crate::Result;
-use crate::error::{ensure, error};
-use crate::integers::prime_factors;
+use super::cost::cost;
+use crate::Precision;
 use crate::kernel::{Order, Tile, Word, Workspace};
 
 /// A butterfly is straight-line code on registers, and larger ones run out of them.
-const MAX_RADIX: usize = 32;
+pub const MAX_RADIX: usize = 32;
 
 /// Beyond this a thread's values spill, and its code takes too long to compile.
 const MAX_POINTS_PER_THREAD: usize = 64;
@@ -20,18 +18,21 @@ const MAX_ROUNDS: usize = 4;
 /// From this many bytes on, so few workgroups share a core that losing one to padding hurts.
 const LARGE_TILE: usize = 16 << 10;
 
+const SECTOR_BYTES: usize = 32;
+
 /// What a shape depends on. Batch counts and strides are not here, so they never cause a compile.
 /// Pairs are `[input, output]`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Demand {
-    /// The length that the caller asked for.
-    pub elements: usize,
+    pub precision: Precision,
     /// The length of the complex transform.
     pub length: usize,
     /// The points that the load and the store move for each line.
     pub points: [usize; 2],
     pub orders: [Order; 2],
     pub mirrors: bool,
+    /// The stages run twice: there, and back in the opposite order.
+    pub convolves: bool,
     pub element_bytes: [usize; 2],
 }
 
@@ -52,32 +53,33 @@ impl Demand {
         self.element_bytes.reverse();
         self
     }
+
+    /// The points in a sector, the least that memory moves.
+    pub fn sector_points(&self) -> usize {
+        SECTOR_BYTES / self.precision.complex().bytes()
+    }
+
+    pub fn transforms(&self) -> usize {
+        1 + usize::from(self.convolves)
+    }
 }
 
 impl Shape {
-    pub fn choose(demand: &Demand, limits: Limits) -> Result<Self> {
-        check_length(demand, limits)?;
+    /// The cheapest shape that fits, and its cost. The length has no factor above [`MAX_RADIX`].
+    pub fn choose(demand: &Demand, limits: Limits) -> Option<(f64, Self)> {
         let costed = Self::candidates(demand, limits).map(|shape| (cost(&shape, demand), shape));
-        let best = costed.min_by(|a, b| a.0.total_cmp(&b.0));
-        best.map(|(_, shape)| shape).ok_or_else(|| {
-            error!(
-                Unsupported,
-                "a line of {} points needs more than this device's {} threads a workgroup: use a shorter line, or ask for the adapter's own limits",
-                demand.elements,
-                limits.workgroup_threads
-            )
-        })
+        costed.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     pub fn workspace(&self, demand: &Demand, limits: Limits) -> Workspace {
         // Padding cures bank conflicts, but too much of it keeps other workgroups off the core.
-        let bytes = self.words(demand) * self.word.bytes();
+        let bytes = self.bytes(demand);
         let padded = if bytes < LARGE_TILE {
             bytes * 3 / 2 + 128
         } else {
             bytes.next_multiple_of(LARGE_TILE / 2)
         };
-        let capacity = (padded / self.word.bytes()).min(limits.workspace_words(self.word));
+        let capacity = padded.min(limits.workspace_bytes()) / self.word.bytes(demand.precision);
         Workspace { word: self.word, capacity }
     }
 
@@ -86,15 +88,21 @@ impl Shape {
     }
 
     pub fn exchanges(&self, demand: &Demand) -> usize {
-        self.radices.len() - 1 + usize::from(demand.mirrors) + self.stagings()
+        (self.radices.len() - 1) * demand.transforms()
+            + usize::from(demand.mirrors)
+            + self.stagings()
     }
 
-    /// The words of workgroup memory that the tile takes without padding.
-    pub fn words(&self, demand: &Demand) -> usize {
+    /// The workgroup memory that the tile takes without padding.
+    pub fn bytes(&self, demand: &Demand) -> usize {
         let staged = (0..2).filter(|&side| self.staged[side]).map(|side| demand.points[side]);
         match self.exchanges(demand) {
             0 => 0,
-            _ => self.tile.lines * staged.fold(demand.length, usize::max),
+            _ => {
+                self.tile.lines
+                    * staged.fold(demand.length, usize::max)
+                    * self.word.bytes(demand.precision)
+            }
         }
     }
 
@@ -118,7 +126,7 @@ impl Shape {
         teamed
             .flat_map(move |(radices, team)| Self::with_team(demand, radices, team, limits))
             .filter(move |shape| shape.points_per_thread() <= MAX_POINTS_PER_THREAD)
-            .filter(move |shape| shape.words(demand) <= limits.workspace_words(shape.word))
+            .filter(move |shape| shape.bytes(demand) <= limits.workspace_bytes())
     }
 
     fn with_team(
@@ -129,7 +137,7 @@ impl Shape {
     ) -> impl Iterator<Item = Self> {
         let length = demand.length;
         // So few threads on a line cannot fill a sector between them.
-        let needs_staging = team < SECTOR_POINTS && length > 1;
+        let needs_staging = team < demand.sector_points() && length > 1;
         let staged = demand.orders.map(|order| needs_staging && order == Order::Along);
         let lines = (0..).map(|power| 1 << power);
         let tiles = lines
@@ -144,34 +152,6 @@ impl Shape {
             })
         })
     }
-}
-
-impl Limits {
-    fn workspace_words(self, word: Word) -> usize {
-        // wgpu rounds the array's size up to 16 bytes before it compares.
-        self.workgroup_bytes / 16 * 16 / word.bytes()
-    }
-}
-
-fn check_length(demand: &Demand, limits: Limits) -> Result<()> {
-    let Demand { elements, length, .. } = *demand;
-    let longest = limits.workspace_words(Word::Scalar);
-    ensure!(
-        length <= longest,
-        Unsupported,
-        "a line of {elements} points does not fit one workgroup: with this device's {} bytes of workgroup memory the longest is {longest} points, or {} for an even real length",
-        limits.workgroup_bytes,
-        2 * longest
-    );
-    let prime = prime_factors(length).pop().unwrap_or(1);
-    let is_smooth = |&n: &usize| prime_factors(n).iter().all(|&p| p <= MAX_RADIX);
-    ensure!(
-        prime <= MAX_RADIX,
-        Unsupported,
-        "the length {elements} has the prime factor {prime}, and factors above 31 are not supported: the next length without one is {}",
-        (elements..).find(is_smooth).unwrap_or(elements)
-    );
-    Ok(())
 }
 
 /// The ways to write `length` as radices, rising or falling, in at most one stage more than it needs.

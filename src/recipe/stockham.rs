@@ -1,102 +1,99 @@
-//! Transforms whole lines in one kernel.
+//! The steps of a kernel that transforms whole lines.
 
-use super::Limits;
-use super::lines::Lines;
+use super::lines::{Core, Lines};
 use super::pass::Design;
-use super::shape::{Demand, Shape};
+use super::planner::{Fit, Line, Planner};
+use crate::Result;
+use crate::error::error;
 use crate::kernel::{Deal, Hand, Map, Order, Stage, Step, View};
-use crate::transform::Kind;
-use crate::{ElementType, Result};
 
-/// Where the mirror step goes, if reals ride two to a point. An odd real line has no such trick,
-/// and goes as a complex one: pairing two lines would let a NaN in one reach the other.
-#[derive(Clone, Copy, PartialEq)]
-enum Mirror {
-    None,
-    First,
-    Last,
-}
+/// What is done to the tile while it is dealt out in one kind of hand.
+type Phase = (Hand, Vec<Step>);
 
-pub fn design(kind: Kind, lines: &Lines, limits: Limits) -> Result<Design> {
-    let elements = lines.along.length;
-    let mirror = match (kind, elements % 2) {
-        (Kind::R2c, 0) => Mirror::Last,
-        (Kind::C2r, 0) => Mirror::First,
-        _ => Mirror::None,
-    };
-    let view = |element| match (element, kind) {
-        (ElementType::F32, _) if mirror == Mirror::None => View::Real,
-        (ElementType::F32, _) => View::PairedReals,
-        (_, Kind::C2c { .. }) => View::Complex,
-        (_, Kind::R2c | Kind::C2r) => View::HalfSpectrum { length: elements },
-    };
-    let demand = demand(lines, mirror);
-    let shape = if kind == Kind::C2r {
-        // It takes the shape of the R2C that it undoes, so that the two share their tables.
-        let mut shape = Shape::choose(&demand.reversed(), limits)?;
-        shape.staged.reverse();
-        shape
-    } else {
-        Shape::choose(&demand, limits)?
+pub fn design(job: &Lines, planner: &Planner) -> Result<Design> {
+    let line = job.line();
+    let fit = planner.fit(line).ok_or_else(|| {
+        error!(
+            Unsupported,
+            "no kernel for {} points fits this device's workgroups: ask for the adapter's own limits",
+            line.length
+        )
+    })?;
+    let view = |side: usize| match (job.arrays[side].element.is_complex(), job.core) {
+        (false, _) if line.mirrors() => View::PairedReals,
+        (false, _) => View::Real,
+        (true, Core::FromReal | Core::ToReal) => View::HalfSpectrum { length: line.length },
+        (true, _) => View::Complex,
     };
     Ok(Design {
-        tile: shape.tile,
-        steps: steps(kind, deals(&shape, &demand, mirror)),
-        views: [view(lines.input.element), view(lines.output.element)],
-        workspace: shape.workspace(&demand, limits),
-        gain: if mirror == Mirror::Last { 2.0 } else { 1.0 },
+        tile: fit.shape.tile,
+        steps: steps(phases(job, line, &fit), line, &fit),
+        views: [view(0), view(1)],
+        extents: fit.is_padded.then(|| line.moved()),
+        workspace: fit.shape.workspace(&fit.demand, planner.limits),
+        gain: if line.mirrors() && job.core == Core::FromReal { 2.0 } else { 1.0 },
     })
 }
 
-fn demand(lines: &Lines, mirror: Mirror) -> Demand {
-    let elements = lines.along.length;
-    let length = if mirror == Mirror::None { elements } else { elements / 2 };
-    let sides = lines.sides();
-    Demand {
-        elements,
-        length,
-        points: [Mirror::First, Mirror::Last].map(|end| length + usize::from(mirror == end)),
-        orders: sides.each_ref().map(|side| side.order()),
-        mirrors: mirror != Mirror::None,
-        element_bytes: sides.each_ref().map(|side| side.operand.element.bytes()),
+fn phases(job: &Lines, line: Line, fit: &Fit) -> Vec<Phase> {
+    let (length, radices) = (line.points(), &fit.shape.radices);
+    let mut phases = if fit.is_padded {
+        // Bluestein's algorithm, as `bluestein.rs` explains it.
+        let chirp = |keep| Map::Chirp { length, keep };
+        let mut phases = convolution(radices, Map::ChirpSpectrum { length });
+        surround(&mut phases, &[chirp(length)], &[Map::Conjugate, chirp(line.moved()[1])]);
+        phases
+    } else if job.core == Core::Convolution {
+        convolution(radices, Map::Filter)
+    } else {
+        stages(radices.iter())
+    };
+    if line.mirrors() {
+        let at = if job.core == Core::ToReal { 0 } else { phases.len() };
+        phases.insert(at, (Hand::MirroredPair { length }, vec![Step::Mirror { length }]));
     }
+    surround(&mut phases, &job.maps[0], &job.maps[1]);
+    phases
 }
 
-/// The deals that the tile goes through, each with the work that is done in it.
-fn deals(shape: &Shape, demand: &Demand, mirror: Mirror) -> Vec<(Deal, Option<Step>)> {
+fn stages<'a>(radices: impl Iterator<Item = &'a usize>) -> Vec<Phase> {
     let mut span = 1;
-    let mut work = Vec::new();
-    work.extend((mirror == Mirror::First).then_some((Hand::MirroredPair, Step::Mirror)));
-    for &radix in &shape.radices {
-        work.push((Hand::Butterfly { radix }, Step::Stage(Stage { radix, span })));
+    let stage = |&radix: &usize| {
+        let stage = Stage { radix, span };
         span *= radix;
-    }
-    work.extend((mirror == Mirror::Last).then_some((Hand::MirroredPair, Step::Mirror)));
-
-    // Where the two sides' orders differ, the first exchange transposes for free.
-    let order = |i: usize| demand.orders[i.min(1)];
-    let working =
-        (0..).zip(work).map(|(i, (hand, step))| (Deal { hand, order: order(i) }, Some(step)));
-    let [before, after] = [0, 1].map(|side| {
-        let hand = Hand::Single { points: demand.points[side] };
-        shape.staged[side].then_some((Deal { hand, order: Order::Along }, None))
-    });
-    before.into_iter().chain(working).chain(after).collect()
+        (Hand::Butterfly { radix }, vec![Step::Stage(stage)])
+    };
+    radices.map(stage).collect()
 }
 
-fn steps(kind: Kind, deals: Vec<(Deal, Option<Step>)>) -> Vec<Step> {
-    let orient = (kind != Kind::R2c).then_some(Step::Map(Map::Orient));
+/// Leaves the result's conjugate. The way back takes the radices in reverse, so each thread already
+/// holds the inputs of its first butterfly there.
+fn convolution(radices: &[usize], product: Map) -> Vec<Phase> {
+    let (mut there, mut back) = (stages(radices.iter()), stages(radices.iter().rev()));
+    surround(&mut there, &[], &[product, Map::Conjugate]);
+    there[radices.len() - 1].1.extend(back.remove(0).1);
+    [there, back].concat()
+}
+
+fn surround(phases: &mut [Phase], before: &[Map], after: &[Map]) {
+    phases[0].1.splice(..0, before.iter().copied().map(Step::Map));
+    phases[phases.len() - 1].1.extend(after.iter().copied().map(Step::Map));
+}
+
+/// Joins the phases with exchanges, between a load and a store.
+fn steps(phases: Vec<Phase>, line: Line, fit: &Fit) -> Vec<Step> {
+    // Where the two sides' orders differ, the first exchange transposes for free.
+    let order = |i: usize| line.orders[i.min(1)];
+    let working = (0..).zip(phases).map(|(i, (hand, work))| (Deal { hand, order: order(i) }, work));
+    let [before, after] = [0, 1].map(|side| {
+        let hand = Hand::Single { points: line.moved()[side] };
+        fit.shape.staged[side].then_some((Deal { hand, order: Order::Along }, Vec::new()))
+    });
     let mut steps = Vec::new();
-    for (deal, work) in deals {
-        if steps.is_empty() {
-            steps.push(Step::Load(deal));
-            steps.extend(orient);
-        } else {
-            steps.push(Step::Exchange(deal));
-        }
+    for (deal, work) in before.into_iter().chain(working).chain(after) {
+        steps.push(if steps.is_empty() { Step::Load(deal) } else { Step::Exchange(deal) });
         steps.extend(work);
     }
-    steps.extend(orient);
-    steps.extend([Step::Map(Map::Scale), Step::Store]);
+    steps.push(Step::Store);
     steps
 }

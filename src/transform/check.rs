@@ -4,7 +4,7 @@ use super::layout::packed_strides;
 use super::overlap::{self, Overlap};
 use super::{Addressing, Kind, Layout, Placement, Problem, Transform};
 use crate::error::{ensure, error};
-use crate::{ElementType, Result};
+use crate::{Precision, Result};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Side {
@@ -22,14 +22,32 @@ impl Transform {
         let output = self.layout(Side::Output, &shape, halved)?;
         self.check_outputs_are_distinct(&output)?;
 
-        let points = axes.iter().map(|&axis| shape[axis] as f64).product();
+        Ok(Problem {
+            kind: self.kind,
+            precision: self.precision,
+            placement: self.placement,
+            overwrite_input: self.overwrite_input,
+            max_scratch_bytes: self.max_scratch_bytes,
+            scale: self.checked_scale(axes.iter().map(|&axis| shape[axis] as f64).product())?,
+            input,
+            output,
+            axes,
+        })
+    }
+
+    fn checked_scale(&self, points: f64) -> Result<f64> {
         let scale = self.scale * self.norm.factor(self.kind.is_inverse(), points);
+        let is_normal = match self.precision {
+            Precision::Single => (scale as f32).is_normal(),
+            Precision::Double => scale.is_normal(),
+        };
         ensure!(
-            (scale as f32).is_normal() || scale == 0.0,
+            is_normal || scale == 0.0,
             InvalidTransform,
-            "the scale factor, {scale:e} with the normalisation, is not a finite number in f32's range"
+            "the scale factor, {scale:e} with the normalisation, is not a finite number in {}'s range",
+            self.precision.real()
         );
-        Ok(Problem { kind: self.kind, placement: self.placement, scale, input, output, axes })
+        Ok(scale)
     }
 
     /// The transformed axes, numbered as in the layouts.
@@ -90,16 +108,16 @@ impl Transform {
         let mut room = shape.clone();
         let bins = shape[halved] / 2 + 1;
         let element = match (self.kind, side) {
-            (Kind::C2c { .. }, _) => ElementType::Complex32,
+            (Kind::C2c { .. }, _) => self.precision.complex(),
             (Kind::R2c, Side::Output) | (Kind::C2r, Side::Input) => {
                 (shape[halved], room[halved]) = (bins, bins);
-                ElementType::Complex32
+                self.precision.complex()
             }
             (Kind::R2c, Side::Input) | (Kind::C2r, Side::Output) => {
                 if self.placement == Placement::InPlace {
                     room[halved] = bins.saturating_mul(2);
                 }
-                ElementType::F32
+                self.precision.real()
             }
         };
         let strides = strides.clone().or_else(|| packed_strides(&room)).ok_or_else(too_large)?;

@@ -1,20 +1,21 @@
 //! Describes and checks what was asked for. Knows nothing of wgpu or WGSL.
 
-mod axis;
 mod check;
 mod layout;
 mod overlap;
 mod problem;
 
-pub(crate) use axis::{Axis, merge};
+use crate::Precision;
 pub use layout::Layout;
+pub(crate) use overlap::are_distinct;
 pub(crate) use problem::Problem;
 
 /// What to compute, and where the data lies. [`Context::plan`](crate::Context::plan) checks it.
 ///
 /// The element at index `[i, j, ..]` lies at `offset + i * strides[0] + j * strides[1] + ..`,
 /// counted in its own side's elements. Each side has its own offset and strides. By default both
-/// are packed in row-major order, every axis of the shape is transformed, and nothing is normalised.
+/// are packed in row-major order, every axis of the shape is transformed, the precision is `f32`,
+/// and nothing is normalised.
 ///
 /// ```
 /// use wgfft::Transform;
@@ -37,9 +38,12 @@ pub struct Transform {
     placement: Placement,
     norm: Norm,
     scale: f64,
+    precision: Precision,
+    overwrite_input: bool,
+    max_scratch_bytes: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
     C2c { inverse: bool },
     R2c,
@@ -139,7 +143,7 @@ impl Transform {
     ///
     /// By default the rows of a real side are then padded to `2 * (n / 2 + 1)` reals, so that each
     /// has room for its bins. Strides and offsets are given for both sides or for neither. Layouts
-    /// under which a line could overwrite another's input take scratch and a second dispatch.
+    /// under which a line could overwrite another's input take scratch.
     pub fn in_place(mut self) -> Self {
         self.placement = Placement::InPlace;
         self
@@ -164,7 +168,28 @@ impl Transform {
         self
     }
 
-    /// The opposite transform, with the same [`Norm`] and scale factor.
+    /// Computes, reads and writes in this precision. The default is `f32`.
+    pub fn precision(mut self, precision: Precision) -> Self {
+        self.precision = precision;
+        self
+    }
+
+    /// Lets an out-of-place transform spoil its input where that saves scratch, which it does for
+    /// a C2R along several axes. Gaps between the inputs are still left alone.
+    pub fn overwrite_input(mut self) -> Self {
+        self.overwrite_input = true;
+        self
+    }
+
+    /// Keeps the plan's scratch within `bytes`, by taking the data in pieces.
+    ///
+    /// If even the smallest piece needs more, planning fails with an error that says how much.
+    pub fn max_scratch_bytes(mut self, bytes: u64) -> Self {
+        self.max_scratch_bytes = Some(bytes);
+        self
+    }
+
+    /// The opposite transform, with the same [`Norm`], scale factor and rules for scratch.
     ///
     /// A C2C changes direction and keeps its layouts. An R2C becomes the C2R that reads what it
     /// wrote and writes where it read, and the other way round.
@@ -191,6 +216,9 @@ impl Transform {
             placement: Placement::TwoBuffers,
             norm: Norm::None,
             scale: 1.0,
+            precision: Precision::Single,
+            overwrite_input: false,
+            max_scratch_bytes: None,
         }
     }
 }

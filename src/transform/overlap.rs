@@ -26,6 +26,11 @@ struct Dimension {
     inner_reach: i128,
 }
 
+/// Whether it is certain that no two elements of the array coincide.
+pub fn are_distinct(shape: &[usize], strides: &[usize]) -> bool {
+    find(shape, strides) == Overlap::None
+}
+
 pub fn find(shape: &[usize], strides: &[usize]) -> Overlap {
     if shape.contains(&0) {
         return Overlap::None;

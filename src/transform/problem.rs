@@ -2,37 +2,45 @@
 
 use std::fmt;
 
-use super::overlap::{self, Overlap};
-use super::{Axis, Kind, Layout, Placement, merge};
-use crate::Result;
+use super::{Kind, Layout, Placement};
 use crate::error::{ensure, error};
+use crate::{Precision, Result};
 
 /// Axes are numbered as in the layouts, where the axis of `Transform::batch` comes first.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
     pub kind: Kind,
+    pub precision: Precision,
     pub placement: Placement,
+    pub overwrite_input: bool,
+    pub max_scratch_bytes: Option<u64>,
     /// The normalisation and the caller's factor together.
     pub scale: f64,
     pub input: Layout,
     pub output: Layout,
     /// The transformed axes; a real transform halves the last.
-    pub(super) axes: Vec<usize>,
+    pub axes: Vec<usize>,
 }
 
 impl Problem {
-    /// The transformed axes, with the lengths of the real side if there is one.
-    pub fn transformed(&self) -> Vec<Axis> {
-        self.axes.iter().map(|&axis| self.axis(axis)).collect()
+    /// The shape as the caller gave it: that of the real side, if there is one.
+    pub fn shape(&self) -> &[usize] {
+        if self.kind == Kind::C2r { self.output.shape() } else { self.input.shape() }
     }
 
-    /// The other axes, as few as they can be merged into.
-    pub fn batch(&self) -> Vec<Axis> {
-        merge(self.batch_axes().map(|axis| self.axis(axis)).collect())
+    /// The axes that are not transformed, outermost first.
+    pub fn batch_axes(&self) -> impl Iterator<Item = usize> {
+        (0..self.shape().len()).filter(|axis| !self.axes.contains(axis))
     }
 
     pub fn is_empty(&self) -> bool {
         self.output.span() == 0
+    }
+
+    /// Whether the input and the output share any stretch of memory.
+    pub fn sides_meet(&self) -> bool {
+        let (input, output) = (self.input.byte_range(), self.output.byte_range());
+        self.placement == Placement::InPlace && input.start < output.end && output.start < input.end
     }
 
     /// The length of the outermost batch axis. A single transform is a batch of one.
@@ -57,52 +65,6 @@ impl Problem {
         let (input, output) = (self.input.cut(axis, count), self.output.cut(axis, count));
         Ok(Self { input, output, ..self.clone() })
     }
-
-    /// Whether, in place, a line's output can fall only on its own input. If so, the lines can go
-    /// in any order. A `false` may be over-cautious; a `true` is certain.
-    pub fn lines_keep_to_themselves(&self) -> bool {
-        let (input, output) = (self.input.byte_range(), self.output.byte_range());
-        if self.input == self.output || input.end <= output.start || output.end <= input.start {
-            return true;
-        }
-        // Otherwise both sides must step from line to line alike, clear of all that one line touches.
-        let first_line_end = |layout: &Layout| {
-            self.batch_axes().fold(layout.clone(), |layout, axis| layout.cut(axis, 1)).span_bytes()
-        };
-        let end = first_line_end(&self.input).max(first_line_end(&self.output));
-        let mut shape = vec![(end - input.start.min(output.start)) as usize];
-        let mut strides = vec![1];
-        for axis in self.batch() {
-            let stride = axis.input_stride * self.input.element().bytes();
-            if stride != axis.output_stride * self.output.element().bytes() {
-                return false;
-            }
-            shape.push(axis.length);
-            strides.push(stride);
-        }
-        overlap::find(&shape, &strides) == Overlap::None
-    }
-
-    /// The shape as the caller gave it: that of the real side, if there is one.
-    fn shape(&self) -> &[usize] {
-        if self.kind == Kind::C2r { self.output.shape() } else { self.input.shape() }
-    }
-
-    fn batch_axes(&self) -> impl Iterator<Item = usize> {
-        (0..self.shape().len()).filter(|axis| !self.axes.contains(axis))
-    }
-
-    fn axis(&self, axis: usize) -> Axis {
-        match self.shape()[axis] {
-            1 => Axis::UNIT,
-            length => Axis {
-                length,
-                input_stride: self.input.strides()[axis],
-                output_stride: self.output.strides()[axis],
-                shrinks: self.batch_axes().next() == Some(axis),
-            },
-        }
-    }
 }
 
 impl fmt::Display for Problem {
@@ -117,6 +79,9 @@ impl fmt::Display for Problem {
             Kind::C2r => "C2R",
         };
         write!(f, "{kind} of {} points", lengths(&mut self.axes.iter().copied()))?;
+        if self.precision != Precision::Single {
+            write!(f, " of {}", self.precision.real())?;
+        }
         match lengths(&mut self.batch_axes()) {
             batch if batch.is_empty() => Ok(()),
             batch => write!(f, " in a batch of {batch}"),

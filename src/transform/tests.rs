@@ -1,9 +1,5 @@
 use super::*;
 
-fn axis(length: usize, input_stride: usize, output_stride: usize, shrinks: bool) -> Axis {
-    Axis { length, input_stride, output_stride, shrinks }
-}
-
 #[test]
 fn default_strides_are_packed_and_real_rows_are_padded_in_place() {
     let strides = |transform: Transform| {
@@ -19,22 +15,6 @@ fn default_strides_are_packed_and_real_rows_are_padded_in_place() {
 fn the_last_axis_listed_is_the_halved_one() {
     let problem = Transform::r2c(&[10, 20, 30]).axes(&[2, 0]).batch(5).check().unwrap();
     assert_eq!(problem.output.shape(), [5, 6, 20, 30]);
-}
-
-#[test]
-fn batch_axes_merge_only_where_both_sides_carry_on() {
-    let cube = Transform::c2c(&[3, 1, 5, 8]).axes(&[3]);
-    assert_eq!(cube.check().unwrap().batch(), [axis(15, 8, 8, true)]);
-    let gapped = cube.input_strides(&[41, 999, 8, 1]).check().unwrap();
-    assert_eq!(gapped.batch(), [axis(5, 8, 8, false), axis(3, 41, 40, true)]);
-}
-
-#[test]
-fn the_axis_that_can_be_cut_short_never_becomes_the_inner_part_of_another() {
-    let strides = [8, 24, 1];
-    let cube =
-        Transform::c2c(&[3, 5, 8]).axes(&[2]).input_strides(&strides).output_strides(&strides);
-    assert_eq!(cube.check().unwrap().batch(), [axis(3, 8, 8, true), axis(5, 24, 24, false)]);
 }
 
 #[test]

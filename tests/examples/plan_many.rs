@@ -1,4 +1,6 @@
-use crate::oracle::{Kind, Oracle, noise, relative_error};
+use wgfft::Precision;
+
+use crate::oracle::{Kind, noise, noise_in, relative_error};
 use crate::shell::Shell;
 
 #[track_caller]
@@ -17,7 +19,7 @@ fn the_output_is_its_layouts_span_with_zeros_in_the_gaps() {
 
     let line = |start: usize| {
         let samples: Vec<_> = input[start..].iter().step_by(2).take(8).copied().collect();
-        Oracle::new(Kind::R2c, 8).line(&samples)
+        Kind::R2c.of_rows(8, &samples)
     };
     assert_close(&shell.read("out"), &[line(0), vec![0.0; 4], line(20)].concat());
 }
@@ -27,15 +29,28 @@ fn c2r_and_the_inverse_flag_go_backwards() {
     let (shell, input) = (Shell::new(), noise(12, 2));
     shell.write("in", &input);
     shell.succeed("plan_many --type c2r --n 11 in out");
-    assert_close(&shell.read("out"), &Oracle::new(Kind::C2r, 11).line(&input));
+    assert_close(&shell.read("out"), &Kind::C2r.of_rows(11, &input));
     shell.succeed("plan_many --type c2c --n 6 --inverse in out");
-    assert_close(&shell.read("out"), &Oracle::new(Kind::InverseC2c, 6).line(&input));
+    assert_close(&shell.read("out"), &Kind::InverseC2c.of_rows(6, &input));
+}
+
+#[test]
+fn f64_and_several_axes() {
+    let (shell, input) = (Shell::new(), noise_in(Precision::Double, 2 * 3 * 37 * 4, 4));
+    shell.write("in", &input);
+    for (name, kind, n) in [("z2z", Kind::C2c, 4), ("d2z", Kind::R2c, 8), ("z2d", Kind::C2r, 7)] {
+        shell.succeed(&format!("plan_many --type {name} --n 37,{n} --batch 3 in out"));
+        let (output, expected) =
+            (shell.read::<f64>("out"), kind.of_array(&[3, 37, n], &[1, 2], &input));
+        assert_eq!(output.len(), expected.len());
+        assert!(relative_error(output.into_iter().zip(expected)) <= 2e-15);
+    }
 }
 
 #[test]
 fn in_place_saves_the_whole_buffer_grown_if_need_be() {
     let (shell, input) = (Shell::new(), noise(13, 3));
-    let bins = Oracle::new(Kind::R2c, 8).line(&input[..8]);
+    let bins = Kind::R2c.of_rows(8, &input[..8]);
     for length in [8, 13] {
         shell.write("in", &input[..length]);
         shell.succeed("plan_many --type r2c --n 8 --in-place in out");
@@ -56,7 +71,8 @@ fn bad_input_is_refused() {
         ("--type c2c --n 4 --ostride 2", "--onembed"),
         ("--type c2c --n 4 --batch 2 --inembed 4 --onembed 4 --odist 3", "overlap"),
         ("--type r2c --n 4 --inverse", "forward"),
-        ("--type z2z --n 4", "f64"),
+        ("--type d2z --n 4 --inverse", "forward"),
+        ("--type z2z --n 2,3", "spans 96"),
     ] {
         shell.refuse(&format!("plan_many {arguments} in out"), cause, "out");
     }

@@ -1,6 +1,6 @@
 use std::f64::consts::TAU;
 
-use crate::oracle::{Kind, Oracle, noise, relative_error};
+use crate::oracle::{Kind, noise, relative_error};
 use crate::shell::{Shell, assert_picture};
 
 fn targets(output: &str) -> Vec<&str> {
@@ -27,14 +27,11 @@ fn the_spectrum_is_right_whole_and_in_groups_of_channels() {
     // 1 MiB holds two of these channels, so the last group overlaps the one before it.
     let (chirps, channels, samples) = (120, 5, 135);
     let cube = noise(chirps * channels * samples, 1);
-    let (range, doppler) = (Oracle::new(Kind::R2c, samples), Oracle::new(Kind::C2c, chirps));
-    let rows: Vec<_> = cube.chunks(samples).map(|chirp| range.line(chirp)).collect();
+    let bins = Kind::R2c.of_array(&[chirps, channels, samples], &[0, 2], &cube);
     let mut expected = Vec::new();
-    for (channel, bin) in
-        (0..channels).flat_map(|channel| (0..samples / 2).map(move |bin| (channel, bin)))
+    for row in (0..channels * (samples / 2 + 1)).filter(|row| row % (samples / 2 + 1) < samples / 2)
     {
-        let column = rows[channel..].iter().step_by(channels).flat_map(|row| &row[2 * bin..][..2]);
-        expected.extend(doppler.line(&column.map(|&x| x as f32).collect::<Vec<_>>()));
+        expected.extend(bins.chunks(2).skip(row).step_by(bins.len() / 2 / chirps).flatten());
     }
 
     let shell = Shell::new();
@@ -79,9 +76,9 @@ fn bad_input_is_refused() {
         ("--input nan --samples 4 --chirps 2 --channels 1", "NaN"),
         ("--samples 1", "--samples is 1"),
         ("--chirps 0", "at least 1"),
-        ("--chirps 37", "prime factor 37"),
         ("--channels 9999999999999999", "too many"),
         ("--max-memory 0", "one channel takes 1"),
+        ("--spectrum ./radar.png", "named twice"),
         ("--spectrum no/folder", "cannot write no/folder"),
     ] {
         shell.refuse(&format!("radar {arguments}"), cause, "radar.png");

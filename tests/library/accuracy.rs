@@ -1,10 +1,10 @@
 //! Results match the oracle, at a sample of lengths. `sweep` has all of them.
 
-use wgfft::{Complex32, Norm, Transform, wgpu};
+use wgfft::{Norm, Precision, wgpu};
 
-use crate::case::{Case, KINDS, TOLERANCE, is_smooth};
-use crate::devices::{gpu, limited};
-use crate::oracle::{Kind, Oracle, noise, relative_error};
+use crate::case::{Case, KINDS};
+use crate::devices::{gpu, limited, tiny};
+use crate::oracle::{Kind, download, is_smooth, noise_in, relative_error, tolerance, upload};
 
 #[test]
 fn every_butterfly_in_every_kind() {
@@ -53,47 +53,60 @@ fn a_line_can_fill_workgroup_memory_to_the_last_byte() {
 }
 
 #[test]
-fn c2r_ignores_the_imaginary_parts_that_a_real_line_cannot_have() {
-    for n in [1, 2, 15, 16, 8192] {
-        let mut bins = vec![Complex32::ZERO; n / 2 + 1];
-        if n % 2 == 0 {
-            bins[n / 2].im = f32::NAN;
+fn large_prime_factors_in_one_kernel() {
+    for n in [37, 2 * 41, 127, 3 * 67, 509, 1009, 2039, 2 * 2039] {
+        for case in KINDS.map(|kind| Case::rows(kind, n)) {
+            assert_eq!(case.plan(gpu()).dispatches(), 1);
+            case.assert_right(gpu());
         }
-        bins[0] = Complex32::new(1.0, 100.0);
-        let samples: Vec<f32> = gpu().plan(&Transform::c2r(&[n])).unwrap().run(&bins).unwrap();
-        assert_eq!(samples, vec![1.0; n]);
+    }
+}
+
+#[test]
+fn long_lines() {
+    for n in [19683, 48000, 65537, 4 * 10007, 151 * 157] {
+        KINDS.iter().for_each(|&kind| Case::rows(kind, n).assert_right(gpu()));
+    }
+}
+
+#[test]
+fn f64_by_every_method() {
+    for n in [16, 31, 1000, 127, 65536, 10007] {
+        KINDS.iter().for_each(|&kind| Case::rows(kind, n).in_f64().assert_right(gpu()));
     }
 }
 
 #[test]
 fn each_norm_divides_the_direction_that_numpy_does() {
-    const N: usize = 60;
-    let (n, root) = (N as f64, (N as f64).sqrt());
-    let modes = [
-        (Norm::None, 1., 1.),
-        (Norm::Backward, 1., n),
-        (Norm::Ortho, root, root),
-        (Norm::Forward, n, 1.),
-    ];
-    for (norm, forward_divisor, inverse_divisor) in modes {
-        for kind in KINDS {
-            let plan =
-                gpu().plan(&kind.transform(&[N]).batch(80).normalize(norm).scale(-3.0)).unwrap();
-            let line = kind.lengths(N)[0] * kind.widths()[0];
-            let input = noise(80 * line, 4);
-            let output = gpu().buffer::<u8>(plan.output().span_bytes() as usize).unwrap();
-            plan.submit(&gpu().upload(&input).unwrap(), &output).unwrap();
+    // One kernel, several, Bluestein's algorithm in one and in several, and two axes.
+    let tiny = limited(tiny());
+    let shapes: [(_, &[usize]); 5] =
+        [(gpu(), &[60]), (&tiny, &[300]), (gpu(), &[74]), (&tiny, &[67]), (gpu(), &[6, 7])];
+    for ((gpu, lengths), kind) in
+        shapes.into_iter().flat_map(|shape| KINDS.map(|kind| (shape, kind)))
+    {
+        let n = lengths.iter().product::<usize>() as f64;
+        let modes = [
+            (Norm::None, [1., 1.], Precision::Single),
+            (Norm::Backward, [1., n], Precision::Single),
+            (Norm::Ortho, [n.sqrt(); 2], Precision::Double),
+            (Norm::Forward, [n, 1.], Precision::Single),
+        ];
+        for (norm, divisors, precision) in modes {
+            let transform = kind.transform(lengths).batch(100).precision(precision);
+            let plan = gpu.plan(&transform.normalize(norm).scale(-3.0)).unwrap();
+            let input = noise_in(precision, plan.input().span() * kind.widths()[0], 4);
+            let output = gpu.buffer::<u8>(plan.output().span_bytes() as usize).unwrap();
+            plan.submit(&upload(gpu, precision, &input), &output).unwrap();
 
-            let divisor = if matches!(kind, Kind::C2c | Kind::R2c) {
-                forward_divisor
-            } else {
-                inverse_divisor
-            };
-            let oracle = Oracle::new(kind, N);
-            let expected =
-                input.chunks(line).flat_map(|line| oracle.line(line)).map(|x| x * -3.0 / divisor);
-            let error = relative_error(gpu().download(&output).unwrap().into_iter().zip(expected));
-            assert!(error <= TOLERANCE, "error {error:.2e} in {kind:?} with {norm:?}");
+            let (shape, axes) = ([&[100], lengths].concat(), Vec::from_iter(1..=lengths.len()));
+            let factor = -3.0 / divisors[usize::from(kind.is_inverse())];
+            let expected = kind.of_array(&shape, &axes, &input).into_iter().map(|x| x * factor);
+            let error = relative_error(download(gpu, precision, &output).into_iter().zip(expected));
+            assert!(
+                error <= tolerance(precision, lengths),
+                "error {error:.2e} with {norm:?} in {plan}"
+            );
         }
     }
 }

@@ -1,16 +1,13 @@
 //! A problem with its addressing spelled out, so that it can be checked without the library's help.
 
-use wgfft::{Context, Transform};
+use wgfft::{Context, Plan, Precision, Transform};
 
-use crate::oracle::{Kind, Oracle, noise, relative_error};
+use crate::oracle::{Kind, download, noise_in, relative_error, tolerance, upload};
 
 pub const KINDS: [Kind; 4] = [Kind::C2c, Kind::InverseC2c, Kind::R2c, Kind::C2r];
 
-/// The bound on the relative L2 error, over 4096 random values or more.
-pub const TOLERANCE: f64 = 3e-7;
-
-/// The bound for fewer values, which one unlucky cancellation can dominate.
-pub const SMALL_SAMPLE_TOLERANCE: f64 = 1e-6;
+/// How much further off fewer than 4096 values may be: one unlucky cancellation can dominate them.
+pub const SMALL_SAMPLE_FACTOR: f64 = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Placement {
@@ -23,19 +20,41 @@ pub enum Placement {
 #[derive(Clone, Debug)]
 pub struct Case {
     pub kind: Kind,
+    pub precision: Precision,
     pub shape: Vec<usize>,
-    pub axis: usize,
+    pub axes: Vec<usize>,
     pub strides: [Vec<usize>; 2],
     pub offsets: [usize; 2],
     pub placement: Placement,
+    pub overwrite_input: bool,
+    pub max_scratch_bytes: u64,
 }
 
 impl Case {
+    pub fn packed(kind: Kind, shape: &[usize], axes: &[usize]) -> Self {
+        let strides =
+            |shape: Vec<usize>| (1..=shape.len()).map(|i| shape[i..].iter().product()).collect();
+        Self {
+            kind,
+            precision: Precision::Single,
+            shape: shape.to_vec(),
+            axes: axes.to_vec(),
+            strides: kind.shapes(shape, axes).map(strides),
+            offsets: [0; 2],
+            placement: Placement::TwoBuffers,
+            overwrite_input: false,
+            max_scratch_bytes: u64::MAX,
+        }
+    }
+
+    /// One packed array, transformed along every axis.
+    pub fn whole(kind: Kind, shape: &[usize]) -> Self {
+        Self::packed(kind, shape, &Vec::from_iter(0..shape.len()))
+    }
+
     /// Packed rows: at least 4096 values, in a batch that fills no tile exactly.
     pub fn rows(kind: Kind, n: usize) -> Self {
-        let strides = kind.lengths(n).map(|length| vec![length, 1]);
-        let shape = vec![(8192 / n + 2) | 1, n];
-        Self { kind, shape, axis: 1, strides, offsets: [0; 2], placement: Placement::TwoBuffers }
+        Self::packed(kind, &[(8192 / n + 2) | 1, n], &[1])
     }
 
     /// The same as the columns of a matrix.
@@ -44,12 +63,28 @@ impl Case {
         Self { strides: [vec![1, rows.shape[0]], vec![1, rows.shape[0]]], ..rows }
     }
 
+    pub fn in_f64(self) -> Self {
+        Self { precision: Precision::Double, ..self }
+    }
+
+    /// In place, with a real side's rows padded to lie where their bins do.
+    pub fn in_place(mut self) -> Self {
+        if let Some(real) = self.kind.widths().iter().position(|&width| width == 1) {
+            self.strides[real] = self.strides[1 - real].iter().map(|stride| 2 * stride).collect();
+            self.strides[real][self.axes[self.axes.len() - 1]] /= 2;
+        }
+        Self { placement: Placement::InPlace, ..self }
+    }
+
     pub fn transform(&self) -> Transform {
-        let transform = (self.kind.transform(&self.shape).axes(&[self.axis]))
+        let transform = (self.kind.transform(&self.shape).axes(&self.axes))
+            .precision(self.precision)
             .input_strides(&self.strides[0])
             .output_strides(&self.strides[1])
             .input_offset(self.offsets[0])
-            .output_offset(self.offsets[1]);
+            .output_offset(self.offsets[1])
+            .max_scratch_bytes(self.max_scratch_bytes);
+        let transform = if self.overwrite_input { transform.overwrite_input() } else { transform };
         match self.placement {
             Placement::TwoBuffers => transform,
             Placement::SharedBuffer => transform.shared_buffer(),
@@ -57,83 +92,75 @@ impl Case {
         }
     }
 
-    #[track_caller]
-    pub fn assert_right(&self, gpu: &Context) {
-        let values: usize = self.shape.iter().product();
-        let tolerance = if values >= 4096 { TOLERANCE } else { SMALL_SAMPLE_TOLERANCE };
-        let error = self.error(gpu);
-        assert!(
-            error <= tolerance,
-            "error {error:.2e} in {self:?}\n{}",
-            gpu.plan(&self.transform()).unwrap()
-        );
+    pub fn plan(&self, gpu: &Context) -> Plan {
+        gpu.plan(&self.transform()).unwrap_or_else(|error| panic!("{error} in {self:?}"))
     }
 
-    /// Runs it on noise and returns the relative error. Panics if anything but an output changed.
+    pub fn tolerance(&self) -> f64 {
+        let lengths: Vec<_> = self.axes.iter().map(|&axis| self.shape[axis]).collect();
+        let distinct = self.shape.iter().zip(&self.strides[0]).filter(|(_, stride)| **stride > 0);
+        let is_small = distinct.map(|(length, _)| length).product::<usize>() < 4096;
+        tolerance(self.precision, &lengths) * if is_small { SMALL_SAMPLE_FACTOR } else { 1.0 }
+    }
+
+    #[track_caller]
+    pub fn assert_right(&self, gpu: &Context) {
+        let error = self.error(gpu);
+        assert!(error <= self.tolerance(), "error {error:.2e} in {self:?}\n{}", self.plan(gpu));
+    }
+
+    /// Runs it on noise and returns the relative error. Panics if anything else changed than the
+    /// outputs, and the inputs where that is allowed.
     pub fn error(&self, gpu: &Context) -> f64 {
-        let plan =
-            gpu.plan(&self.transform()).unwrap_or_else(|error| panic!("{error} in {self:?}"));
-        let [inputs, outputs] = [0, 1].map(|side| self.lines(side));
-        let [input_end, output_end] =
-            [&inputs, &outputs].map(|lines| lines.iter().flatten().max().unwrap() + 1);
+        let [inputs, outputs] = [0, 1].map(|side| self.addresses(side));
+        let [input_end, output_end] = [&inputs, &outputs].map(|side| side[side.len() - 1] + 1);
 
         // One picture of all memory: the input's buffer, then the output's unless it is the same.
-        let output_at =
-            if self.placement == Placement::InPlace { 0 } else { input_end.next_multiple_of(2) };
-        let before = noise(input_end.max(output_at + output_end) + 3, input_end as u64);
-        let buffers = match self.placement {
-            Placement::TwoBuffers => vec![&before[..output_at], &before[output_at..]],
-            _ => vec![&before[..]],
+        let in_place = self.placement == Placement::InPlace;
+        let output_at = if in_place { 0 } else { input_end.next_multiple_of(2) };
+        let numbers = input_end.max(output_at + output_end) + 3;
+        let before = noise_in(self.precision, numbers, input_end as u64);
+        let mut after = self.run(gpu, &before, output_at);
+
+        let input: Vec<_> = inputs.iter().map(|&at| before[at]).collect();
+        let expected = self.kind.of_array(&self.shape, &self.axes, &input);
+        let mut take = |at: usize| std::mem::replace(&mut after[at], before[at]);
+        let error = relative_error(outputs.iter().map(|at| take(output_at + at)).zip(expected));
+        if (in_place || self.overwrite_input) && self.kind == Kind::C2r && self.axes.len() > 1 {
+            inputs.iter().for_each(|&at| after[at] = before[at]);
+        }
+        assert!(after == before, "a gap or an input was written in {self:?}\n{}", self.plan(gpu));
+        error
+    }
+
+    /// What `memory` holds afterwards. Scratch starts out full of NaN.
+    fn run(&self, gpu: &Context, memory: &[f64], output_at: usize) -> Vec<f64> {
+        let plan = self.plan(gpu);
+        let dirt = gpu.upload(&vec![u8::MAX; plan.scratch_bytes() as usize]).unwrap();
+        let plan = plan.with_scratch(&dirt).unwrap();
+
+        let parts = match self.placement {
+            Placement::TwoBuffers => vec![&memory[..output_at], &memory[output_at..]],
+            _ => vec![memory],
         };
-        let buffers: Vec<_> = buffers.into_iter().map(|data| gpu.upload(data).unwrap()).collect();
+        let buffers: Vec<_> = parts.iter().map(|part| upload(gpu, self.precision, part)).collect();
+        let output_byte = buffers[0].size() / parts[0].len() as u64 * output_at as u64;
         match self.placement {
             Placement::TwoBuffers => plan.submit(&buffers[0], &buffers[1]),
-            Placement::SharedBuffer => {
-                plan.submit(&buffers[0], buffers[0].slice(4 * output_at as u64..))
-            }
+            Placement::SharedBuffer => plan.submit(&buffers[0], buffers[0].slice(output_byte..)),
             Placement::InPlace => plan.submit_in_place(&buffers[0]),
         }
         .unwrap();
-        let mut after: Vec<f32> =
-            buffers.iter().flat_map(|buffer| gpu.download(buffer).unwrap()).collect();
-
-        let oracle = Oracle::new(self.kind, self.shape[self.axis]);
-        let mut pairs = Vec::new();
-        for (input, output) in inputs.iter().zip(&outputs) {
-            let input: Vec<_> = input.iter().map(|&at| before[at]).collect();
-            for (at, expected) in output.iter().map(|at| output_at + at).zip(oracle.line(&input)) {
-                pairs.push((std::mem::replace(&mut after[at], before[at]), expected));
-            }
-        }
-        assert!(after == before, "something that is no output was written in {self:?}\n{plan}");
-        relative_error(pairs)
+        buffers.iter().flat_map(|buffer| download(gpu, self.precision, buffer)).collect()
     }
 
-    /// For each line of a side, the indices of its `f32`s.
-    pub fn lines(&self, side: usize) -> Vec<Vec<usize>> {
-        let (strides, width) = (&self.strides[side], self.kind.widths()[side]);
-        let along =
-            |start: usize, axis: usize, length| (0..length).map(move |i| start + i * strides[axis]);
-        let mut starts = vec![self.offsets[side]];
-        for axis in (0..self.shape.len()).filter(|&axis| axis != self.axis) {
-            starts =
-                starts.into_iter().flat_map(|start| along(start, axis, self.shape[axis])).collect();
-        }
-        let length = self.kind.lengths(self.shape[self.axis])[side];
-        let floats = |element: usize| element * width..(element + 1) * width;
-        starts
-            .into_iter()
-            .map(|start| along(start, self.axis, length).flat_map(floats).collect())
-            .collect()
+    /// Where each number of a side lies, in the order of a packed array.
+    pub fn addresses(&self, side: usize) -> Vec<usize> {
+        let (shape, width) =
+            (&self.kind.shapes(&self.shape, &self.axes)[side], self.kind.widths()[side]);
+        let axes = shape.iter().zip(&self.strides[side]).map(|(&n, stride)| (n, stride * width));
+        axes.chain([(width, 1)]).fold(vec![self.offsets[side] * width], |starts, (n, stride)| {
+            starts.iter().flat_map(|start| (0..n).map(move |i| start + i * stride)).collect()
+        })
     }
-}
-
-/// Whether `n` has no prime factor above 31.
-pub fn is_smooth(n: usize) -> bool {
-    (2..=31).fold(n, |mut rest, factor| {
-        while rest % factor == 0 {
-            rest /= factor;
-        }
-        rest
-    }) == 1
 }

@@ -1,12 +1,12 @@
 //! `PlanMany` means what `cufftPlanMany` does. `tests/data/README.md` describes the recordings.
 
 use serde::Deserialize;
-use wgfft::Transform;
-use wgfft::cufft::{PlanMany, Type};
+use wgfft::cufft::{self, PlanMany, Type};
+use wgfft::{Precision, Transform};
 
-use crate::case::{SMALL_SAMPLE_TOLERANCE, is_smooth};
+use crate::case::{Case, SMALL_SAMPLE_FACTOR};
 use crate::devices::gpu;
-use crate::oracle::{noise, relative_error};
+use crate::oracle::{Kind, download, noise_in, relative_error, tolerance, upload};
 
 #[derive(Debug, Deserialize)]
 struct Call {
@@ -26,70 +26,125 @@ struct Call {
 }
 
 impl Call {
-    /// `None` for f64, higher ranks and large prime factors.
-    fn supported(&self) -> Option<Transform> {
-        let kind = match self.r#type.as_str() {
-            "c2c" => Type::C2C,
-            "r2c" => Type::R2C,
-            "c2r" => Type::C2R,
-            _ => return None,
-        };
-        let mut call = PlanMany::new(kind, &self.n, self.batch);
+    /// Its type, its precision, and the numbers in an element of its output.
+    fn types(&self) -> (Type, Precision, usize) {
+        match self.r#type.as_str() {
+            "c2c" => (Type::C2C, Precision::Single, 2),
+            "r2c" => (Type::R2C, Precision::Single, 2),
+            "c2r" => (Type::C2R, Precision::Single, 1),
+            "z2z" => (Type::Z2Z, Precision::Double, 2),
+            "d2z" => (Type::D2Z, Precision::Double, 2),
+            "z2d" => (Type::Z2D, Precision::Double, 1),
+            other => panic!("{other} is no cufftType"),
+        }
+    }
+
+    fn transform(&self) -> Transform {
+        let mut call = PlanMany::new(self.types().0, &self.n, self.batch);
         if let (Some(inembed), Some(onembed)) = (&self.inembed, &self.onembed) {
-            call = call.input(inembed, self.istride, self.idist).output(
-                onembed,
-                self.ostride,
-                self.odist,
-            );
+            call = call.input(inembed, self.istride, self.idist);
+            call = call.output(onembed, self.ostride, self.odist);
         }
         if self.in_place {
             call = call.in_place();
         }
-        let transform = if self.inverse { call.inverse() } else { call.forward() };
-        matches!(self.n[..], [n] if is_smooth(n)).then(|| transform.unwrap())
+        if self.inverse { call.inverse() } else { call.forward() }.unwrap()
     }
 
-    fn assert_matches(&self, transform: &Transform) {
-        let recorded = |[offset, length]: [usize; 2]| -> Vec<f32> {
-            bytemuck::pod_collect_to_vec(&include_bytes!("../data/cufft.bin")[offset..][..length])
-        };
-        let (input, expected) = (recorded(self.input), recorded(self.output));
-        let bits = |floats: &[f32]| floats.iter().map(|x| x.to_bits()).collect::<Vec<_>>();
-        let plan = gpu().plan(transform).unwrap();
+    fn recorded(&self, [offset, length]: [usize; 2]) -> Vec<f64> {
+        let bytes = &include_bytes!("../data/cufft.bin")[offset..][..length];
+        match self.types().1 {
+            Precision::Single => {
+                bytemuck::pod_collect_to_vec::<_, f32>(bytes).into_iter().map(f64::from).collect()
+            }
+            _ => bytemuck::pod_collect_to_vec(bytes),
+        }
+    }
 
-        let mut before = noise(expected.len().max(input.len()), 8);
+    fn assert_matches(&self) {
+        let (_, precision, width) = self.types();
+        let (input, expected) = (self.recorded(self.input), self.recorded(self.output));
+        let bits = |numbers: &[f64]| numbers.iter().map(|x| x.to_bits()).collect::<Vec<_>>();
+        let plan = gpu().plan(&self.transform()).unwrap();
+
+        let mut before = noise_in(precision, expected.len().max(input.len()), 8);
         if self.in_place {
             before[..input.len()].copy_from_slice(&input);
         }
-        let output = gpu().upload(&before).unwrap();
+        let output = upload(gpu(), precision, &before);
         if self.in_place {
             plan.submit_in_place(&output).unwrap();
         } else {
-            let source = gpu().upload(&input).unwrap();
+            let source = upload(gpu(), precision, &input);
             plan.submit(&source, &output).unwrap();
-            assert_eq!(gpu().download::<u32>(&source).unwrap(), bits(&input), "{self:?}");
+            assert_eq!(bits(&download(gpu(), precision, &source)), bits(&input), "{self:?}");
         }
 
-        let mut after: Vec<f32> = gpu().download(&output).unwrap();
-        let width = plan.output().element().bytes() / 4;
-        let addressed =
-            expected.iter().enumerate().filter(|(i, _)| !expected[i - i % width].is_nan());
+        let mut after = download(gpu(), precision, &output);
+        let addressed = (0..expected.len()).filter(|i| !expected[i - i % width].is_nan());
         let error = relative_error(
-            addressed.map(|(i, &x)| (std::mem::replace(&mut after[i], before[i]), x.into())),
+            addressed.map(|i| (std::mem::replace(&mut after[i], before[i]), expected[i])),
         );
-        assert!(error <= SMALL_SAMPLE_TOLERANCE, "error {error:.2e} in {self:?}");
+        let bound = SMALL_SAMPLE_FACTOR * tolerance(precision, &self.n);
+        assert!(error <= bound, "error {error:.2e} in {self:?}");
+        if self.in_place && width == 1 && self.n.len() > 1 {
+            // A C2R along several axes works in its input, which is no gap.
+            let layout = plan.input();
+            let spectrum = Case {
+                strides: [(); 2].map(|()| layout.strides().to_vec()),
+                ..Case::whole(Kind::C2c, layout.shape())
+            };
+            spectrum.addresses(0).into_iter().for_each(|at| after[at] = before[at]);
+        }
         assert_eq!(bits(&after), bits(&before), "a gap was written in {self:?}");
     }
 }
 
 #[test]
-fn the_recorded_calls_that_are_supported_match() {
-    let calls = include_str!("../data/cufft.jsonl")
-        .lines()
-        .map(|line| serde_json::from_str::<Call>(line).unwrap());
-    let supported: Vec<_> = calls.filter_map(|call| Some((call.supported()?, call))).collect();
-    assert_eq!(supported.len(), 25);
-    supported.iter().for_each(|(transform, call)| call.assert_matches(transform));
+fn all_recorded_calls_match() {
+    let lines = include_str!("../data/cufft.jsonl").lines();
+    let calls: Vec<Call> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(calls.len(), 100);
+    calls.iter().for_each(Call::assert_matches);
+}
+
+#[test]
+fn the_shorthands_are_packed_and_list_the_outermost_length_first() {
+    let double = |transform: Transform| transform.batch(1).precision(Precision::Double);
+    assert_eq!(cufft::plan_1d(8, Type::R2C, 3).forward(), Ok(Transform::r2c(&[8]).batch(3)));
+    assert_eq!(cufft::plan_2d(4, 6, Type::Z2D).inverse(), Ok(double(Transform::c2r(&[4, 6]))));
+    assert_eq!(
+        cufft::plan_3d(2, 3, 4, Type::Z2Z).forward(),
+        Ok(double(Transform::c2c(&[2, 3, 4])))
+    );
+}
+
+#[test]
+fn calls_beyond_cufft_and_at_its_corners() {
+    // The lengths, then each side's embed, stride and distance.
+    type Side = (&'static [usize], usize, usize);
+    let corners: [(&[usize], Side, Side); 7] = [
+        (&[1], (&[1], 1, 1), (&[1], 0, 1)),
+        (&[2, 3, 4, 6, 2], (&[2, 3, 4, 6, 3], 1, 500), (&[2, 3, 4, 6, 2], 2, 1)),
+        (&[12], (&[12], 0, 1), (&[12], 1, 12)),
+        (&[12], (&[12], 1, 0), (&[12], 1, 12)),
+        (&[12], (&[12], 1, 5), (&[12], 1, 12)),
+        (&[4, 6], (&[4, 2], 1, 3), (&[4, 6], 1, 24)),
+        (&[3], (&[3], 1, 3), (&[3], 2, 3)),
+    ];
+    for (n, input, output) in corners {
+        let strides = [input, output].map(|(embed, stride, dist)| {
+            let inside = |axis: usize| stride * embed[axis + 1..].iter().product::<usize>();
+            [dist].into_iter().chain((0..n.len()).map(inside)).collect()
+        });
+        let axes = Vec::from_iter(1..=n.len());
+        let case = Case { strides, ..Case::packed(Kind::C2c, &[&[2], n].concat(), &axes) };
+        let call = PlanMany::new(Type::C2C, n, 2).input(input.0, input.1, input.2);
+        let plan =
+            gpu().plan(&call.output(output.0, output.1, output.2).forward().unwrap()).unwrap();
+        assert_eq!([plan.input().strides(), plan.output().strides()], case.strides);
+        case.assert_right(gpu());
+    }
 }
 
 #[test]

@@ -13,17 +13,30 @@ pub fn gpu() -> &'static Context {
 
 /// The same adapter as a smaller card, on a device that the caller made.
 pub fn limited(limits: wgpu::Limits) -> Context {
-    let (device, queue) = device_with(limits);
+    let (device, queue) = device_with(gpu().device().features(), limits);
     Context::from_device(device, queue).unwrap()
 }
 
-pub fn device_with(required_limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
+/// Workgroups so small that lines of over 64 points take several passes.
+pub fn tiny() -> wgpu::Limits {
+    wgpu::Limits {
+        max_compute_workgroup_storage_size: 256,
+        max_compute_invocations_per_workgroup: 8,
+        ..wgpu::Limits::downlevel_defaults()
+    }
+}
+
+pub fn device_with(
+    required_features: wgpu::Features,
+    required_limits: wgpu::Limits,
+) -> (wgpu::Device, wgpu::Queue) {
     static ADAPTER: LazyLock<wgpu::Adapter> = LazyLock::new(|| {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let adapter = wgpu::util::initialize_adapter_from_env_or_default(&instance, None);
         pollster::block_on(adapter).expect("the tests need an adapter")
     });
-    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let descriptor =
+        wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
     pollster::block_on(ADAPTER.request_device(&descriptor)).unwrap()
 }

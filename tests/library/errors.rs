@@ -4,12 +4,12 @@ use std::fmt::Debug;
 
 use wgfft::ErrorKind::{self, InvalidArgument, InvalidTransform, Unsupported};
 use wgfft::cufft::{PlanMany, Type};
-use wgfft::{Complex32, Context, Transform, wgpu};
+use wgfft::{Complex32, Context, Precision, Transform, wgpu};
 
 use crate::devices::{device_with, gpu, limited};
 
 #[track_caller]
-fn assert_error<T: Debug>(result: wgfft::Result<T>, kind: ErrorKind, phrases: &[&str]) {
+pub fn assert_error<T: Debug>(result: wgfft::Result<T>, kind: ErrorKind, phrases: &[&str]) {
     let error = result.unwrap_err();
     assert_eq!(error.kind(), kind, "{error}");
     for phrase in phrases {
@@ -58,14 +58,13 @@ fn descriptions_that_mean_nothing() {
 }
 
 #[test]
-fn transforms_beyond_one_kernel() {
-    let webgpu = limited(wgpu::Limits::default());
+fn transforms_beyond_the_device() {
+    let (device, queue) = device_with(wgpu::Features::empty(), wgpu::Limits::default());
+    let webgpu = Context::from_device(device, queue).unwrap();
     let cases: Vec<(Transform, &[&str])> = vec![
-        (Transform::c2c(&[37]), &["prime factor 37", "38"]),
-        (Transform::r2c(&[2 * 127]), &["254", "prime factor 127"]),
-        (Transform::c2c(&[8192]), &["8192 points", "16384 bytes", "4096"]),
-        (Transform::c2c(&[8, 8]), &["8 × 8", "`axes`"]),
-        (Transform::c2c(&[1024]).batch(20000), &["163840000 bytes", "134217728", "smaller batch"]),
+        (Transform::c2c(&[8]).precision(Precision::Double), &["f64", "SHADER_F64", "Single"]),
+        (Transform::c2c(&[1024]).batch(40000), &["327680000 bytes", "268435456", "smaller batch"]),
+        (Transform::c2c(&[30_000_001]), &["bytes of scratch", "268435456"]),
     ];
     for (transform, phrases) in cases {
         assert_error(webgpu.plan(&transform), Unsupported, phrases);
@@ -148,20 +147,6 @@ fn buffers_that_do_not_suit_the_placement() {
 }
 
 #[test]
-fn ranges_that_one_binding_cannot_cover() {
-    let gpu = limited(wgpu::Limits { max_storage_buffer_binding_size: 1024, ..Default::default() });
-    let [pool, other] = [(); 2].map(|()| gpu.buffer::<u8>(4096).unwrap());
-    let shared = gpu.plan(&Transform::c2c(&[8]).shared_buffer()).unwrap();
-    assert_error(shared.submit(&pool, pool.slice(2048..)), Unsupported, &["2112 bytes", "1024"]);
-    let filling = gpu.plan(&Transform::c2c(&[8]).batch(16)).unwrap();
-    assert_error(
-        filling.submit(pool.slice(8..), &other),
-        Unsupported,
-        &["1032 bytes", "multiple of 256"],
-    );
-}
-
-#[test]
 fn transfers_that_cannot_be_made() {
     let buffer = gpu().buffer::<f32>(3).unwrap();
     assert_error(gpu().buffer::<f32>(usize::MAX), Unsupported, &["the device's largest"]);
@@ -184,7 +169,8 @@ fn transfers_that_cannot_be_made() {
 
 #[test]
 fn a_device_without_compute_shaders() {
-    let (device, queue) = device_with(wgpu::Limits::downlevel_webgl2_defaults());
+    let (device, queue) =
+        device_with(wgpu::Features::empty(), wgpu::Limits::downlevel_webgl2_defaults());
     assert_error(
         Context::from_device(device, queue),
         Unsupported,

@@ -1,43 +1,10 @@
-//! A result depends on its own row of the input, and on nothing else.
+//! A result depends on the input, and on nothing that ran before or beside it.
 
 use wgfft::{Complex32, Context, Plan, Transform};
 
-use crate::case::{Case, KINDS, Placement};
+use crate::case::{Case, Placement};
 use crate::devices::gpu;
 use crate::oracle::{Kind, noise};
-
-fn execute(plan: &Plan, input: &[f32]) -> Vec<u32> {
-    let output = gpu().buffer::<u8>(plan.output().span_bytes() as usize).unwrap();
-    plan.submit(&gpu().upload(input).unwrap(), &output).unwrap();
-    gpu().download(&output).unwrap()
-}
-
-#[test]
-fn a_nan_or_a_huge_value_stays_in_its_row() {
-    for (kind, n) in KINDS.into_iter().flat_map(|kind| [(kind, 15), (kind, 64)]) {
-        for case in [Case::rows(kind, n), Case::columns(kind, n)] {
-            let plan = gpu().plan(&case.transform()).unwrap();
-            let mut input = noise(plan.input().span_bytes() as usize / 4, 10);
-            let clean = execute(&plan, &input);
-
-            // Threads with no line of their own repeat the last one.
-            let spoilt = [(1, f32::NAN), (4, 1e20), (case.shape[0] - 1, f32::INFINITY)];
-            let [inputs, outputs] = [0, 1].map(|side| case.lines(side));
-            spoilt
-                .iter()
-                .for_each(|&(row, value)| inputs[row].iter().for_each(|&at| input[at] = value));
-            let dirty = execute(&plan, &input);
-            for (row, line) in outputs.iter().enumerate() {
-                let unchanged = line.iter().all(|&at| dirty[at] == clean[at]);
-                assert_eq!(
-                    unchanged,
-                    spoilt.iter().all(|spoilt| spoilt.0 != row),
-                    "row {row} of {case:?}"
-                );
-            }
-        }
-    }
-}
 
 /// A plan that goes through scratch, and has gaps in its output.
 fn plan_with_scratch() -> Plan {

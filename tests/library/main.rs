@@ -6,9 +6,12 @@ mod case;
 mod cufft;
 mod devices;
 mod errors;
+mod field;
 mod independence;
 mod layouts;
 #[path = "../support/oracle.rs"]
 mod oracle;
 mod plans;
+mod random;
+mod scratch;
 mod sweep;

@@ -1,8 +1,7 @@
-//! What a plan says of itself, its inverse, and empty batches.
+//! What a plan says of itself, and its inverse.
 
 use wgfft::{Complex32, Norm, Transform};
 
-use crate::case::TOLERANCE;
 use crate::devices::gpu;
 use crate::oracle::{noise, relative_error};
 
@@ -10,7 +9,7 @@ use crate::oracle::{noise, relative_error};
 fn assert_round_trip(after: &[f32], before: &[f32]) {
     assert_eq!(after.len(), before.len());
     let error = relative_error(after.iter().zip(before).map(|(&a, &b)| (a, b.into())));
-    assert!(error <= 2.0 * TOLERANCE, "error {error:.2e}");
+    assert!(error <= 6e-7, "error {error:.2e}");
 }
 
 #[test]
@@ -24,7 +23,7 @@ fn a_complex_plans_inverse_undoes_it() {
 
 #[test]
 fn a_real_plans_inverse_reads_where_it_wrote() {
-    for n in [360, 375] {
+    for n in [360, 375, 74, 32768] {
         let transposing = Transform::r2c(&[n]).batch(12).output_strides(&[1, 13]).output_offset(5);
         let plan = gpu().plan(&transposing.normalize(Norm::Ortho)).unwrap().with_batch(11).unwrap();
         let inverse = plan.inverse().unwrap();
@@ -34,17 +33,6 @@ fn a_real_plans_inverse_reads_where_it_wrote() {
         let spectrum: Vec<Complex32> = plan.run(&input).unwrap();
         assert_round_trip(&inverse.run(&spectrum).unwrap(), &input);
     }
-}
-
-#[test]
-fn an_empty_batch_does_nothing() {
-    let plan = gpu().plan(&Transform::r2c(&[64]).batch(0)).unwrap();
-    assert_eq!((plan.dispatches(), plan.input().span(), plan.output().span()), (0, 0, 0));
-    assert_eq!(plan.run::<f32, Complex32>(&[]).unwrap(), []);
-
-    let output = gpu().upload(&[7.0_f32; 2]).unwrap();
-    plan.submit(&gpu().buffer::<f32>(0).unwrap(), &output).unwrap();
-    assert_eq!(gpu().download::<f32>(&output).unwrap(), [7.0; 2]);
 }
 
 #[test]

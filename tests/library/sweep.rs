@@ -3,81 +3,147 @@
 use std::sync::Mutex;
 use std::thread;
 
-use wgfft::Context;
+use fastrand::Rng;
+use wgfft::{Context, Precision, Transform};
 
-use crate::case::{Case, SMALL_SAMPLE_TOLERANCE, TOLERANCE, is_smooth};
+use crate::case::Case;
 use crate::devices::gpu;
+use crate::field::assert_same_bits_twice;
 use crate::layouts::check_columns_to_rows_in_place;
-use crate::oracle::Kind;
+use crate::oracle::{Kind, is_smooth, noise, relative_error};
 
-/// Runs the cases on all cores, since compiling them is what takes the time.
-fn assert_all_within(tolerance: f64, cases: Vec<Case>) {
-    let (waiting, results) = (Mutex::new(cases.iter()), Mutex::new(Vec::new()));
+const KINDS: [Kind; 3] = [Kind::C2c, Kind::R2c, Kind::C2r];
+
+/// Works on all cores, each with its own context, since compiling is what takes the time.
+fn on_all_cores<T: Sync, R: Send>(items: &[T], work: impl Fn(&Context, &T) -> R + Sync) -> Vec<R> {
+    let (waiting, results) = (Mutex::new(items.iter().rev()), Mutex::new(Vec::new()));
     let next = || waiting.lock().unwrap().next();
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().unwrap().get() {
             scope.spawn(|| {
                 let gpu = Context::new().unwrap();
-                let errors: Vec<_> =
-                    std::iter::from_fn(next).map(|case| (case.error(&gpu), case)).collect();
-                results.lock().unwrap().extend(errors);
+                let done: Vec<_> = std::iter::from_fn(next).map(|item| work(&gpu, item)).collect();
+                results.lock().unwrap().extend(done);
             });
         }
     });
-    let mut results = results.into_inner().unwrap();
-    results.sort_by(|a, b| a.0.abs().total_cmp(&b.0.abs()));
-    let (median, worst) = (results[results.len() / 2].0, results[results.len() - 1]);
-    println!(
-        "{} cases: median error {median:.2e}, worst {:.2e} in {:?}",
-        results.len(),
-        worst.0,
-        worst.1
-    );
-    results.retain(|(error, _)| error.is_nan() || *error > tolerance);
-    assert!(results.is_empty(), "{} are beyond {tolerance:e}: {results:?}", results.len());
+    results.into_inner().unwrap()
 }
 
-/// Every length that this device's workgroup memory holds.
-fn assert_every_length(kind: Kind) {
-    let points = gpu().device().limits().max_compute_workgroup_storage_size as usize / 4;
-    let fits = |&n: &usize| n <= points || kind.widths() != [2, 2] && n % 2 == 0;
-    let lengths = (1..=2 * points).filter(fits).filter(|&n| is_smooth(n));
-    // The inverse is the same kernel, so it comes straight after and finds that compiled.
-    let directions = if kind == Kind::C2c { vec![kind, Kind::InverseC2c] } else { vec![kind] };
-    let cases = lengths.flat_map(|n| directions.iter().map(move |&kind| Case::rows(kind, n)));
-    assert_all_within(TOLERANCE, cases.collect());
+/// Prints the errors under each of the bounds that apply, and fails if any is beyond its own.
+fn assert_all_right(cases: impl IntoIterator<Item = Case>) {
+    let cases = Vec::from_iter(cases);
+    let mut results =
+        on_all_cores(&cases, |gpu, case| (case.tolerance(), case.error(gpu), case.clone()));
+    results.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.abs().total_cmp(&b.1.abs())));
+    for group in results.chunk_by(|a, b| a.0 == b.0) {
+        let (median, (bound, worst, case)) = (group[group.len() / 2].1, &group[group.len() - 1]);
+        let (count, Case { kind, shape, axes, .. }) = (group.len(), case);
+        println!(
+            "bound {bound:.1e}: {count} cases, median {median:.2e}, worst {worst:.2e} ({kind:?} {shape:?} along {axes:?})"
+        );
+    }
+    results.retain(|(bound, error, _)| error.is_nan() || error > bound);
+    assert!(results.is_empty(), "{} are beyond their bounds: {results:?}", results.len());
 }
 
 #[test]
 #[ignore = "needs a real GPU"]
-fn every_c2c_length() {
-    assert_every_length(Kind::C2c);
+fn every_length_to_2048() {
+    assert_all_right((1..=2048).flat_map(|n| KINDS.map(|kind| Case::rows(kind, n))));
 }
 
 #[test]
 #[ignore = "needs a real GPU"]
-fn every_r2c_length() {
-    assert_every_length(Kind::R2c);
+fn every_smooth_length_on_to_4096() {
+    let lengths = (2049..=4096).filter(|&n| is_smooth(n));
+    assert_all_right(lengths.flat_map(|n| KINDS.map(|kind| Case::rows(kind, n))));
 }
 
 #[test]
 #[ignore = "needs a real GPU"]
-fn every_c2r_length() {
-    assert_every_length(Kind::C2r);
+fn long_lines_to_2_to_the_24() {
+    let powers = [14, 16, 20, 24].map(|power| 1 << power);
+    let (smooth, prime) = ([48000, 1_000_000, 14_348_907], [4099, 65537, 1_000_003, 16_777_213]);
+    let mut lengths = [&powers[..], &smooth, &prime].concat();
+    lengths.sort();
+    let cases = lengths.into_iter().flat_map(|n| KINDS.map(|kind| Case::whole(kind, &[n])));
+    assert_all_right(cases.flat_map(|case| [case.clone(), case.in_f64()]));
 }
 
 #[test]
 #[ignore = "needs a real GPU"]
-fn random_layouts_of_any_length() {
-    let lengths: Vec<_> = (1..=4096).filter(|&n| is_smooth(n)).collect();
-    let mut random = fastrand::Rng::with_seed(13);
-    let cases =
-        (0..500).map(|i| Case::random(&mut random, &lengths[..lengths.len() >> (i % 5)], 9));
-    assert_all_within(SMALL_SAMPLE_TOLERANCE, cases.collect());
+fn a_thousand_random_problems() {
+    let mut random = Rng::with_seed(13);
+    // Each octave is as likely as any other.
+    let length = |random: &mut Rng| (17.0 * random.f64()).exp2() as usize;
+    assert_all_right((0..1000).map(|_| Case::random(&mut random, length, 1 << 18)));
 }
 
 #[test]
 #[ignore = "needs a real GPU"]
 fn a_radar_cubes_columns_become_rows_in_place() {
     check_columns_to_rows_in_place(24576);
+}
+
+/// PyTorch 58724.
+#[test]
+#[ignore = "needs a real GPU"]
+fn a_large_plane_of_awkward_lengths_gives_the_same_bits_twice() {
+    assert_same_bits_twice(gpu(), &[5999, 5999]);
+}
+
+/// JAX 18453 and MLX 2161.
+#[test]
+#[ignore = "needs a real GPU"]
+fn arrays_at_the_size_of_the_largest_buffer() {
+    let largest = gpu().device().limits().max_buffer_size;
+    let huge =
+        [Transform::c2c(&[1 << 16]).batch((1 << 15) + 1), Transform::r2c(&[800]).batch(5524996)];
+    for transform in huge {
+        let error = gpu().plan(&transform).unwrap_err();
+        assert!(error.to_string().contains(&largest.to_string()), "{error}");
+    }
+
+    // Every row is a window onto the same noise, one sample on from the row before.
+    let rows = largest.min(1 << 32) as usize / (401 * 8);
+    let input = noise(rows + 799, 4);
+    let output = gpu().buffer::<u8>(rows * 401 * 8).unwrap();
+    let plan = gpu().plan(&Transform::r2c(&[800]).batch(rows).input_strides(&[1, 1])).unwrap();
+    plan.submit(&gpu().upload(&input).unwrap(), &output).unwrap();
+    // Each column spans more than a binding, so this one gathers. Along it and back is the identity.
+    let columns = Transform::c2c(&[rows / 4096, 4096 * 401]).axes(&[0]).in_place();
+    let there =
+        gpu().plan(&columns.normalize(wgfft::Norm::Ortho).max_scratch_bytes(1 << 30)).unwrap();
+    there.submit_in_place(&output).unwrap();
+    there.inverse().unwrap().submit_in_place(&output).unwrap();
+
+    for row in (0..rows).step_by(rows / 97).chain([rows - 1]) {
+        let bins = gpu().download::<f32>(output.slice(row as u64 * 3208..).slice(..3208)).unwrap();
+        let error =
+            relative_error(bins.into_iter().zip(Kind::R2c.of_rows(800, &input[row..][..800])));
+        assert!(error <= 1e-6, "error {error:.2e} in row {row} of\n{plan}\nand\n{there}");
+    }
+}
+
+/// AMDGPU.jl 1053.
+#[test]
+#[ignore = "needs a real GPU"]
+fn thousands_of_lengths_leave_memory_bounded() {
+    let (gpu, lengths) = (Context::new().unwrap(), Vec::from_iter(1..=2524));
+    let allocated = || {
+        gpu.wait().unwrap();
+        gpu.device()
+            .generate_allocator_report()
+            .expect("Vulkan and DX12 report")
+            .total_allocated_bytes
+    };
+    let before = allocated();
+    on_all_cores(&lengths, |_, &n| {
+        let plan = gpu.plan(&Transform::c2c(&[n]).precision(Precision::Single)).unwrap();
+        plan.run::<_, wgfft::Complex32>(&vec![wgfft::Complex32::ONE; n]).map(drop).unwrap();
+    });
+    // Their tables alone come to over 100 MiB.
+    let grown = allocated().saturating_sub(before);
+    assert!(grown <= 24 << 20, "{grown} bytes stayed allocated");
 }

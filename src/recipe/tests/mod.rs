@@ -1,12 +1,22 @@
 //! The planner and the generator, without a GPU.
 
+mod sizes;
+
 use super::*;
-use crate::Transform;
 use crate::integers::prime_factors;
-use crate::kernel::{Deal, Kernel, Order, Step, Word};
+use crate::kernel::{Deal, Order, Step, Word};
+use crate::{Precision, Transform};
 
 const fn card(workgroup_bytes: usize, workgroup_threads: usize, binding_bytes: u64) -> Limits {
-    Limits { workgroup_bytes, workgroup_threads, workgroups: 65535, binding_bytes }
+    Limits {
+        workgroup_bytes,
+        workgroup_threads,
+        workgroups: 65535,
+        binding_bytes,
+        binding_alignment: if workgroup_threads > 256 { 32 } else { 256 },
+        buffer_bytes: 2 * binding_bytes,
+        has_f64: true,
+    }
 }
 
 const WEBGPU: Limits = card(16384, 256, 128 << 20);
@@ -18,12 +28,34 @@ const CARDS: [Limits; 4] = [WEBGPU, DOWNLEVEL, LAVAPIPE, NVIDIA];
 const KINDS: [fn(&[usize]) -> Transform; 3] = [Transform::c2c, Transform::r2c, Transform::c2r];
 
 fn recipe(transform: &Transform, limits: Limits) -> Recipe {
-    Recipe::new(transform.check().unwrap(), limits).unwrap_or_else(|error| panic!("{error}"))
+    Recipe::new(transform.check().unwrap(), &Planner::new(limits))
+        .unwrap_or_else(|error| panic!("{error}"))
 }
 
 fn kernel(transform: &Transform, limits: Limits) -> Kernel {
     let [pass] = recipe(transform, limits).passes.try_into().unwrap();
     pass.kernel
+}
+
+fn assert_valid(kernel: &Kernel, limits: Limits) {
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+    let wgsl = kernel.wgsl();
+    assert!(!wgsl.contains("sin(") && !wgsl.contains("cos("), "{wgsl}");
+
+    let module =
+        naga::front::wgsl::parse_str(&wgsl).unwrap_or_else(|error| panic!("{error}\n{wgsl}"));
+    let capabilities = match kernel.precision {
+        Precision::Single => Capabilities::empty(),
+        Precision::Double => Capabilities::FLOAT64,
+    };
+    let verdict = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
+    verdict.unwrap_or_else(|error| panic!("{error:?}\n{wgsl}"));
+
+    let variables = module.global_variables.iter().map(|(_, variable)| variable);
+    let shared = variables.filter(|variable| variable.space == naga::AddressSpace::WorkGroup);
+    let bytes: u32 =
+        shared.map(|variable| module.types[variable.ty].inner.size(module.to_ctx())).sum();
+    assert!(bytes.next_multiple_of(16) as usize <= limits.workgroup_bytes, "{wgsl}");
 }
 
 fn smooth_lengths(most: usize) -> impl Iterator<Item = usize> {
@@ -52,7 +84,8 @@ fn every_smooth_length_that_fits_a_workgroup_is_one_dispatch() {
                 let Kernel { tile, workspace, .. } = kernel(&transform, limits);
                 assert!(tile.threads <= limits.workgroup_threads, "{transform:?}");
                 assert!(
-                    workspace.capacity * workspace.word.bytes() <= limits.workgroup_bytes,
+                    workspace.capacity * workspace.word.bytes(Precision::Single)
+                        <= limits.workgroup_bytes,
                     "{transform:?}"
                 );
             }
@@ -69,23 +102,7 @@ fn a_sample_of_kernels_is_valid_wgsl_within_the_limits_and_calls_no_sine() {
         let transform = random.choice(layouts(KINDS[i % 3](&[n]))).unwrap();
         let transform = if random.bool() { transform.shared_buffer() } else { transform };
         let limits = random.choice(CARDS).unwrap();
-        let wgsl = kernel(&transform.input_offset(random.usize(..2)), limits).wgsl();
-        assert!(!wgsl.contains("sin(") && !wgsl.contains("cos("), "{wgsl}");
-
-        let module =
-            naga::front::wgsl::parse_str(&wgsl).unwrap_or_else(|error| panic!("{error}\n{wgsl}"));
-        let mut validator = naga::valid::Validator::new(
-            naga::valid::ValidationFlags::all(),
-            naga::valid::Capabilities::empty(),
-        );
-        validator.validate(&module).unwrap_or_else(|error| panic!("{error:?}\n{wgsl}"));
-        let shared = module
-            .global_variables
-            .iter()
-            .filter(|(_, variable)| variable.space == naga::AddressSpace::WorkGroup);
-        let bytes: u32 =
-            shared.map(|(_, variable)| module.types[variable.ty].inner.size(module.to_ctx())).sum();
-        assert!(bytes.next_multiple_of(16) as usize <= limits.workgroup_bytes, "{n} on {limits:?}");
+        assert_valid(&kernel(&transform.input_offset(random.usize(..2)), limits), limits);
     }
 }
 
@@ -132,8 +149,8 @@ fn a_strided_side_goes_across_at_least_eight_lines() {
 fn a_tile_runs_across_the_batch_axis_that_is_adjacent_in_memory() {
     let cube = Transform::c2c(&[1024, 96, 256]).axes(&[0]);
     let doppler = cube.input_strides(&[49152, 512, 1]).output_strides(&[1, 1024, 98304]);
-    let arguments = recipe(&doppler, NVIDIA).passes[0].arguments([0, 0]);
-    assert_eq!((arguments.batch[0].strides, arguments.batch[0].length), ([1, 98304], 256));
+    let (_, batch) = recipe(&doppler, NVIDIA).passes[0].lines.axes(&[]);
+    assert_eq!((batch[0].strides, batch[0].length), ([1, 98304, 0, 0], 256));
 }
 
 #[test]
@@ -178,7 +195,7 @@ fn a_real_transform_and_its_inverse_need_the_same_tables() {
 fn in_place_takes_scratch_only_where_lines_could_meet() {
     let scratch = |from: [usize; 2], to: [usize; 2], offset| {
         let rows = Transform::c2c(&[8]).batch(4).in_place().input_offset(0).output_offset(offset);
-        recipe(&rows.input_strides(&from).output_strides(&to), NVIDIA).scratch_bytes
+        recipe(&rows.input_strides(&from).output_strides(&to), NVIDIA).scratch_bytes()
     };
     assert_eq!(scratch([1, 4], [1, 4], 0), 0);
     assert_eq!(scratch([16, 2], [16, 1], 3), 0);

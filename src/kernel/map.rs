@@ -1,0 +1,122 @@
+//! Steps that change each point by itself.
+
+use std::fmt;
+
+use super::deal::Held;
+use super::index::Index;
+use super::tables::{Table, Tables};
+use super::value::{Real, Value};
+use super::writer::Writer;
+use super::{Kernel, twiddle};
+
+/// A function of a point and its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Map {
+    /// Conjugates if the arguments ask for an inverse. A forward transform between two of these
+    /// runs in either direction.
+    Orient,
+    Conjugate,
+    /// Multiplies by the arguments' scale.
+    Scale,
+    /// Multiplies by `exp(-2πi * origin * position / (origins * points))`, which joins two passes.
+    Twiddle {
+        origins: usize,
+        points: usize,
+    },
+    /// Multiplies the first `keep` points by the chirp of a `length`, and clears the others.
+    Chirp {
+        length: usize,
+        keep: usize,
+    },
+    /// Multiplies by the spectrum of that chirp's conjugate, padded to the tile's length.
+    ChirpSpectrum {
+        length: usize,
+    },
+    /// Multiplies by what the filter port reads.
+    Filter,
+}
+
+impl Map {
+    pub(super) fn table(self, kernel: &Kernel) -> Option<Table> {
+        match self {
+            Self::Orient | Self::Conjugate | Self::Scale | Self::Filter => None,
+            Self::Twiddle { origins, points } => Some(Table::Roots { length: origins * points }),
+            Self::Chirp { length, .. } => Some(Table::Chirp { length }),
+            Self::ChirpSpectrum { length } => {
+                Some(Table::ChirpSpectrum { length, digits: vec![kernel.tile.length] })
+            }
+        }
+    }
+
+    pub(super) fn run(self, code: &mut Writer, kernel: &Kernel, tables: &Tables, held: &mut Held) {
+        let factors = self.factors(code, kernel, tables, held);
+        for (i, (x, position)) in held.values.iter_mut().zip(&held.place.positions).enumerate() {
+            *x = match self {
+                Self::Orient => Value { re: x.re, im: times_argument(code, x.im, "direction") },
+                Self::Conjugate => x.conj(),
+                Self::Scale => {
+                    let [re, im] = [x.re, x.im].map(|part| times_argument(code, part, "scale"));
+                    Value { re, im }
+                }
+                Self::Chirp { keep, .. } => {
+                    let product = code.multiply(*x, factors[i]);
+                    code.mask(product, position.below(keep))
+                }
+                Self::Twiddle { .. } | Self::ChirpSpectrum { .. } | Self::Filter => {
+                    code.multiply(*x, factors[i])
+                }
+            };
+        }
+    }
+
+    /// One for each point of the hand, if the map multiplies by something that varies.
+    fn factors(
+        self,
+        code: &mut Writer,
+        kernel: &Kernel,
+        tables: &Tables,
+        held: &Held,
+    ) -> Vec<Value> {
+        let mut tabled = |count: usize| {
+            let table = self.table(kernel);
+            let entry = |position: &Index| match &table {
+                Some(table) if position.least() < count => {
+                    tables.look_up(code, table, position.clone().min(count - 1))
+                }
+                _ => Value::ZERO,
+            };
+            held.place.positions.iter().map(entry).collect()
+        };
+        match self {
+            Self::Orient | Self::Conjugate | Self::Scale => Vec::new(),
+            Self::Chirp { keep, .. } => tabled(keep),
+            Self::ChirpSpectrum { .. } => tabled(kernel.tile.length),
+            Self::Twiddle { origins, points } => {
+                twiddle::of_hand(code, tables, kernel.tile, &held.place, [origins, points])
+            }
+            Self::Filter => {
+                let filter = kernel.filter_memory().expect("a kernel that filters has the port");
+                filter.load(code, held.place.clone()).values
+            }
+        }
+    }
+}
+
+fn times_argument(code: &mut Writer, x: Real, argument: &str) -> Real {
+    let factor = Real::scalar(code.define(format!("arguments.{argument}")));
+    code.products(&[(x, factor)])
+}
+
+impl fmt::Display for Map {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Orient => "orient",
+            Self::Conjugate => "conjugate",
+            Self::Scale => "scale",
+            Self::Twiddle { .. } => "twiddle",
+            Self::Chirp { .. } => "chirp",
+            Self::ChirpSpectrum { .. } => "chirp's spectrum",
+            Self::Filter => "filter",
+        })
+    }
+}

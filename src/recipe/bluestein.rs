@@ -1,0 +1,67 @@
+//! A line of any length as a convolution, when that is too long for one kernel.
+//!
+//! Since `2jk = j² + k² - (k - j)²`, a DFT is a product with a chirp, a convolution with the
+//! conjugate chirp, and a product with the chirp again. The convolution may be padded to a length
+//! with small factors. It goes down that length's digits and up again, in place, so its spectrum is
+//! never sorted. The two ways share the innermost pass.
+
+use super::array::{Array, Linear, Role, Whole};
+use super::digits::falling;
+use super::lines::{Core, Lines};
+use crate::kernel::{Map, Table, View};
+
+pub fn jobs(sweep: &Lines, digits: &[usize], work: &Array) -> Vec<Lines> {
+    let weights = falling(digits);
+    let (shape, first) = sweep.shape_with(digits);
+    let work = work.with_digits(sweep.axis(), &weights);
+    let in_place = Lines::copy(sweep.precision, shape, [work.clone(), work]);
+    let along_digit = |i: usize, twiddled_side: usize| {
+        let mut job = Lines { core: Core::Complex, along: Some(first + i), ..in_place.clone() };
+        job.origin = sweep.origin_of(&weights, |digit| digit >= i);
+        job.maps[twiddled_side].push(Map::Twiddle { origins: weights[i], points: digits[i] });
+        job
+    };
+    let innermost = digits.len() - 1;
+    let spectrum = Table::ChirpSpectrum { length: sweep.length(), digits: digits.to_vec() };
+    let middle = Lines {
+        core: Core::Convolution,
+        along: Some(first + innermost),
+        filter: Some((spectrum, table_array(sweep, &weights))),
+        ..in_place.clone()
+    };
+
+    let mut jobs: Vec<_> = (0..innermost).map(|i| along_digit(i, 1)).collect();
+    jobs.push(middle);
+    jobs.extend((0..innermost).rev().map(|i| along_digit(i, 0)));
+    add_chirp(&mut jobs[0], sweep, digits, 0);
+    add_chirp(&mut jobs[2 * innermost], sweep, digits, 1);
+    jobs
+}
+
+/// Makes a job read the sweep's input, or write its output.
+fn add_chirp(job: &mut Lines, sweep: &Lines, digits: &[usize], side: usize) {
+    let (length, weights, outside) = (sweep.length(), falling(digits), &sweep.arrays[side]);
+    let whole = |view, stride| {
+        Some(Whole { view, extent: length, padded: digits.iter().product(), stride })
+    };
+    let view = match sweep.core {
+        Core::Complex => View::Complex,
+        _ if outside.element.is_complex() => View::HalfSpectrum { length },
+        _ => View::Real,
+    };
+    let whole_line = whole(view, outside.stride(sweep.axis()));
+    job.arrays[side] = Array { whole: whole_line, ..outside.with_digits(sweep.axis(), &weights) };
+    let chirp = Array { whole: whole(View::Complex, 1), ..table_array(sweep, &weights) };
+    job.filter = Some((Table::Chirp { length }, chirp));
+    job.maps[side] = match side {
+        0 => vec![Map::Orient, Map::Filter],
+        _ => vec![Map::Conjugate, Map::Filter, Map::Orient, Map::Scale],
+    };
+    (job.inverse, job.scale) = (sweep.inverse, sweep.scale);
+}
+
+/// A table with an entry for each point of a line.
+fn table_array(sweep: &Lines, weights: &[usize]) -> Array {
+    let Linear { strides, .. } = sweep.origin_of(weights, |_| true);
+    Array::new(Role::Filter, sweep.precision.complex(), strides)
+}

@@ -1,0 +1,57 @@
+//! What planning needs to know of a device.
+
+use crate::error::ensure;
+use crate::transform::Problem;
+use crate::{Precision, Result};
+
+/// Kernels count a line's points in `u32`, with room for padding.
+const MAX_LENGTH: usize = 1 << 30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub workgroup_bytes: usize,
+    pub workgroup_threads: usize,
+    /// Along one dimension of a dispatch.
+    pub workgroups: usize,
+    pub binding_bytes: u64,
+    /// A binding starts at a multiple of this, which is at most a quarter of its size.
+    pub binding_alignment: u64,
+    pub buffer_bytes: u64,
+    pub has_f64: bool,
+}
+
+impl Limits {
+    /// wgpu rounds the array's size up to 16 bytes before it compares.
+    pub(super) fn workspace_bytes(self) -> usize {
+        self.workgroup_bytes / 16 * 16
+    }
+
+    /// No tile is longer. Its tables have to fit a binding too, and take up to four times its size.
+    pub(super) fn longest_line(self, precision: Precision) -> usize {
+        let in_a_binding = self.binding_bytes / 4 / precision.complex().bytes() as u64;
+        (self.workspace_bytes() / precision.real().bytes()).min(in_a_binding as usize)
+    }
+
+    pub(super) fn admit(self, problem: &Problem) -> Result<()> {
+        ensure!(
+            self.has_f64 || problem.precision == Precision::Single,
+            Unsupported,
+            "this {problem} needs f64, but the device lacks SHADER_F64: use `Precision::Single`, or a Vulkan device that was requested with that feature"
+        );
+        for (name, layout) in [("input", &problem.input), ("output", &problem.output)] {
+            ensure!(
+                layout.span_bytes() <= self.buffer_bytes,
+                Unsupported,
+                "the {name} of this {problem} spans {} bytes, but the device's largest buffer has {}: plan a smaller batch and run it in pieces",
+                layout.span_bytes(),
+                self.buffer_bytes
+            );
+        }
+        ensure!(
+            problem.axes.iter().all(|&axis| problem.shape()[axis] <= MAX_LENGTH),
+            Unsupported,
+            "this {problem} has a line of more than {MAX_LENGTH} points, the most that kernels can index"
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,147 @@
+//! Chooses how many passes a line takes, and the length of each.
+
+use super::lines::{Core, Lines};
+use super::planner::{Line, Planner, paddings};
+use crate::Result;
+use crate::error::error;
+use crate::integers::{divisors, prime_factors};
+use crate::kernel::Order::{Across, Along};
+
+/// No pass of several is cheaper, so this tells when more of them cannot win.
+const LEAST_PRICE: f64 = 1.35;
+
+/// How many divisors on either side of the even split are tried for each digit.
+const DIVISORS_TRIED: usize = 2;
+
+/// A list is the digits of a line's index, in the order of their passes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Method {
+    OneKernel,
+    FourStep(Vec<usize>),
+    Bluestein(Vec<usize>),
+}
+
+/// A time, roughly, in copies of the data; and what takes it.
+type Priced<T> = Option<(f64, T)>;
+
+impl Planner {
+    /// A problem that is this sweep alone is promised one dispatch and no scratch wherever a kernel
+    /// holds its line. Otherwise two passes that coalesce can beat one that does not.
+    pub fn method(&self, sweep: &Lines, is_alone: bool) -> Result<Method> {
+        let line = sweep.line();
+        let one_kernel = self.fit(line).map(|fit| (fit.price, Method::OneKernel));
+        let mut best = one_kernel;
+        if best.is_none() || !is_alone {
+            best = cheapest([best.clone(), self.four_step(line, price_of(&best))]);
+            best = cheapest([best.clone(), self.bluestein(line, price_of(&best))]);
+        }
+        best.map(|(_, method)| method).ok_or_else(|| {
+            error!(
+                Unsupported,
+                "no kernel for a line of {} points fits this device's {} bytes of workgroup memory: ask for the adapter's own limits",
+                line.length,
+                self.limits.workgroup_bytes
+            )
+        })
+    }
+
+    fn four_step(&self, line: Line, to_beat: f64) -> Priced<Method> {
+        if line.core == Core::ToReal {
+            let (price, Method::FourStep(mut digits)) = self.four_step(line.reversed(), to_beat)?
+            else {
+                return None;
+            };
+            digits.reverse();
+            return Some((price, Method::FourStep(digits)));
+        }
+        let price = |i: usize, length: usize, _| {
+            let across = Line { core: Core::Complex, length, orders: [Across; 2], ..line };
+            let first = Line { length, orders: [Across, line.orders[1]], ..line };
+            // Two reals give two bins, which would save nothing.
+            let is_useless = i == 0 && line.core == Core::FromReal && length == 2;
+            Some(self.fit(if i == 0 { first } else { across }).filter(|_| !is_useless)?.price)
+        };
+        let (price, digits) = self.split(line, line.length, to_beat, price)?;
+        Some((price, Method::FourStep(digits)))
+    }
+
+    fn bluestein(&self, line: Line, to_beat: f64) -> Priced<Method> {
+        // Twice the data in three passes at the least; and a real line goes as a complex one.
+        let widening = if line.core == Core::Complex { 1.0 } else { 2.0 };
+        if to_beat <= widening * 2.0 * 3.0 * LEAST_PRICE {
+            return None;
+        }
+        let is_strided = line.orders[usize::from(line.core != Core::ToReal)] == Across;
+        let price = |_, length, is_last: bool| {
+            let outer = Line { core: Core::Complex, length, orders: [Across; 2], ..line };
+            let orders = [if is_strided { Across } else { Along }; 2];
+            let fit = self.fit(if is_last {
+                Line { core: Core::Convolution, orders, ..outer }
+            } else {
+                outer
+            })?;
+            Some(if is_last { fit.price } else { 2.0 * fit.price })
+        };
+        let padded = |length: usize| {
+            let (price, digits) = self.split(line, length, f64::INFINITY, price)?;
+            Some((price * widening * length as f64 / line.length as f64, Method::Bluestein(digits)))
+        };
+        cheapest(paddings(line.length, usize::MAX).into_iter().map(padded))
+    }
+
+    /// The cheapest digits of `length`, by the `price` of a digit's number, length and being last.
+    fn split(
+        &self,
+        line: Line,
+        length: usize,
+        mut to_beat: f64,
+        price: impl Fn(usize, usize, bool) -> Option<f64>,
+    ) -> Priced<Vec<usize>> {
+        let (primes, longest) = (prime_factors(length), self.limits.longest_line(line.precision));
+        if primes.last().is_some_and(|&prime| prime > longest) {
+            return None;
+        }
+        let (divisors, mut best) = (divisors(length), None);
+        for passes in 2..=primes.len() {
+            if passes as f64 * LEAST_PRICE >= to_beat {
+                break;
+            }
+            let priced = |digits: Vec<usize>| {
+                let prices = (0..passes).map(|i| price(i, digits[i], i + 1 == passes));
+                Some((prices.sum::<Option<f64>>()?, digits))
+            };
+            let splits = even_splits(length, passes, &divisors).into_iter();
+            best = cheapest([best].into_iter().chain(splits.map(priced)));
+            to_beat = to_beat.min(price_of(&best));
+        }
+        best
+    }
+}
+
+/// Ways to write `length` as so many digits of about one size. With a digit for each prime factor,
+/// those are among them.
+fn even_splits(length: usize, count: usize, divisors: &[usize]) -> Vec<Vec<usize>> {
+    if count == 1 {
+        return vec![vec![length]];
+    }
+    let even = (length as f64).powf(1.0 / count as f64);
+    let proper = |digit: &&usize| (2..length).contains(digit) && length.is_multiple_of(**digit);
+    // Trying several at each of many digits would multiply into too many.
+    let tried = if count <= 3 { DIVISORS_TRIED } else { 1 };
+    let below =
+        divisors.iter().rev().filter(proper).filter(|&&digit| digit as f64 <= even).take(tried);
+    let above = divisors.iter().filter(proper).filter(|&&digit| digit as f64 > even).take(tried);
+    let starting_with = |&digit: &usize| {
+        let rests = even_splits(length / digit, count - 1, divisors).into_iter();
+        rests.map(move |rest| [vec![digit], rest].concat())
+    };
+    below.chain(above).flat_map(starting_with).collect()
+}
+
+fn cheapest<T>(choices: impl IntoIterator<Item = Priced<T>>) -> Priced<T> {
+    choices.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+fn price_of<T>(priced: &Priced<T>) -> f64 {
+    priced.as_ref().map_or(f64::INFINITY, |(price, _)| *price)
+}

@@ -1,0 +1,149 @@
+//! Finds how one kernel can best transform a line on a device, and remembers what it found.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use super::Limits;
+use super::lines::Core;
+use super::shape::{Demand, MAX_RADIX, Shape};
+use crate::Precision;
+use crate::integers::{prime_factors, smooth_numbers};
+use crate::kernel::Order;
+
+/// A shape takes about 200 bytes to remember.
+const REMEMBERED_SHAPES: usize = 1 << 15;
+
+/// How many padded lengths are costed in full.
+const PADDINGS_TRIED: usize = 3;
+
+pub struct Planner {
+    pub limits: Limits,
+    shapes: Mutex<HashMap<Demand, Option<(f64, Shape)>>>,
+}
+
+/// A line, as far as the choice of a kernel goes.
+#[derive(Clone, Copy)]
+pub struct Line {
+    pub core: Core,
+    pub precision: Precision,
+    pub length: usize,
+    pub orders: [Order; 2],
+}
+
+/// A kernel that holds a whole line.
+pub struct Fit {
+    /// Its time, roughly, in copies of its data.
+    pub price: f64,
+    pub demand: Demand,
+    pub shape: Shape,
+    /// It takes Bluestein's algorithm, on a tile longer than the line.
+    pub is_padded: bool,
+}
+
+impl Planner {
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, shapes: Mutex::default() }
+    }
+
+    pub fn fit(&self, line: Line) -> Option<Fit> {
+        if line.core == Core::ToReal {
+            // It takes the shape of the R2C that it undoes, so that the two share their tables.
+            let mut fit = self.fit(line.reversed())?;
+            fit.shape.staged.reverse();
+            return Some(Fit { demand: fit.demand.reversed(), ..fit });
+        }
+        let demand = line.demand();
+        if demand.length > self.limits.longest_line(line.precision) {
+            None
+        } else if prime_factors(demand.length).iter().all(|&prime| prime <= MAX_RADIX) {
+            let (cost, shape) = self.shape(demand)?;
+            Some(Fit { price: 1.0 + cost, demand, shape, is_padded: false })
+        } else {
+            self.padded_fit(demand)
+        }
+    }
+
+    fn padded_fit(&self, unpadded: Demand) -> Option<Fit> {
+        let longest = self.limits.longest_line(unpadded.precision);
+        let fit = |length| {
+            let demand = Demand { length, points: [length; 2], convolves: true, ..unpadded };
+            let (cost, shape) = self.shape(demand)?;
+            let price = 1.0 + cost * length as f64 / unpadded.length as f64;
+            Some(Fit { price, demand, shape, is_padded: true })
+        };
+        let paddings = paddings(unpadded.points[1], longest);
+        paddings.into_iter().filter_map(fit).min_by(|a, b| a.price.total_cmp(&b.price))
+    }
+
+    fn shape(&self, demand: Demand) -> Option<(f64, Shape)> {
+        let lock = || self.shapes.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = lock().get(&demand) {
+            return known.clone();
+        }
+        let chosen = Shape::choose(&demand, self.limits);
+        let mut shapes = lock();
+        if shapes.len() >= REMEMBERED_SHAPES {
+            shapes.clear();
+        }
+        shapes.insert(demand, chosen.clone());
+        chosen
+    }
+}
+
+impl Line {
+    /// The R2C that a C2R undoes.
+    pub fn reversed(self) -> Self {
+        Self { core: Core::FromReal, orders: [self.orders[1], self.orders[0]], ..self }
+    }
+
+    /// Whether reals ride two to a point. An odd real line has no such trick, and goes as a complex
+    /// one: pairing two lines would let a NaN in one reach the other.
+    pub fn mirrors(self) -> bool {
+        matches!(self.core, Core::FromReal | Core::ToReal) && self.length.is_multiple_of(2)
+    }
+
+    /// The length of its complex transform.
+    pub fn points(self) -> usize {
+        if self.mirrors() { self.length / 2 } else { self.length }
+    }
+
+    /// The points that the load and the store move. A mirror has one more bin on its outer side.
+    pub fn moved(self) -> [usize; 2] {
+        [Core::ToReal, Core::FromReal]
+            .map(|core| self.points() + usize::from(self.mirrors() && self.core == core))
+    }
+
+    fn demand(self) -> Demand {
+        let element =
+            |real| if self.core == real { self.precision.real() } else { self.precision.complex() };
+        Demand {
+            precision: self.precision,
+            length: self.points(),
+            points: self.moved(),
+            orders: self.orders,
+            mirrors: self.mirrors(),
+            convolves: self.core == Core::Convolution,
+            element_bytes: [Core::FromReal, Core::ToReal].map(|real| element(real).bytes()),
+        }
+    }
+}
+
+/// The most promising lengths, up to `longest`, for Bluestein's convolution of so many points.
+pub fn paddings(points: usize, longest: usize) -> Vec<usize> {
+    // The chirp is even, so its two farthest lags can share a point.
+    let least = (2 * points - 2).max(points);
+    let most = least.next_power_of_two().min(longest);
+    let work = |&length: &usize| {
+        let per_point: usize = prime_factors(length).iter().map(|prime| prime + 1).sum();
+        length as u64 * per_point as u64
+    };
+    let with_factors = |primes: &&[usize]| {
+        let mut lengths = smooth_numbers(primes, most);
+        lengths.retain(|&length| length >= least);
+        lengths.sort_by_cached_key(work);
+        lengths.truncate(PADDINGS_TRIED);
+        Some(lengths).filter(|lengths| !lengths.is_empty())
+    };
+    let primes: [&[usize]; 2] = [&[2, 3, 5, 7], &[2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31]];
+    primes.iter().filter(|_| least <= most).find_map(with_factors).unwrap_or_default()
+}

@@ -1,0 +1,98 @@
+//! Any size plans within a card's limits, and within the promised scratch.
+
+use rayon::prelude::*;
+
+use super::*;
+
+/// Metal and DX12 differ from the others only in their bindings.
+const METAL: Limits = card(32768, 1024, (1 << 32) - 4);
+
+fn assert_within(recipe: &Recipe, limits: Limits) {
+    for Pass { kernel, .. } in &recipe.passes {
+        let Kernel { tile, workspace, precision, .. } = *kernel;
+        assert!(tile.threads <= limits.workgroup_threads, "{recipe}");
+        assert!(workspace.capacity * workspace.word.bytes(precision) <= limits.workgroup_bytes);
+        assert!(kernel.bindings().len() <= 1 + 4, "{recipe}");
+    }
+    recipe.for_each_dispatch(|dispatch| {
+        assert!(dispatch.grid().iter().all(|&side| side as usize <= limits.workgroups), "{recipe}");
+        let longest = limits.binding_bytes - limits.binding_alignment;
+        assert!(dispatch.byte_ranges().iter().all(|bytes| bytes.end - bytes.start <= longest));
+    });
+}
+
+#[test]
+fn every_length_to_100000_plans_on_every_card() {
+    [WEBGPU, DOWNLEVEL, LAVAPIPE, NVIDIA, METAL].into_par_iter().for_each(|limits| {
+        let planner = Planner::new(limits);
+        for n in 1..=100_000 {
+            // Each card meets every length as a C2C, and as one of the real kinds.
+            for transform in [Transform::c2c(&[n]), KINDS[1 + n / 2 % 2](&[n])] {
+                let recipe = Recipe::new(transform.check().unwrap(), &planner);
+                assert_within(&recipe.unwrap_or_else(|error| panic!("{error}")), limits);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_sample_of_their_kernels_is_valid_wgsl_and_calls_no_sine() {
+    let mut random = fastrand::Rng::with_seed(16);
+    for i in 0..200 {
+        let n = random.usize(1..=100_000 >> (i % 8));
+        let precision = if i % 5 == 0 { Precision::Double } else { Precision::Single };
+        let transform = random.choice(layouts(KINDS[i % 3](&[n]))).unwrap().precision(precision);
+        let limits = random.choice(CARDS).unwrap();
+        let recipe = recipe(&transform, limits);
+        assert_within(&recipe, limits);
+        recipe.passes.iter().for_each(|pass| assert_valid(&pass.kernel, limits));
+    }
+}
+
+#[test]
+fn long_lines_take_the_fewest_passes_that_coalesce() {
+    let passes = |n: usize| recipe(&Transform::c2c(&[n]).batch(2), NVIDIA).dispatches();
+    assert_eq!([8192, 16384, 48000, 1 << 20, 1 << 24].map(passes), [1, 2, 2, 2, 3]);
+    assert_eq!([127, 4099, 65537].map(passes), [1, 1, 3]);
+}
+
+#[test]
+fn tables_stay_small_beside_a_long_line() {
+    for kind in KINDS {
+        let recipe = recipe(&kind(&[1 << 24]), NVIDIA);
+        let tables: u64 = recipe.passes.iter().map(|pass| pass.kernel.tables().bytes()).sum();
+        assert!(tables < 256 << 10, "{recipe}");
+    }
+}
+
+#[test]
+fn scratch_is_at_most_the_padded_problem_and_twice_that_where_lines_are_gathered() {
+    let mut random = fastrand::Rng::with_seed(17);
+    let planners = CARDS.map(Planner::new);
+    for i in 0..3000 {
+        let rank = 1 + i % 3;
+        let mut length = || (24.0 / rank as f64 * random.f64()).exp2() as usize;
+        let shape: Vec<_> = (0..rank).map(|_| length()).collect();
+        let transform = random.choice(KINDS).unwrap()(&shape);
+        let transform = if random.bool() { transform.in_place() } else { transform };
+        let planner = random.choice(&planners).unwrap();
+        let recipe = match Recipe::new(transform.check().unwrap(), planner) {
+            Ok(recipe) => recipe,
+            Err(error) => {
+                assert!(error.to_string().contains("the device's largest buffer"), "{error}");
+                continue;
+            }
+        };
+        assert_within(&recipe, planner.limits);
+
+        let mut points = vec![0; recipe.passes.len()];
+        recipe.for_each_dispatch(|dispatch| {
+            points[dispatch.number] += dispatch.lines.shape.iter().product::<usize>();
+        });
+        let padded = points.into_iter().fold(shape.iter().product(), usize::max);
+        let gathers = recipe.passes.iter().any(|pass| pass.lines.along.is_none());
+        let bound =
+            if recipe.passes.len() == 1 { 0 } else { 8 * padded as u64 * (1 + u64::from(gathers)) };
+        assert!(recipe.scratch_bytes() <= bound, "over {bound} bytes in {recipe}");
+    }
+}
