@@ -47,6 +47,7 @@ fn spectrogram(Args { input, output, size, hop, explain }: Args) -> Result<()> {
         "{} would be overwritten with a picture: give one recording, then a .png",
         output.display()
     );
+    common::ensure_distinct([&input, &output])?;
     let common::wav::Recording { samples, rate } = common::wav::read(&input)?;
     let hop = hop.map_or((size / 4).max(1), NonZeroUsize::get);
     let frames = 1 + samples.len().saturating_sub(size).div_ceil(hop);

@@ -3,13 +3,16 @@
 #![allow(dead_code, reason = "each example uses a part")]
 
 pub mod heat_map;
+pub mod npy;
 pub mod wav;
 
-use std::fs::{self, File};
-use std::path::Path;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
+use atomic_write_file::AtomicWriteFile;
 use wgfft::Context;
 
 /// Parses the command line and runs the program. A failure is one line on standard error.
@@ -33,14 +36,42 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// Opens every file before it changes any, so that one bad path spoils none of the others.
-pub fn save(files: &[(&Path, &[u8])]) -> Result<()> {
-    let cannot_write = |path: &Path| format!("cannot write {}", path.display());
-    for (path, _) in files {
-        File::options().append(true).create(true).open(path).with_context(|| cannot_write(path))?;
-    }
-    for (path, contents) in files {
-        fs::write(path, contents).with_context(|| cannot_write(path))?;
+/// Refuses arguments under which one file would replace another.
+pub fn ensure_distinct<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let mut seen = Vec::new();
+    for path in paths {
+        let file = resolved(path)?;
+        ensure!(
+            !seen.contains(&file),
+            "{} is named twice, and would be overwritten",
+            path.display()
+        );
+        seen.push(file);
     }
     Ok(())
+}
+
+/// Writes every file in full before it replaces any, so that a failure spoils none.
+pub fn save(files: &[(&Path, &[u8])]) -> Result<()> {
+    let cannot_write = |path: &Path| format!("cannot write {}", path.display());
+    let mut drafts = Vec::new();
+    for &(path, contents) in files {
+        drafts.extend(draft(path, contents).with_context(|| cannot_write(path))?.zip(Some(path)));
+    }
+    drafts
+        .into_iter()
+        .try_for_each(|(draft, path)| draft.commit().with_context(|| cannot_write(path)))
+}
+
+fn draft(path: &Path, contents: &[u8]) -> io::Result<Option<AtomicWriteFile>> {
+    // A pipe or /dev/null must not be replaced.
+    if path.exists() && !path.is_file() {
+        return fs::write(path, contents).map(|()| None);
+    }
+    let mut draft = AtomicWriteFile::open(resolved(path)?)?;
+    draft.write_all(contents).map(|()| Some(draft))
+}
+
+fn resolved(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize().or_else(|_| path::absolute(path))
 }

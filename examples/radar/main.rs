@@ -6,6 +6,7 @@ mod cube;
 mod detect;
 mod range_doppler;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -54,6 +55,7 @@ fn main() -> ExitCode {
 
 fn radar(args: Args) -> Result<()> {
     let size = args.size()?;
+    common::ensure_distinct(args.input.iter().chain(&args.spectrum).chain([&args.png]))?;
     let max_bytes = args.max_memory.map_or(u64::MAX, |mib| mib.saturating_mul(1 << 20));
     let job = RangeDoppler::new(common::open_gpu()?, size, max_bytes)?;
     let cube = match &args.input {
@@ -74,9 +76,6 @@ fn radar(args: Args) -> Result<()> {
 
     let map = PowerMap::new(&spectrum, size);
     let targets = map.targets();
-    for (range, doppler) in &targets {
-        println!("target: range {range} doppler {doppler}");
-    }
 
     let picture = HeatMap {
         title: "Range-Doppler map",
@@ -94,8 +93,11 @@ fn radar(args: Args) -> Result<()> {
     let mut files = vec![(args.png.as_path(), &png[..])];
     files.extend(args.spectrum.as_deref().map(|path| (path, bytemuck::cast_slice(&spectrum))));
     common::save(&files)?;
-    println!("wrote {}", args.png.display());
-    Ok(())
+    let mut report = std::io::stdout().lock();
+    for (range, doppler) in &targets {
+        writeln!(report, "target: range {range} doppler {doppler}")?;
+    }
+    Ok(writeln!(report, "wrote {}", args.png.display())?)
 }
 
 impl Args {

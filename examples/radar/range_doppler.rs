@@ -75,6 +75,7 @@ fn channels_that_fit(gpu: &Context, size: Size, max_bytes: u64) -> Result<usize>
         max_bytes >> 20,
         all_bytes.div_ceil(1 << 20)
     );
+    // Beyond one binding, the Doppler transform would have to gather its columns.
     let limits = gpu.device().limits();
     let largest = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
     let most = (largest / rows_bytes).clamp(1, max_bytes / all_bytes) as usize;

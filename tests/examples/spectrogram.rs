@@ -86,6 +86,22 @@ fn every_sample_format_and_channel_count_is_averaged() {
 }
 
 #[test]
+fn a_file_that_was_written_to_a_pipe_is_read_to_its_end() {
+    let whole = wav(MONO, &Vec::from_iter((0..3000).map(|i| tone(2000.0, i))));
+    let data = whole.windows(4).position(|name| name == b"data").unwrap() + 8;
+    for length in [0, 0x7fff_f000, 0x8000_0000, u32::MAX] {
+        let streamed = [&whole[..data - 4], &length.to_le_bytes(), &whole[data..][..5999]].concat();
+        assert_eq!(strongest(&streamed, ""), "strongest: 2000.00 Hz", "{length:#x}");
+    }
+}
+
+#[test]
+fn any_size_of_frame_will_do() {
+    let samples: Vec<_> = (0..3000).map(|i| tone(16000.0 * 100.0 / 1009.0, i)).collect();
+    assert_eq!(strongest(&wav(MONO, &samples), "--size 1009"), "strongest: 1585.73 Hz");
+}
+
+#[test]
 fn a_short_file_is_padded_and_an_offset_is_no_tone() {
     let samples: Vec<_> = (0..300).map(|i| 0.7 + 0.1 * tone(2000.0, i)).collect();
     assert_eq!(strongest(&wav(MONO, &samples), ""), "strongest: 2000.00 Hz");
@@ -107,15 +123,19 @@ fn bad_input_is_refused() {
     shell.write("cut.wav", &good[..5000]);
     shell.write("empty.wav", &wav(MONO, &[]));
     shell.write("nan.wav", &wav(Format { tag: 3, bits: 32, ..MONO }, &[f32::NAN]));
+    shell.write("stub.wav", &good[..10]);
+    shell.write("adpcm.wav", &wav(Format { tag: 2, ..MONO }, &[0.0]));
     shell.write("text.wav", b"this is no recording, whatever its name says");
     for (arguments, cause) in [
         ("missing.wav", "cannot read missing.wav"),
         ("text.wav", "cannot read text.wav as a WAV file"),
+        ("stub.wav", "10 bytes, too few"),
+        ("adpcm.wav", "compressed"),
+        ("spectrogram.png", "named twice"),
         ("cut.wav", "truncated"),
         ("empty.wav", "no samples"),
         ("nan.wav", "NaN"),
         ("good.wav --size 1", "--size is 1"),
-        ("good.wav --size 1009", "prime factor 1009"),
         ("good.wav --hop 0", "--hop"),
     ] {
         shell.refuse(&format!("spectrogram {arguments}"), cause, "spectrogram.png");

@@ -1,0 +1,98 @@
+//! Reads and writes NumPy's `.npy` files.
+
+use std::iter::repeat;
+use std::path::Path;
+
+use anyhow::{Context as _, Result, bail, ensure};
+use npyz::half::f16;
+use npyz::{AutoSerialize, DType, Deserialize, NpyFile, Order, TypeChar, WriterBuilder};
+use wgfft::{Complex32, Complex64};
+
+pub struct Array {
+    pub shape: Vec<usize>,
+    /// In the order of the file, whatever their type was there.
+    pub values: Vec<Complex64>,
+    /// The first axis is the innermost.
+    pub is_fortran: bool,
+    pub is_complex: bool,
+    /// Floats of 32 bits or fewer.
+    pub is_single: bool,
+}
+
+pub fn read(path: &Path) -> Result<Array> {
+    decode(&super::read(path)?)
+        .with_context(|| format!("cannot read {} as a .npy file", path.display()))
+}
+
+pub fn save<T: AutoSerialize>(path: &Path, shape: &[usize], values: &[T]) -> Result<()> {
+    let (mut file, shape) = (Vec::new(), Vec::from_iter(shape.iter().map(|&n| n as u64)));
+    let options = npyz::WriteOptions::<T>::new().default_dtype().shape(&shape);
+    let mut writer = options.writer(&mut file).begin_nd()?;
+    values.iter().try_for_each(|value| writer.push(value))?;
+    writer.finish()?;
+    super::save(&[(path, &file)])
+}
+
+fn decode(bytes: &[u8]) -> Result<Array> {
+    ensure!(!bytes.starts_with(b"PK"), "it is a .npz archive: save one array with numpy.save");
+    let file = NpyFile::new(bytes).context("its header is missing or damaged")?;
+    let DType::Plain(element) = file.dtype() else { bail!("it holds records, not numbers") };
+    let (shape, is_fortran) =
+        (file.shape().iter().map(|&n| n as usize).collect(), file.order() == Order::Fortran);
+    let kind = (element.type_char(), element.size_field());
+    let values = match kind {
+        (TypeChar::Bool, _) => widen(file, |x: bool| f64::from(x)),
+        (TypeChar::Int, 1) => widen(file, |x: i8| f64::from(x)),
+        (TypeChar::Int, 2) => widen(file, |x: i16| f64::from(x)),
+        (TypeChar::Int, 4) => widen(file, |x: i32| f64::from(x)),
+        (TypeChar::Int, 8) => widen(file, |x: i64| x as f64),
+        (TypeChar::Uint, 1) => widen(file, |x: u8| f64::from(x)),
+        (TypeChar::Uint, 2) => widen(file, |x: u16| f64::from(x)),
+        (TypeChar::Uint, 4) => widen(file, |x: u32| f64::from(x)),
+        (TypeChar::Uint, 8) => widen(file, |x: u64| x as f64),
+        (TypeChar::Float, 2) => widen(file, |x: f16| f64::from(x)),
+        (TypeChar::Float, 4) => widen(file, |x: f32| f64::from(x)),
+        (TypeChar::Float, 8) => widen(file, |x: f64| x),
+        (TypeChar::Complex, 8) => {
+            widen(file, |z: Complex32| Complex64::new(z.re.into(), z.im.into()))
+        }
+        (TypeChar::Complex, 16) => widen(file, |z: Complex64| z),
+        _ => bail!(
+            "its type is {element}: save it as integers, or as floats or complex numbers of up to double precision"
+        ),
+    }?;
+    let is_single = matches!(kind, (TypeChar::Float, ..=4) | (TypeChar::Complex, 8));
+    Ok(Array { shape, values, is_fortran, is_complex: kind.0 == TypeChar::Complex, is_single })
+}
+
+fn widen<T: Deserialize, U: Into<Complex64>>(
+    file: NpyFile<&[u8]>,
+    convert: fn(T) -> U,
+) -> Result<Vec<Complex64>> {
+    let shape = file.shape().to_vec();
+    let values = file.data()?.map(|value| Ok(convert(value?).into())).collect::<Result<_>>();
+    values.with_context(|| format!("it is truncated, and holds too little for its shape {shape:?}"))
+}
+
+impl Array {
+    /// The strides of an array of some shape in this one's order.
+    pub fn strides_for(&self, shape: &[usize]) -> Vec<usize> {
+        let inside = |axis| if self.is_fortran { &shape[..axis] } else { &shape[axis + 1..] };
+        let product = |lengths: &[usize]| lengths.iter().copied().fold(1, usize::saturating_mul);
+        (0..shape.len()).map(inside).map(product).collect()
+    }
+
+    /// Crops each axis, or pads it with zeros.
+    pub fn resize(&mut self, shape: &[usize]) {
+        for (axis, &length) in shape.iter().enumerate() {
+            let (inner, before) = (self.strides_for(&self.shape)[axis], self.shape[axis]);
+            if before != length {
+                let blocks = self.values.chunks((inner * before).max(1));
+                let padded =
+                    blocks.map(|block| block.iter().copied().chain(repeat(Complex64::ZERO)));
+                self.values = padded.flat_map(|block| block.take(inner * length)).collect();
+                self.shape[axis] = length;
+            }
+        }
+    }
+}

@@ -1,0 +1,153 @@
+use crate::oracle::{Kind, noise, relative_error};
+use crate::shell::Shell;
+
+/// A file as `numpy.save` writes it.
+fn npy(descr: &str, fortran: bool, shape: &[usize], data: &[u8]) -> Vec<u8> {
+    let shape: String = shape.iter().map(|length| format!("{length}, ")).collect();
+    let order = if fortran { "True" } else { "False" };
+    let header = format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': ({shape}), }}");
+    [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), data].concat()
+}
+
+/// Runs a function on a file, and returns the result's type, shape and numbers.
+fn run(function: &str, file: &[u8], options: &str) -> (String, Vec<u64>, Vec<f64>) {
+    let shell = Shell::new();
+    shell.write("in.npy", file);
+    shell.succeed(&format!("npy {function} in.npy out.npy {options}"));
+    let result: Vec<u8> = shell.read("out.npy");
+    let file = npyz::NpyFile::new(&result[..]).unwrap();
+    assert_eq!(file.order(), npyz::Order::C);
+    let (descr, shape) = (file.dtype().descr().replace('\'', ""), file.shape().to_vec());
+    let numbers = match descr.as_str() {
+        "<f4" | "<c8" => bytemuck::pod_collect_to_vec::<_, f32>(file.into_inner())
+            .into_iter()
+            .map(f64::from)
+            .collect(),
+        _ => bytemuck::pod_collect_to_vec(file.into_inner()),
+    };
+    (descr, shape, numbers)
+}
+
+#[track_caller]
+fn assert_result(
+    actual: (String, Vec<u64>, Vec<f64>),
+    descr: &str,
+    shape: &[u64],
+    expected: &[f64],
+    divisor: f64,
+) {
+    assert_eq!((actual.0.as_str(), &actual.1[..], actual.2.len()), (descr, shape, expected.len()));
+    let error = relative_error(actual.2.into_iter().zip(expected.iter().map(|x| x / divisor)));
+    assert!(
+        error <= if matches!(descr, "<f4" | "<c8") { 6e-7 } else { 2e-15 },
+        "error {error:.2e}"
+    );
+}
+
+#[test]
+fn each_function_has_numpys_axes_and_norms() {
+    let data = noise(2 * 3 * 37 * 6, 1);
+    let complex = npy("<c8", false, &[3, 37, 6], bytemuck::cast_slice(&data));
+    let expected = Kind::C2c.of_array(&[3, 37, 6], &[0, 1, 2], &data);
+    assert_result(run("fft", &complex, ""), "<c8", &[3, 37, 6], &expected, 1.0);
+    let expected = Kind::InverseC2c.of_array(&[3, 37, 6], &[1], &data);
+    assert_result(run("ifft", &complex, "--axes -2"), "<c8", &[3, 37, 6], &expected, 37.0);
+    let expected = Kind::C2r.of_array(&[3, 37, 10], &[0, 2], &data);
+    assert_result(
+        run("irfft", &complex, "--axes -3,-1 --norm forward"),
+        "<f4",
+        &[3, 37, 10],
+        &expected,
+        1.0,
+    );
+
+    let real = npy("<f4", false, &[6, 37, 6], bytemuck::cast_slice(&data));
+    let expected = Kind::R2c.of_array(&[6, 37, 6], &[2, 0], &data);
+    assert_result(
+        run("rfft", &real, "--axes 2,0 --norm ortho"),
+        "<c8",
+        &[4, 37, 6],
+        &expected,
+        6.0,
+    );
+}
+
+#[test]
+fn irfft_crops_or_pads_the_bins_to_the_last_length() {
+    let data = noise(2 * 2 * 4, 2);
+    let file = npy("<c8", false, &[2, 4], bytemuck::cast_slice(&data));
+    for n in [3, 7, 12] {
+        let row = |row: &[f32]| [row, &[0.0; 8]].concat()[..2 * (n / 2 + 1)].to_vec();
+        let bins: Vec<_> = data.chunks(8).flat_map(row).collect();
+        let expected = Kind::C2r.of_array(&[2, n], &[0, 1], &bins);
+        let result = run("irfft", &file, &format!("--last {n}"));
+        assert_result(result, "<f4", &[2, n as u64], &expected, 2.0 * n as f64);
+    }
+}
+
+#[test]
+fn types_orders_and_byte_orders_are_read_as_numpy_reads_them() {
+    let (rows, columns) = ([1, 2, 3, 40, 5, 6], [1, 40, 2, 5, 3, 6]);
+    let expected = Kind::R2c.of_array(&[2, 3], &[0, 1], &rows.map(|x: u8| f64::from(x)));
+    type Encode = fn(u8) -> Vec<u8>;
+    let types: [(&str, Encode, &str); 6] = [
+        ("|u1", |x| vec![x], "<c16"),
+        (">i2", |x| i16::from(x).to_be_bytes().into(), "<c16"),
+        ("<i8", |x| i64::from(x).to_le_bytes().into(), "<c16"),
+        ("<f2", |x| npyz::half::f16::from(x).to_le_bytes().into(), "<c8"),
+        (">f4", |x| f32::from(x).to_be_bytes().into(), "<c8"),
+        (">f8", |x| f64::from(x).to_be_bytes().into(), "<c16"),
+    ];
+    for (descr, encode, result) in types {
+        for (fortran, values) in [(false, rows), (true, columns)] {
+            let file = npy(descr, fortran, &[2, 3], &values.map(encode).concat());
+            assert_result(run("rfft", &file, ""), result, &[2, 2], &expected, 1.0);
+        }
+    }
+    let bytes = npy("|u1", false, &[2, 3], &rows);
+    assert_result(run("rfft", &bytes, "--single"), "<c8", &[2, 2], &expected, 1.0);
+}
+
+#[test]
+fn an_empty_batch_gives_an_empty_array() {
+    assert_result(
+        run("rfft", &npy("<f4", false, &[0, 8], &[]), "--axes 1"),
+        "<c8",
+        &[0, 5],
+        &[],
+        1.0,
+    );
+}
+
+#[test]
+fn bad_input_is_refused() {
+    let shell = Shell::new();
+    for (name, descr, shape, bytes) in [
+        ("good", "<c8", &[2, 1][..], 16),
+        ("cut", "<f4", &[1000], 16),
+        ("scalar", "<f4", &[], 4),
+        ("text", "<U1", &[4], 16),
+        ("none", "<f4", &[3, 0], 0),
+    ] {
+        shell.write(name, &npy(descr, false, shape, &vec![0; bytes]));
+    }
+    shell.write("empty", b"");
+    shell.write("archive", b"PK\x03\x04");
+    for (function, arguments, cause) in [
+        ("fft", "missing", "cannot read missing"),
+        ("fft", "empty", "header"),
+        ("fft", "archive", ".npz"),
+        ("fft", "cut", "truncated"),
+        ("fft", "scalar", "no axis"),
+        ("fft", "text", "<U1"),
+        ("fft", "none", "length 0"),
+        ("fft", "good --axes -3", "names -3"),
+        ("fft", "good --axes 1,-1", "axis 1 twice"),
+        ("fft", "good --last 4", "irfft only"),
+        ("rfft", "good", "complex"),
+        ("irfft", "good", "--last"),
+        ("irfft", "good --last 999999999999", "largest buffer"),
+    ] {
+        shell.refuse(&format!("npy {function} {arguments} out.npy"), cause, "out.npy");
+    }
+}
