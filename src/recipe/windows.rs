@@ -76,13 +76,10 @@ impl Draft<'_> {
     }
 
     fn side_to_gather(&self, job: &Lines, window: &[usize]) -> Option<usize> {
-        if job.along.is_none() {
-            return None;
-        }
         let (line, most) = (self.spans(&job.first_line()), self.window_bytes(job));
         let too_few = job.with_shape(window).count() < job.count().min(FEWEST_LINES);
         let longest = if too_few { most - most / FEWEST_LINES as u64 } else { most };
-        (0..2).find(|&side| line[side] > longest)
+        (0..2).find(|&side| job.along.is_some() && line[side] > longest)
     }
 
     fn gather(&mut self, job: &Lines, side: usize) -> Result<Schedule> {
