@@ -143,7 +143,7 @@ fn thousands_of_lengths_leave_memory_bounded() {
         let plan = gpu.plan(&Transform::c2c(&[n]).precision(Precision::Single)).unwrap();
         plan.run::<_, wgfft::Complex32>(&vec![wgfft::Complex32::ONE; n]).map(drop).unwrap();
     });
-    // Their tables alone come to over 100 MiB.
+    // Their tables alone come to several times this.
     let grown = allocated().saturating_sub(before);
     assert!(grown <= 24 << 20, "{grown} bytes stayed allocated");
 }
