@@ -137,7 +137,7 @@ fn check_can_compute(limits: &wgpu::Limits) -> Result<()> {
         (
             "max_storage_buffer_binding_size",
             binding,
-            limits.min_storage_buffer_offset_alignment.saturating_mul(4),
+            limits.min_storage_buffer_offset_alignment.saturating_mul(8),
         ),
     ] {
         ensure!(

@@ -14,7 +14,8 @@ pub struct Limits {
     /// Along one dimension of a dispatch.
     pub workgroups: usize,
     pub binding_bytes: u64,
-    /// A binding starts at a multiple of this, which is at most a quarter of its size.
+    /// A binding starts at a multiple of this. It is at most an eighth of a binding, so that the
+    /// longest line fits any window once it is gathered.
     pub binding_alignment: u64,
     pub buffer_bytes: u64,
     pub has_f64: bool,

@@ -179,6 +179,13 @@ fn a_device_without_compute_shaders() {
 }
 
 #[test]
+fn a_device_whose_bindings_are_too_small_to_hold_a_line() {
+    let limits = wgpu::Limits { max_storage_buffer_binding_size: 1024, ..Default::default() };
+    let (device, queue) = device_with(wgpu::Features::empty(), limits);
+    assert_error(Context::from_device(device, queue), Unsupported, &["binding_size", "2048"]);
+}
+
+#[test]
 fn a_destroyed_buffer_reaches_the_callers_own_handler_and_gives_no_stale_result() {
     let gpu = limited(wgpu::Limits::default());
     let buffer = gpu.upload(&[1.0_f32; 4]).unwrap();

@@ -38,8 +38,8 @@ fn data_beyond_one_binding_goes_through_windows() {
 
 #[test]
 fn data_that_fills_a_binding_may_start_anywhere() {
-    let gpu = limited(wgpu::Limits { max_storage_buffer_binding_size: 1024, ..Default::default() });
-    Case { offsets: [1, 31], ..Case::packed(Kind::C2c, &[16, 8], &[1]) }.assert_right(&gpu);
+    let gpu = limited(wgpu::Limits { max_storage_buffer_binding_size: 2048, ..Default::default() });
+    Case { offsets: [1, 31], ..Case::packed(Kind::C2c, &[32, 8], &[1]) }.assert_right(&gpu);
     for output_offset in [0, 100, 5000] {
         let near = Case::packed(Kind::R2c, &[3, 8], &[1]);
         Case { offsets: [0, output_offset], placement: Placement::SharedBuffer, ..near }
