@@ -27,6 +27,21 @@ pub enum ElementType {
     Complex64,
 }
 
+/// What is stored of each result. All but the value itself are real.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Form {
+    /// `z`.
+    #[default]
+    Value,
+    /// `|z|`.
+    Magnitude,
+    /// `|z|²`.
+    Power,
+    /// `20 log₁₀ |z|`. Zero counts as the smallest normal number, which is -759 dB in `f32`.
+    Decibels,
+}
+
 impl Precision {
     pub(crate) fn real(self) -> ElementType {
         match self {
@@ -42,6 +57,10 @@ impl Precision {
         }
     }
 
+    pub(crate) fn element(self, is_complex: bool) -> ElementType {
+        if is_complex { self.complex() } else { self.real() }
+    }
+
     /// The bytes of `x`, rounded to this precision.
     pub(crate) fn encode(self, x: f64) -> impl Iterator<Item = u8> {
         let bits = match self {
@@ -49,6 +68,17 @@ impl Precision {
             Self::Double => x.to_bits(),
         };
         bits.to_le_bytes().into_iter().take(self.real().bytes())
+    }
+}
+
+impl Form {
+    /// The type in memory of a result of this type.
+    pub(crate) fn stored(self, result: ElementType) -> ElementType {
+        match (self, result) {
+            (Self::Value, _) => result,
+            (_, ElementType::F32 | ElementType::Complex32) => ElementType::F32,
+            (_, ElementType::F64 | ElementType::Complex64) => ElementType::F64,
+        }
     }
 }
 

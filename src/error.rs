@@ -26,6 +26,8 @@ pub enum ErrorKind {
     OutOfMemory,
     /// The device or its driver failed.
     Device,
+    /// A [`Feed`](crate::Feed) has as many blocks in flight as it may. Collect one, and push again.
+    Full,
 }
 
 impl Error {

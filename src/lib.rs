@@ -14,7 +14,8 @@
 //!
 //! | Your data is | Call |
 //! | --- | --- |
-//! | in a slice | [`Plan::run`] |
+//! | in a slice | [`Plan::run`], [`Plan::run_into`] or [`Plan::run_in_place`] |
+//! | arriving in blocks | [`Plan::feed`] |
 //! | in a buffer | [`Plan::submit`] |
 //! | in a buffer, between commands of your own | [`Plan::encode`] |
 //! | in the same buffers again and again | [`Plan::bind`], then [`BoundPlan::dispatch`] |
@@ -26,6 +27,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs, clippy::print_stdout, clippy::print_stderr)]
 
+mod callbacks;
 pub mod cufft;
 mod element;
 mod error;
@@ -34,10 +36,13 @@ mod integers;
 mod kernel;
 mod recipe;
 mod transform;
+mod window;
 
-pub use element::{Element, ElementType, Precision};
+pub use callbacks::Callbacks;
+pub use element::{Element, ElementType, Form, Precision};
 pub use error::{Error, ErrorKind, Result};
-pub use gpu::{BoundPlan, BufferRange, Context, Plan};
+pub use gpu::{BoundPlan, BufferRange, Context, DispatchTime, Feed, Plan, Profile};
 pub use num_complex::{self, Complex32, Complex64};
-pub use transform::{Layout, Norm, Transform};
+pub use transform::{Layout, Mode, Norm, Transform};
 pub use wgpu;
+pub use window::Window;

@@ -1,28 +1,27 @@
 //! Aims a plan at buffers. Everything that can be wrong with them is found here, before anything
 //! is recorded.
 
+use super::compiled::Compiled;
+use super::range::{BufferRange, Stretch};
 use super::window::{BoundDispatch, Buffers};
 use crate::error::{ensure, error};
-use crate::transform::Placement;
-use crate::{BufferRange, Plan, Result};
+use crate::transform::{Placement, Problem};
+use crate::{Context, Plan, Result};
 
 /// A plan that has been checked against its buffers and bound to them, for hot loops.
 ///
 /// It keeps alive all that it needs, so the plan and the buffer handles may be dropped.
 #[derive(Clone, Debug)]
 pub struct BoundPlan {
-    dispatches: Vec<BoundDispatch>,
+    pub(super) context: Context,
+    pub(super) dispatches: Vec<BoundDispatch>,
 }
 
 impl BoundPlan {
     /// Records the transform into your compute pass. It replaces the pass's pipeline and its bind
-    /// group 0, so set your own again afterwards.
+    /// groups 0 and 1, so set your own again afterwards.
     pub fn dispatch(&self, pass: &mut wgpu::ComputePass<'_>) {
-        for BoundDispatch { pipeline, bindings, grid: [x, y] } in &self.dispatches {
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, bindings, &[]);
-            pass.dispatch_workgroups(*x, *y, 1);
-        }
+        self.dispatches.iter().for_each(|dispatch| dispatch.record(pass));
     }
 
     /// Records the transform as a compute pass of its own.
@@ -30,6 +29,13 @@ impl BoundPlan {
         let descriptor =
             wgpu::ComputePassDescriptor { label: Some("wgfft"), timestamp_writes: None };
         self.dispatch(&mut encoder.begin_compute_pass(&descriptor));
+    }
+
+    /// Submits the transform, and returns at once.
+    pub fn submit(&self) -> Result<()> {
+        let mut encoder = self.context.encoder();
+        self.encode(&mut encoder);
+        self.context.submit(encoder).map(drop)
     }
 }
 
@@ -46,10 +52,12 @@ impl Plan {
         input: impl Into<BufferRange<'a>>,
         output: impl Into<BufferRange<'a>>,
     ) -> Result<BoundPlan> {
-        let sides = [input.into(), output.into()];
-        let [input, output] = self.narrow(&sides)?;
+        let (whole, sides) = (self.for_buffers()?, [input.into().0, output.into().0]);
+        let [Some(input), Some(output)] = self.narrow(&sides)? else {
+            return self.bind_to(whole, &self.problem, sides);
+        };
         let same_buffer = input.buffer == output.buffer;
-        let wrong = match self.recipe.problem.placement {
+        let wrong = match self.problem.placement {
             Placement::InPlace => {
                 "this plan is in place, but was given an input and an output: call the `_in_place` method, or plan without `Transform::in_place`"
             }
@@ -63,7 +71,7 @@ impl Plan {
                 "the input at bytes {:?} overlaps the output at bytes {:?}: move them apart, or plan with `Transform::in_place`",
                 input.bytes, output.bytes
             ),
-            _ => return self.bind_checked(sides),
+            _ => return self.bind_to(whole, &self.problem, sides),
         };
         Err(error!(InvalidArgument, "{wrong}"))
     }
@@ -71,37 +79,57 @@ impl Plan {
     /// [`bind`](Self::bind) for a plan of [`Transform::in_place`](crate::Transform::in_place).
     pub fn bind_in_place<'a>(&self, data: impl Into<BufferRange<'a>>) -> Result<BoundPlan> {
         ensure!(
-            self.recipe.problem.placement == Placement::InPlace,
+            self.problem.placement == Placement::InPlace,
             InvalidArgument,
             "this plan is out of place, but was given one buffer: give it an input and an output, or plan with `Transform::in_place`"
         );
-        let data = data.into();
+        let (whole, data) = (self.for_buffers()?, data.into().0);
         let sides = [data.clone(), data];
         self.narrow(&sides)?;
-        self.bind_checked(sides)
+        self.bind_to(whole, &self.problem, sides)
     }
 
-    fn narrow<'a>(&self, [input, output]: &[BufferRange<'a>; 2]) -> Result<[BufferRange<'a>; 2]> {
-        let problem = &self.recipe.problem;
-        Ok([
-            input.holding(self.input(), "input", problem)?,
-            output.holding(self.output(), "output", problem)?,
-        ])
+    /// Checks each side, and keeps the bytes from its first element to its last.
+    fn narrow<'a>(&self, sides: &[Option<Stretch<'a>>; 2]) -> Result<[Option<Stretch<'a>>; 2]> {
+        let narrow = |side: usize, name: &str, layout| {
+            let replacing = self.problem.callbacks[side].as_ref().filter(|it| it.replaces_buffer);
+            match (&sides[side], replacing) {
+                (None, Some(_)) => Ok(None),
+                (Some(_), Some(callback)) => Err(error!(
+                    InvalidArgument,
+                    "`{}` replaces this plan's {name}, but a buffer was given: give `()`",
+                    callback.function
+                )),
+                (given, None) => BufferRange(given.clone())
+                    .required(name)?
+                    .holding(layout, name, &self.problem)
+                    .map(Some),
+            }
+        };
+        Ok([narrow(0, "input", self.input())?, narrow(1, "output", self.output())?])
     }
 
-    fn bind_checked(&self, [input, output]: [BufferRange<'_>; 2]) -> Result<BoundPlan> {
-        let bytes = self.scratch_bytes();
-        let scratch = (bytes > 0).then(|| self.scratch.buffer(&self.context, bytes)).transpose()?;
+    /// Binds one of this plan's recipes to `sides` that are known to hold `problem`.
+    pub(super) fn bind_to(
+        &self,
+        compiled: &Compiled,
+        problem: &Problem,
+        sides: [Option<Stretch<'_>>; 2],
+    ) -> Result<BoundPlan> {
+        let (context, filter) = (&self.context, self.filter.spectrum()?);
+        let scratch = self.scratch.buffer(context, compiled.recipe.scratch_bytes())?;
+        let writes = sides.iter().zip([problem.overwrite_input, true]);
+        let mut ours: Vec<_> =
+            writes.filter_map(|(side, writes)| Some((side.as_ref()?.buffer, writes))).collect();
         ensure!(
-            scratch
-                .as_ref()
-                .is_none_or(|scratch| scratch != input.buffer && scratch != output.buffer),
+            ours.iter().all(|(buffer, _)| Some(*buffer) != scratch.as_ref()),
             InvalidArgument,
             "the buffer that was lent as scratch also holds the input or the output: lend another"
         );
-        let buffers = Buffers { plan: self, input, output, scratch };
-        let mut dispatches = Vec::new();
-        self.recipe.for_each_dispatch(|dispatch| dispatches.push(buffers.bind(&dispatch)));
-        Ok(BoundPlan { dispatches: dispatches.into_iter().collect::<Result<_>>()? })
+        ours.extend(scratch.iter().map(|scratch| (scratch, true)));
+        let callers = self.bindings.beside(&ours)?;
+        let dispatches =
+            Buffers { context, compiled, sides, scratch, filter, callers }.bind_all(problem)?;
+        Ok(BoundPlan { context: context.clone(), dispatches })
     }
 }

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use pollster::block_on;
 
-use crate::{BufferRange, Context, Element, Plan, Result, Transform};
+use crate::{BoundPlan, BufferRange, Context, Element, Feed, Plan, Profile, Result, Transform};
 
 impl Context {
     /// Opens the best adapter with its full limits. It honours wgpu's environment variables, such
@@ -12,7 +12,14 @@ impl Context {
         block_on(Self::new_async())
     }
 
-    /// Checks a transform and compiles its kernels.
+    /// The same, with these features too where the adapter has them. For
+    /// [mappable buffers](Self::mappable_buffer), ask for `MAPPABLE_PRIMARY_BUFFERS`.
+    pub fn with_features(features: wgpu::Features) -> Result<Self> {
+        block_on(Self::with_features_async(features))
+    }
+
+    /// Checks a transform and compiles its kernels. It submits each new one once on no data, and
+    /// waits, because a driver may put work off until then.
     ///
     /// Kernels are cached, and batch counts, offsets and strides other than 1 are not part of one.
     /// So a plan that differs from a recent one only in those usually compiles nothing.
@@ -20,7 +27,23 @@ impl Context {
         block_on(self.plan_async(transform))
     }
 
-    /// Reads a buffer, or a slice of one, once the work submitted so far has finished.
+    /// Copies `data` to the start of a buffer or a slice of one, after the work submitted so far,
+    /// and waits until it is there.
+    pub fn write<'a, T: Pod>(&self, target: impl Into<BufferRange<'a>>, data: &[T]) -> Result<()> {
+        block_on(self.write_async(target, data))
+    }
+
+    /// Fills `data` from the start of a buffer or a slice of one, once the work submitted so far
+    /// has finished.
+    pub fn read<'a, T: Pod>(
+        &self,
+        source: impl Into<BufferRange<'a>>,
+        data: &mut [T],
+    ) -> Result<()> {
+        block_on(self.read_async(source, data))
+    }
+
+    /// [Reads](Self::read) all of a buffer or a slice of one into a new vector.
     pub fn download<'a, T: Pod>(&self, source: impl Into<BufferRange<'a>>) -> Result<Vec<T>> {
         block_on(self.download_async(source))
     }
@@ -36,13 +59,47 @@ impl Plan {
     ///
     /// `input` holds at least the [input](Self::input)'s span. The result is the
     /// [output](Self::output)'s span, with zeros wherever the layout addresses nothing.
+    ///
+    /// A large batch streams through the device in pieces, so it may exceed the device's memory.
     pub fn run<I: Element, O: Element>(&self, input: &[I]) -> Result<Vec<O>> {
         block_on(self.run_async(input))
     }
 
-    /// The plan of [`Transform::inverse`]. It shares this plan's tables and scratch, and for a C2C
+    /// [`run`](Self::run), with the result in your slice. Its gaps are left alone.
+    pub fn run_into<I: Element, O: Element>(&self, input: &[I], output: &mut [O]) -> Result<()> {
+        block_on(self.run_into_async(input, output))
+    }
+
+    /// [`run_into`](Self::run_into) for a plan of [`Transform::in_place`]. The slice has the type of
+    /// either side. If one transform's output can fall on another's input, large data is first
+    /// copied on the host.
+    pub fn run_in_place<T: Element>(&self, data: &mut [T]) -> Result<()> {
+        block_on(self.run_in_place_async(data))
+    }
+
+    /// [Profiles](BoundPlan::profile) an execution on buffers of its own, after one to warm them.
+    /// Data that only the host can hold is represented by its first piece.
+    pub fn profile(&self) -> Result<Profile> {
+        block_on(self.profile_async())
+    }
+
+    /// The plan of [`Transform::inverse`], if this one is a transform and no more. It shares this plan's tables and scratch, and for a C2C
     /// its pipelines too. Lent scratch has to be large enough for both.
     pub fn inverse(&self) -> Result<Plan> {
         block_on(self.inverse_async())
+    }
+}
+
+impl BoundPlan {
+    /// Executes once, and times each dispatch by itself.
+    pub fn profile(&self) -> Result<Profile> {
+        block_on(self.profile_async())
+    }
+}
+
+impl<I: Element, O: Element> Feed<I, O> {
+    /// Waits for the oldest block's result. `None` means that no block is in flight.
+    pub fn collect(&mut self) -> Result<Option<Vec<O>>> {
+        block_on(self.collect_async())
     }
 }

@@ -25,6 +25,11 @@ impl<K: Clone + Eq, V: Clone> Cache<K, V> {
         Some(value)
     }
 
+    #[cfg(test)]
+    pub fn len(&self) -> usize {
+        lock(&self.entries).len()
+    }
+
     /// Apart from [`get`](Self::get), so that no lock is held while a value is made.
     pub fn insert(&self, key: &K, value: V) -> V {
         let mut entries = lock(&self.entries);

@@ -11,13 +11,16 @@ use crate::recipe::{Limits, Planner};
 use crate::{Plan, Result, Transform};
 
 /// How many kernels, and how many sets of tables, outlive the plans that used them.
-const CACHED_KERNELS: usize = 128;
+pub const CACHED_KERNELS: usize = 128;
 
 /// A device to run transforms on, with the kernels compiled for it so far.
 ///
 /// Clones share everything. On native targets it is `Send + Sync`.
 #[derive(Clone)]
-pub struct Context(pub(super) Arc<Shared>);
+pub struct Context {
+    pub(super) shared: Arc<Shared>,
+    pub(super) spins: bool,
+}
 
 pub(super) struct Shared {
     device: wgpu::Device,
@@ -31,10 +34,15 @@ pub(super) struct Shared {
 impl Context {
     /// The async form of [`new`](Self::new).
     pub async fn new_async() -> Result<Self> {
+        Self::with_features_async(wgpu::Features::empty()).await
+    }
+
+    /// The async form of [`with_features`](Self::with_features).
+    pub async fn with_features_async(features: wgpu::Features) -> Result<Self> {
         let adapter = best_adapter().await?;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("wgfft"),
-            required_features: adapter.features() & Self::optional_features(),
+            required_features: adapter.features() & (Self::optional_features() | features),
             required_limits: adapter.limits(),
             ..Default::default()
         };
@@ -51,14 +59,15 @@ impl Context {
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
         check_can_compute(&device.limits())?;
         let planner = Planner::new(planning_limits(&device));
-        Ok(Self(Arc::new(Shared {
+        let shared = Arc::new(Shared {
             device,
             queue,
             planner,
             programs: Cache::new(CACHED_KERNELS),
             tables: Cache::new(CACHED_KERNELS),
             pool: Pool::default(),
-        })))
+        });
+        Ok(Self { shared, spins: false })
     }
 
     /// The features that [`new`](Self::new) enables where the adapter has them. None is required.
@@ -70,12 +79,12 @@ impl Context {
 
     /// The device that plans run on.
     pub fn device(&self) -> &wgpu::Device {
-        &self.0.device
+        &self.shared.device
     }
 
     /// The queue that plans submit to.
     pub fn queue(&self) -> &wgpu::Queue {
-        &self.0.queue
+        &self.shared.queue
     }
 
     /// The async form of [`plan`](Self::plan).
@@ -84,7 +93,7 @@ impl Context {
     }
 
     pub(super) fn limits(&self) -> Limits {
-        self.0.planner.limits
+        self.shared.planner.limits
     }
 }
 

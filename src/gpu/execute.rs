@@ -1,6 +1,6 @@
-//! Runs a plan on buffers. Each call is a [`BoundPlan`] that is used once.
+//! Runs a plan on buffers. Each call is a [`BoundPlan`](crate::BoundPlan) that is used once.
 
-use crate::{BoundPlan, BufferRange, Plan, Result};
+use crate::{BufferRange, Plan, Result};
 
 impl Plan {
     /// Submits the transform and returns at once, as `cufftExec` does. Later submits and
@@ -10,12 +10,12 @@ impl Plan {
         input: impl Into<BufferRange<'a>>,
         output: impl Into<BufferRange<'a>>,
     ) -> Result<()> {
-        self.submit_bound(&self.bind(input, output)?)
+        self.bind(input, output)?.submit()
     }
 
     /// [`submit`](Self::submit) for a plan of [`Transform::in_place`](crate::Transform::in_place).
     pub fn submit_in_place<'a>(&self, data: impl Into<BufferRange<'a>>) -> Result<()> {
-        self.submit_bound(&self.bind_in_place(data)?)
+        self.bind_in_place(data)?.submit()
     }
 
     /// Records the transform into your encoder, for you to submit. After an error the encoder is
@@ -36,11 +36,5 @@ impl Plan {
         data: impl Into<BufferRange<'a>>,
     ) -> Result<()> {
         self.bind_in_place(data).map(|bound| bound.encode(encoder))
-    }
-
-    fn submit_bound(&self, bound: &BoundPlan) -> Result<()> {
-        let mut encoder = self.context.encoder();
-        bound.encode(&mut encoder);
-        self.context.submit(encoder).map(drop)
     }
 }

@@ -1,89 +1,184 @@
 //! Runs a plan on host slices.
 
-use super::transfer::{STORAGE, zeros};
+use std::sync::Arc;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::buffer::STORAGE;
+use super::compiled::Compiled;
+use super::convoy::{Convoy, Host, LEGS_UNDERWAY};
+use super::range::Stretch;
+use super::transfer::zeros;
 use crate::error::ensure;
-use crate::transform::Placement;
-use crate::{Element, Layout, Plan, Result};
+use crate::transform::{Placement, Problem, Runs};
+use crate::{Context, Element, Layout, Plan, Result};
 
 impl Plan {
+    /// This plan, but its host runs call `report` as results arrive, with the share of the work that
+    /// is done. The last call has 1.
+    pub fn with_progress(&self, report: impl Fn(f64) + Send + Sync + 'static) -> Plan {
+        Self { progress: Some(Arc::new(report)), ..self.clone() }
+    }
+
+    /// The most device memory that a host run takes, with its staging and its scratch. It stops
+    /// growing with the batch at about 64 MiB and the scratch, unless one transform needs more.
+    pub fn host_run_bytes(&self) -> u64 {
+        let Some(Compiled { recipe, .. }) = self.compiled().last() else { return 0 };
+        let staging = LEGS_UNDERWAY as u64 * self.context.limits().leg_bytes();
+        let is_one_piece = self.problem.blocks(&recipe.problem).len() <= 1;
+        let side = |bytes: u64| bytes + if is_one_piece { bytes.min(staging) } else { staging };
+        side(recipe.problem.input.span_bytes())
+            + side(recipe.problem.output.span_bytes())
+            + recipe.scratch_bytes()
+    }
+
     /// The async form of [`run`](Self::run). On native targets it occupies its thread while the
     /// device works, since wgpu runs callbacks only for a thread that polls.
     pub async fn run_async<I: Element, O: Element>(&self, input: &[I]) -> Result<Vec<O>> {
-        self.check_host_data::<I, O>(input.len())?;
-        let (context, output) = (&self.context, self.output());
-        if output.span() == 0 {
-            return Ok(Vec::new());
-        }
-        let (buffers, output_at) = self.borrow_buffers()?;
-        let (source, sink) = (&buffers[0], buffers[buffers.len() - 1].slice(output_at..));
-        let bound = match self.recipe.problem.placement {
-            Placement::InPlace => self.bind_in_place(source)?,
-            _ => self.bind(source, sink)?,
-        };
-        let mut result: Vec<O> = zeros(output.span())?;
-
-        let used = &input[self.input().offset()..self.input().span()];
-        context.queue().write_buffer(
-            source,
-            self.input().byte_range().start,
-            bytemuck::cast_slice(used),
-        );
-        let mut encoder = context.encoder();
-        bound.encode(&mut encoder);
-        let written = sink.slice(output.byte_range()).into();
-        context
-            .read_back(encoder, written, |bytes| copy_addressed(bytes, output, &mut result))
-            .await?;
-
-        buffers.into_iter().for_each(|buffer| context.0.pool.put_back(buffer));
-        Ok(result)
+        self.check_types::<I, O>()?;
+        check_length(&self.problem, "input", self.input(), input)?;
+        let mut output = zeros(self.output().span())?;
+        self.run_into_async(input, &mut output).await.map(|()| output)
     }
 
-    fn check_host_data<I: Element, O: Element>(&self, length: usize) -> Result<()> {
-        let (problem, input, output) = (&self.recipe.problem, self.input(), self.output());
+    /// The async form of [`run_into`](Self::run_into).
+    pub async fn run_into_async<I: Element, O: Element>(
+        &self,
+        input: &[I],
+        output: &mut [O],
+    ) -> Result<()> {
+        self.check_types::<I, O>()?;
+        check_length(&self.problem, "input", self.input(), input)?;
+        check_length(&self.problem, "output", self.output(), output)?;
+        self.stream(Host::Apart(cast_slice(input), cast_slice_mut(output))).await
+    }
+
+    /// The async form of [`run_in_place`](Self::run_in_place).
+    pub async fn run_in_place_async<T: Element>(&self, data: &mut [T]) -> Result<()> {
+        let (problem, input, output) = (&self.problem, self.input(), self.output());
         ensure!(
-            (I::TYPE, O::TYPE) == (input.element(), output.element()),
+            problem.placement == Placement::InPlace,
             InvalidArgument,
-            "`run` was asked for {} in and {} out, but this {problem} takes {} and gives {}",
-            I::TYPE,
-            O::TYPE,
+            "this plan is out of place, but was given one slice: call `run_into`, or plan with `Transform::in_place`"
+        );
+        ensure!(
+            [input.element(), output.element()].contains(&T::TYPE),
+            InvalidArgument,
+            "the slice holds {}, but this {problem} takes {} and gives {}",
+            T::TYPE,
             input.element(),
             output.element()
         );
+        check_length(problem, "input", input, data)?;
+        check_length(problem, "output", output, data)?;
+        let data: &mut [u8] = cast_slice_mut(data);
+        if self.piece.is_none() || !problem.transforms_collide() {
+            return self.stream(Host::InPlace(data)).await;
+        }
+        // An early piece's output could fall on a later one's input.
+        let mut copy = zeros(input.span_bytes() as usize)?;
+        copy.copy_from_slice(&data[..input.span_bytes() as usize]);
+        self.stream(Host::Apart(&copy, data)).await
+    }
+
+    /// What host data goes through.
+    pub(super) fn for_host(&self) -> Result<&Compiled> {
+        self.piece.as_deref().map_or_else(|| self.for_buffers(), Ok)
+    }
+
+    pub(super) fn check_types<I: Element, O: Element>(&self) -> Result<()> {
+        let (problem, input, output) =
+            (&self.problem, self.input().element(), self.output().element());
         ensure!(
-            length >= input.span(),
+            (I::TYPE, O::TYPE) == (input, output),
             InvalidArgument,
-            "the input slice holds {length} elements, but this {problem} needs {}: its input is {:?} with strides {:?} and offset {}",
-            input.span(),
-            input.shape(),
-            input.strides(),
-            input.offset()
+            "the call asks for {} in and {} out, but this {problem} takes {input} and gives {output}",
+            I::TYPE,
+            O::TYPE
         );
         Ok(())
     }
 
-    /// The input goes at the start of the first buffer. The output goes into the last, from the
-    /// byte that is returned.
-    fn borrow_buffers(&self) -> Result<(Vec<wgpu::Buffer>, u64)> {
-        let (input, output) = (self.input().span_bytes(), self.output().span_bytes());
-        let after_input =
-            input.next_multiple_of(self.recipe.problem.precision.complex().bytes() as u64);
-        let (sizes, output_at) = match self.recipe.problem.placement {
+    async fn stream(&self, host: Host<'_>) -> Result<()> {
+        let compiled = self.for_host()?;
+        let piece = &compiled.recipe.problem;
+        let berth = Berth::new(&self.context, piece)?;
+        let [input, output] = berth.sides();
+        let mut convoy = Convoy::new(&self.context, host, self.progress.as_deref());
+        let blocks = self.problem.blocks(piece);
+        let count = blocks.len() as f64;
+        for (i, block) in blocks.enumerate() {
+            let part = piece.holding(&block);
+            let bound =
+                self.bind_to(compiled, &part, [Some(input.clone()), Some(output.clone())])?;
+            convoy.begin(i as f64 / count..(i + 1) as f64 / count).await?;
+            convoy
+                .upload(&input, part.input.byte_range(), &Runs::covering(&block.input, &part.input))
+                .await?;
+            convoy.run(&bound);
+            convoy
+                .download(
+                    &output,
+                    part.output.byte_range(),
+                    &Runs::of_elements(&block.output, &part.output),
+                )
+                .await?;
+        }
+        convoy.finish().await?;
+        berth.release(&self.context);
+        Ok(())
+    }
+}
+
+/// Buffers from the pool that hold a problem's two sides. The queue runs its work in order, so one
+/// piece can follow another through them.
+pub(super) struct Berth {
+    /// The input is at the start of the first, and the output in the last.
+    buffers: Vec<wgpu::Buffer>,
+    output_at: u64,
+}
+
+impl Berth {
+    pub fn new(context: &Context, problem: &Problem) -> Result<Self> {
+        let (input, output) = (problem.input.span_bytes(), problem.output.span_bytes());
+        let after_input = input.next_multiple_of(problem.precision.complex().bytes() as u64);
+        let (sizes, output_at) = match problem.placement {
             Placement::TwoBuffers => (vec![input, output], 0),
             Placement::SharedBuffer => (vec![after_input + output], after_input),
             Placement::InPlace => (vec![input.max(output)], 0),
         };
-        let buffers = sizes.into_iter().map(|bytes| self.context.borrow(bytes, STORAGE));
-        Ok((buffers.collect::<Result<_>>()?, output_at))
+        let buffers = sizes.into_iter().map(|bytes| context.borrow(bytes, STORAGE));
+        Ok(Self { buffers: buffers.collect::<Result<_>>()?, output_at })
+    }
+
+    pub fn sides(&self) -> [Stretch<'_>; 2] {
+        let last = &self.buffers[self.buffers.len() - 1];
+        [
+            Stretch::all(&self.buffers[0]),
+            Stretch { buffer: last, bytes: self.output_at..last.size() },
+        ]
+    }
+
+    pub fn release(self, context: &Context) {
+        self.buffers.into_iter().for_each(|buffer| context.shared.pool.put_back(buffer));
     }
 }
 
-/// `bytes` starts at the layout's first element. Its gaps hold whatever the borrowed buffer did,
-/// so they stay behind.
-fn copy_addressed<T: Element>(bytes: &[u8], layout: &Layout, result: &mut [T]) {
-    layout.for_each_run(|run| {
-        let target: &mut [u8] = bytemuck::cast_slice_mut(&mut result[run.clone()]);
-        let start = (run.start - layout.offset()) * size_of::<T>();
-        target.copy_from_slice(&bytes[start..][..target.len()]);
-    });
+pub(super) fn check_length<T: Element>(
+    problem: &Problem,
+    side: &str,
+    layout: &Layout,
+    slice: &[T],
+) -> Result<()> {
+    let needed = layout.span_bytes().div_ceil(size_of::<T>() as u64);
+    ensure!(
+        slice.len() as u64 >= needed,
+        InvalidArgument,
+        "the {side} slice holds {} elements, but this {problem} needs {needed}: its {side} is {:?} with strides {:?} and offset {}",
+        slice.len(),
+        layout.shape(),
+        layout.strides(),
+        layout.offset()
+    );
+    Ok(())
 }

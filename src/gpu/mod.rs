@@ -2,14 +2,22 @@
 
 mod adapter;
 mod bind;
+mod bindings;
 #[cfg(not(target_family = "wasm"))]
 mod blocking;
+mod buffer;
 mod cache;
+mod compiled;
 mod context;
+mod convoy;
 mod execute;
+mod feed;
+mod filter;
 mod host;
+mod leg;
 mod plan;
 mod pool;
+mod profile;
 mod program;
 mod range;
 mod scope;
@@ -17,11 +25,15 @@ mod scratch;
 mod signal;
 mod stock;
 mod transfer;
+mod wait;
+mod warm;
 mod window;
 
 pub use bind::BoundPlan;
 pub use context::Context;
+pub use feed::Feed;
 pub use plan::Plan;
+pub use profile::{DispatchTime, Profile};
 pub use range::BufferRange;
 
 /// Locks what a panic cannot leave half changed, so poisoning means nothing.

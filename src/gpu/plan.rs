@@ -1,9 +1,16 @@
 use std::fmt;
+use std::sync::Arc;
 
-use super::program::Program;
+use super::bindings::Bindings;
+use super::compiled::Compiled;
+use super::convoy::Progress;
+use super::filter::Filter;
 use super::scratch::Scratch;
 use super::stock::Stock;
-use crate::recipe::Recipe;
+use crate::error::ensure;
+use crate::kernel::slots;
+use crate::recipe::{Menu, Recipe};
+use crate::transform::Problem;
 use crate::{Context, Layout, Result, Transform};
 
 /// A transform that is ready to run, any number of times and from any number of threads.
@@ -14,75 +21,80 @@ use crate::{Context, Layout, Result, Transform};
 pub struct Plan {
     pub(super) context: Context,
     pub(super) transform: Transform,
-    pub(super) recipe: Recipe,
-    /// One for each of the recipe's passes.
-    pub(super) resources: Vec<Resources>,
+    pub(super) problem: Problem,
+    /// As in the [`Menu`].
+    pub(super) whole: Result<Arc<Compiled>>,
+    pub(super) piece: Option<Arc<Compiled>>,
+    pub(super) filter: Arc<Filter>,
+    pub(super) bindings: Bindings,
     pub(super) scratch: Scratch,
-}
-
-/// What a pass needs on the device.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Resources {
-    pub program: Program,
-    pub for_distant_sides: Option<Program>,
-    pub tables: Option<wgpu::Buffer>,
-    pub filter: Option<wgpu::Buffer>,
+    pub(super) progress: Option<Arc<Progress>>,
 }
 
 impl Plan {
-    /// Takes what it can from a `relative`, whatever the context's caches have forgotten.
+    /// Shares what it can with a `relative`.
     pub(super) async fn new(
         context: &Context,
         transform: Transform,
         relative: Option<&Plan>,
     ) -> Result<Self> {
-        let recipe = Recipe::new(transform.check()?, &context.0.planner)?;
-        let mut stock = relative.map(Self::stock).unwrap_or_default();
-        let mut resources = Vec::new();
-        for pass in &recipe.passes {
-            let mut for_distant_sides = None;
-            if let Some(kernel) = recipe.kernel_for_distant_sides(pass) {
-                for_distant_sides = Some(stock.program(context, kernel).await?);
-            }
-            resources.push(Resources {
-                program: stock.program(context, pass.kernel.clone()).await?,
-                for_distant_sides,
-                tables: stock.buffer(context, pass.kernel.tables())?,
-                filter: stock.buffer(context, pass.filter())?,
-            });
+        let problem = transform.check()?;
+        let menu = Menu::new(&problem, &context.shared.planner)?;
+        let slots = slots(&problem.callbacks, problem.precision)?;
+        let mut stock = Stock::new(context, &slots);
+        relative.iter().flat_map(|plan| plan.compiled()).for_each(|it| stock.inherit(it));
+
+        let whole = match menu.whole {
+            Ok(recipe) => Ok(Arc::new(stock.compile(recipe).await?)),
+            Err(too_large) => Err(too_large),
+        };
+        let piece = match menu.piece {
+            Some(recipe) => Some(Arc::new(stock.compile(recipe).await?)),
+            None => None,
+        };
+        let mut filter = Filter::default();
+        for (recipe, bytes) in menu.filter {
+            let sink = context.allocate("wgfft filter", bytes, wgpu::BufferUsages::STORAGE)?;
+            filter.steps.push((stock.compile(recipe).await?, sink));
         }
+        stock.warm().await?;
+        context.stock_pool(&problem)?;
         Ok(Self {
             context: context.clone(),
             transform,
-            recipe,
-            resources,
+            problem,
+            whole,
+            piece,
+            filter: Arc::new(filter),
+            bindings: Bindings::new(slots),
             scratch: Scratch::default(),
+            progress: None,
         })
     }
 
-    fn stock(&self) -> Stock {
-        let mut stock = Stock::default();
-        for (pass, resources) in self.recipe.passes.iter().zip(self.resources.clone()) {
-            stock.programs.insert(pass.kernel.clone(), resources.program);
-            stock.programs.extend(
-                self.recipe.kernel_for_distant_sides(pass).zip(resources.for_distant_sides),
-            );
-            stock.buffers.extend(resources.tables.map(|buffer| (pass.kernel.tables(), buffer)));
-            stock.buffers.extend(resources.filter.map(|buffer| (pass.filter(), buffer)));
-        }
-        stock
+    pub(super) fn for_buffers(&self) -> Result<&Compiled> {
+        self.whole.as_deref().map_err(Clone::clone)
+    }
+
+    pub(super) fn compiled(&self) -> impl Iterator<Item = &Compiled> {
+        self.whole.iter().chain(&self.piece).map(Arc::as_ref)
     }
 
     /// The async form of [`inverse`](Self::inverse).
     pub async fn inverse_async(&self) -> Result<Plan> {
+        ensure!(
+            self.problem.is_plain(),
+            InvalidTransform,
+            "a window, a form or a callback has no inverse: plan the opposite transform without them"
+        );
         let inverse =
             Self::new(&self.context, self.transform.clone().inverse(), Some(self)).await?;
         let inverse = match &self.scratch {
             Scratch::Lent(buffer) => inverse.with_scratch(buffer)?,
             own => Self { scratch: own.clone(), ..inverse },
         };
-        match self.recipe.problem.outer_count() {
-            count if count < inverse.recipe.problem.outer_count() => inverse.with_batch(count),
+        match self.problem.outer_count() {
+            count if count < inverse.problem.outer_count() => inverse.with_batch(count),
             _ => Ok(inverse),
         }
     }
@@ -90,28 +102,47 @@ impl Plan {
     /// This plan over only the first `count` entries of its outermost batch axis, as for the last
     /// block of a stream. It is cheap: nothing is compiled, and nothing allocated on the device.
     pub fn with_batch(&self, count: usize) -> Result<Plan> {
-        Ok(Self { recipe: self.recipe.with_outer_count(count)?, ..self.clone() })
+        Ok(Self { problem: self.problem.with_outer_count(count)?, ..self.clone() })
     }
 
     /// Where the input lies: its shape, strides and span.
     pub fn input(&self) -> &Layout {
-        &self.recipe.problem.input
+        &self.problem.input
     }
 
     /// Where the output lies: its shape, strides and span.
     pub fn output(&self) -> &Layout {
-        &self.recipe.problem.output
+        &self.problem.output
     }
 
-    /// How many dispatches one execution takes.
+    /// How many dispatches one execution takes: on buffers, or in all its pieces if only the host
+    /// can hold its data.
     pub fn dispatches(&self) -> usize {
-        self.recipe.dispatches()
+        let (recipe, parts) = self.execution();
+        parts.map(|part| recipe.dispatches(&part)).sum()
+    }
+
+    fn execution(&self) -> (&Recipe, impl Iterator<Item = Problem>) {
+        let recipe = &self.compiled().next().expect("a plan can run in some way").recipe;
+        (recipe, self.problem.blocks(&recipe.problem).map(|block| recipe.problem.holding(&block)))
     }
 }
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.recipe.fmt(f)
+        let (recipe, parts) = self.execution();
+        recipe.explain(f, &self.problem, parts)?;
+        if let Some(piece) = &self.piece {
+            let pieces = self.problem.blocks(&piece.recipe.problem).len();
+            let only = if self.whole.is_err() { " only" } else { "" };
+            write!(f, "\npieces: {pieces}, from host memory{only}")?;
+        }
+        let filtering =
+            self.filter.steps.iter().map(|(it, _)| it.recipe.dispatches(&it.recipe.problem));
+        match filtering.sum::<usize>() {
+            0 => Ok(()),
+            count => write!(f, "\nsetting the filter: {count} more, once"),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use super::lock;
 
-const MAX_BUFFERS: usize = 16;
+const MAX_BUFFERS: usize = 32;
 const MAX_BYTES: u64 = 256 << 20;
 
 /// The buffer idle for longest comes first.
@@ -38,7 +38,7 @@ impl Pool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::transfer::STORAGE;
+    use crate::gpu::buffer::STORAGE;
 
     #[test]
     fn it_lends_a_buffer_once_and_keeps_only_so_many() {

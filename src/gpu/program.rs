@@ -1,34 +1,63 @@
 //! A kernel, compiled for a device.
 
-use crate::kernel::{Binding, Kernel};
+use super::scope::catching;
+use crate::error::ensure;
+use crate::kernel::{Access, Kernel, Slot};
+use crate::{Context, Error, Result};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Program {
     pub pipeline: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
+    /// Of group 1, if the kernel's callbacks have buffers.
+    pub callers_layout: Option<wgpu::BindGroupLayout>,
 }
 
-pub fn compile(device: &wgpu::Device, kernel: &Kernel) -> Program {
+impl Program {
+    /// `slots` are the buffers of the kernel's callbacks.
+    pub async fn new(device: &wgpu::Device, kernel: &Kernel, slots: &[Slot]) -> Result<Self> {
+        check_storage_buffers(device, kernel, slots)?;
+        let (label, mut module) = (format!("wgfft {}", kernel.tile.length), None);
+        let source = wgpu::ShaderSource::Wgsl(kernel.wgsl().into());
+        let doing = format!("compiling a kernel for {} points", kernel.tile.length);
+        let program = catching(device, doing, || {
+            let descriptor = wgpu::ShaderModuleDescriptor { label: Some(&label), source };
+            link(device, module.insert(device.create_shader_module(descriptor)), kernel, slots)
+        });
+        match (program.await, module) {
+            // wgpu's own error has no detail. The caller's lines come first, and keep their numbers.
+            (Err(error), Some(module)) => {
+                let notes = module.get_compilation_info().await.messages;
+                let notes: String = notes.into_iter().map(|note| note.message).collect();
+                Err(Error::new(error.kind(), format!("{error}{notes}")))
+            }
+            (program, _) => program,
+        }
+    }
+}
+
+fn link(
+    device: &wgpu::Device,
+    module: &wgpu::ShaderModule,
+    kernel: &Kernel,
+    slots: &[Slot],
+) -> Program {
     let label = format!("wgfft {}", kernel.tile.length);
     let label = Some(label.as_str());
-    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label,
-        source: wgpu::ShaderSource::Wgsl(kernel.wgsl().into()),
-    });
-    let entry = |(binding, number)| layout_entry(kernel, binding, number);
-    let entries: Vec<_> = kernel.bindings().into_iter().zip(0..).map(entry).collect();
-    let layout = device
-        .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+    let layout = group(device, kernel.bindings().into_iter().map(|it| kernel.access(it)).zip(0..));
+    let callers = slots.iter().map(|slot| (slot.access, slot.number));
+    let callers_layout = (!slots.is_empty()).then(|| group(device, callers));
+    let groups: Vec<_> = [&layout].into_iter().chain(&callers_layout).map(Some).collect();
     let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label,
-        bind_group_layouts: &[Some(&layout)],
+        bind_group_layouts: &groups,
         immediate_size: 0,
     });
     let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label,
         layout: Some(&pipeline_layout),
-        module: &module,
-        entry_point: Some("main"),
+        module,
+        entry_point: Some(kernel.entry_point_name()),
         compilation_options: wgpu::PipelineCompilationOptions {
             // An exchange reads only what it has written, and zeroing slows compilation.
             zero_initialize_workgroup_memory: false,
@@ -36,18 +65,61 @@ pub fn compile(device: &wgpu::Device, kernel: &Kernel) -> Program {
         },
         cache: None,
     });
-    Program { pipeline, layout }
+    Program { pipeline, layout, callers_layout }
 }
 
-fn layout_entry(kernel: &Kernel, binding: Binding, number: u32) -> wgpu::BindGroupLayoutEntry {
-    let ty = match binding {
-        Binding::Arguments => wgpu::BufferBindingType::Uniform,
-        _ => wgpu::BufferBindingType::Storage { read_only: !kernel.is_writable(binding) },
+fn group(
+    device: &wgpu::Device,
+    bindings: impl Iterator<Item = (Access, u32)>,
+) -> wgpu::BindGroupLayout {
+    let entry = |(access, binding)| {
+        let ty = match access {
+            Access::Uniform => wgpu::BufferBindingType::Uniform,
+            _ => wgpu::BufferBindingType::Storage { read_only: access == Access::Read },
+        };
+        let ty =
+            wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty,
+            count: None,
+        }
     };
-    wgpu::BindGroupLayoutEntry {
-        binding: number,
-        visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
-        count: None,
+    let entries = &Vec::from_iter(bindings.map(entry));
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: Some("wgfft"),
+        entries,
+    })
+}
+
+impl Context {
+    /// `resources` come with their binding numbers.
+    pub(super) fn bind_group<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl Iterator<Item = (wgpu::BindingResource<'a>, u32)>,
+    ) -> wgpu::BindGroup {
+        let entries = &Vec::from_iter(
+            resources.map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }),
+        );
+        self.device().create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("wgfft"),
+            layout,
+            entries,
+        })
     }
+}
+
+fn check_storage_buffers(device: &wgpu::Device, kernel: &Kernel, slots: &[Slot]) -> Result<()> {
+    let ours =
+        kernel.bindings().into_iter().filter(|&it| kernel.access(it) != Access::Uniform).count();
+    let theirs = slots.iter().filter(|slot| slot.access != Access::Uniform).count();
+    let most = device.limits().max_storage_buffers_per_shader_stage;
+    ensure!(
+        ours + theirs <= most as usize,
+        Unsupported,
+        "the callbacks have {theirs} storage buffers and their kernel {ours}, but the device binds {most} at once: merge some, or make them uniform"
+    );
+    Ok(())
 }

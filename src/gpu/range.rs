@@ -1,48 +1,81 @@
 use std::ops::Range;
 
-use crate::error::ensure;
+use crate::error::{ensure, error};
 use crate::transform::Problem;
 use crate::{Layout, Result};
 
-/// A whole `&wgpu::Buffer`, or a `wgpu::BufferSlice` of one. Both convert into it.
+/// A whole `&wgpu::Buffer`, or a `wgpu::BufferSlice` of one. Both convert into it, and so does
+/// `()`, for a side that a [callback](crate::Callbacks) replaces.
 #[derive(Clone, Debug)]
-pub struct BufferRange<'a> {
-    pub(super) buffer: &'a wgpu::Buffer,
-    pub(super) bytes: Range<u64>,
+pub struct BufferRange<'a>(pub(super) Option<Stretch<'a>>);
+
+#[derive(Clone, Debug)]
+pub(super) struct Stretch<'a> {
+    pub buffer: &'a wgpu::Buffer,
+    pub bytes: Range<u64>,
 }
 
 impl<'a> From<&'a wgpu::Buffer> for BufferRange<'a> {
     fn from(buffer: &'a wgpu::Buffer) -> Self {
-        Self { buffer, bytes: 0..buffer.size() }
+        Self(Some(Stretch::all(buffer)))
     }
 }
 
 impl<'a> From<wgpu::BufferSlice<'a>> for BufferRange<'a> {
     fn from(slice: wgpu::BufferSlice<'a>) -> Self {
-        Self { buffer: slice.buffer(), bytes: slice.offset()..slice.offset() + slice.size() }
+        let bytes = slice.offset()..slice.offset() + slice.size();
+        Self(Some(Stretch { buffer: slice.buffer(), bytes }))
     }
 }
 
-impl BufferRange<'_> {
-    pub(super) fn size(&self) -> u64 {
+impl From<()> for BufferRange<'_> {
+    fn from((): ()) -> Self {
+        Self(None)
+    }
+}
+
+impl<'a> BufferRange<'a> {
+    pub(super) fn required(self, purpose: &str) -> Result<Stretch<'a>> {
+        self.0.ok_or_else(|| {
+            error!(InvalidArgument, "`()` was given as the {purpose}, which has to be a buffer")
+        })
+    }
+}
+
+impl<'a> Stretch<'a> {
+    pub fn all(buffer: &'a wgpu::Buffer) -> Self {
+        Self { buffer, bytes: 0..buffer.size() }
+    }
+
+    /// `bytes` count from this one's start.
+    pub fn part(&self, bytes: &Range<u64>) -> Self {
+        Self { bytes: self.bytes.start + bytes.start..self.bytes.start + bytes.end, ..*self }
+    }
+
+    pub fn binding(&self) -> wgpu::BindingResource<'a> {
+        let (offset, size) = (self.bytes.start, wgpu::BufferSize::new(self.size()));
+        wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: self.buffer, offset, size })
+    }
+
+    pub fn size(&self) -> u64 {
         self.bytes.end - self.bytes.start
     }
 
-    pub(super) fn overlaps(&self, other: &Self) -> bool {
+    pub fn overlaps(&self, other: &Self) -> bool {
         self.buffer == other.buffer
             && self.bytes.start < other.bytes.end
             && other.bytes.start < self.bytes.end
     }
 
     /// The smallest range of this buffer that covers both.
-    pub(super) fn hull(&self, other: &Self) -> Self {
+    pub fn hull(&self, other: &Self) -> Self {
         let bytes = self.bytes.start.min(other.bytes.start)..self.bytes.end.max(other.bytes.end);
         Self { bytes, ..*self }
     }
 
     /// Checks that a kernel can use this range as the `side` of `problem`, and narrows it to the
     /// bytes from that layout's first element to its last.
-    pub(super) fn holding(&self, layout: &Layout, side: &str, problem: &Problem) -> Result<Self> {
+    pub fn holding(&self, layout: &Layout, side: &str, problem: &Problem) -> Result<Self> {
         let alignment = problem.precision.complex().bytes() as u64;
         let (start, needed) = (self.bytes.start, layout.byte_range());
         ensure!(
@@ -54,8 +87,12 @@ impl BufferRange<'_> {
         ensure!(
             start % alignment == 0,
             InvalidArgument,
-            "the {side} slice starts at byte {start}, which is no multiple of {alignment}: start it at byte {}, and give an odd number of reals to `Transform::{side}_offset`",
-            start / alignment * alignment
+            "the {side} slice starts at byte {start}, which is no multiple of {alignment}: start it at byte {}{}",
+            start / alignment * alignment,
+            match side {
+                "filter" => String::new(),
+                _ => format!(", and give an odd number of reals to `Transform::{side}_offset`"),
+            }
         );
         ensure!(
             self.size() >= needed.end,
@@ -67,6 +104,6 @@ impl BufferRange<'_> {
             layout.element(),
             layout.span()
         );
-        Ok(Self { bytes: start + needed.start..start + needed.end, ..*self })
+        Ok(self.part(&needed))
     }
 }

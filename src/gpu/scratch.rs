@@ -20,20 +20,17 @@ impl Default for Scratch {
 }
 
 impl Scratch {
-    /// A buffer of at least `bytes`. What is bound to a smaller one keeps that.
-    pub fn buffer(&self, context: &Context, bytes: u64) -> Result<wgpu::Buffer> {
+    /// A buffer of at least `bytes`, unless that is 0. What is bound to a smaller one keeps that.
+    pub fn buffer(&self, context: &Context, bytes: u64) -> Result<Option<wgpu::Buffer>> {
         let mut own = match self {
+            _ if bytes == 0 => return Ok(None),
             Self::Own(own) => lock(own),
-            Self::Lent(buffer) => return Ok(buffer.clone()),
+            Self::Lent(buffer) => return Ok(Some(buffer.clone())),
         };
-        match own.clone().filter(|buffer| buffer.size() >= bytes) {
-            Some(buffer) => Ok(buffer),
-            None => {
-                let buffer =
-                    context.allocate("wgfft scratch", bytes, wgpu::BufferUsages::STORAGE)?;
-                Ok(own.insert(buffer).clone())
-            }
+        if own.as_ref().is_none_or(|buffer| buffer.size() < bytes) {
+            *own = Some(context.allocate("wgfft scratch", bytes, wgpu::BufferUsages::STORAGE)?);
         }
+        Ok(own.clone())
     }
 }
 
@@ -43,7 +40,7 @@ impl Plan {
     /// None is allocated until the plan first runs or is bound, and none at all after
     /// [`with_scratch`](Self::with_scratch).
     pub fn scratch_bytes(&self) -> u64 {
-        self.recipe.scratch_bytes()
+        self.compiled().map(|compiled| compiled.recipe.scratch_bytes()).max().unwrap_or(0)
     }
 
     /// This plan, with your buffer as its scratch. It needs `STORAGE` usage and
@@ -62,7 +59,7 @@ impl Plan {
             InvalidArgument,
             "the scratch buffer holds {} bytes, but this {} needs {}: lend a larger one, or plan with `Transform::max_scratch_bytes`",
             buffer.size(),
-            self.recipe.problem,
+            self.problem,
             self.scratch_bytes()
         );
         Ok(Self { scratch: Scratch::Lent(buffer.clone()), ..self.clone() })

@@ -11,23 +11,35 @@ struct State<T> {
     waker: Option<Waker>,
 }
 
-/// A callback, and a future of the value that it is called with. Whichever thread polls the device
-/// runs the callback, so it need not have run when this thread's own poll returns.
-pub fn signal<T: Send>() -> (impl FnOnce(T) + Send, impl Future<Output = T>) {
-    let state = Arc::new(Mutex::new(State { value: None, waker: None }));
-    let senders = Arc::clone(&state);
-    let send = move |value| {
-        let waker = {
-            let mut state = lock(&senders);
-            state.value = Some(value);
-            state.waker.take()
+/// The value that a callback will be called with. Whichever thread polls the device runs the
+/// callback, so it need not have run when this thread's own poll returns.
+pub struct Signal<T>(Arc<Mutex<State<T>>>);
+
+impl<T: Send + Clone> Signal<T> {
+    pub fn with_callback() -> (Self, impl FnOnce(T) + Send) {
+        let state = Arc::new(Mutex::new(State { value: None, waker: None }));
+        let signal = Self(Arc::clone(&state));
+        let callback = move |value| {
+            let waker = {
+                let mut state = lock(&state);
+                state.value = Some(value);
+                state.waker.take()
+            };
+            waker.into_iter().for_each(Waker::wake);
         };
-        waker.into_iter().for_each(Waker::wake);
-    };
-    let receive = poll_fn(move |task| {
-        let mut state = lock(&state);
-        state.waker = Some(task.waker().clone());
-        state.value.take().map_or(Poll::Pending, Poll::Ready)
-    });
-    (send, receive)
+        (signal, callback)
+    }
+
+    pub fn peek(&self) -> Option<T> {
+        lock(&self.0).value.clone()
+    }
+
+    pub async fn value(&self) -> T {
+        poll_fn(|task| {
+            let mut state = lock(&self.0);
+            state.waker = Some(task.waker().clone());
+            state.value.clone().map_or(Poll::Pending, Poll::Ready)
+        })
+        .await
+    }
 }

@@ -2,109 +2,141 @@
 
 use std::ops::Range;
 
-use super::plan::Resources;
-use crate::kernel::{Binding, Kernel, Sharing};
+use super::compiled::{Compiled, Resources};
+use super::range::Stretch;
+use crate::kernel::{Arguments, Binding, Kernel, Sharing};
 use crate::recipe::{Dispatch, Role};
-use crate::{BufferRange, Plan, Result};
+use crate::transform::Problem;
+use crate::{Context, Result};
 
-/// What a plan runs on, after it has been checked.
+/// What a recipe runs on, after it has been checked.
 pub struct Buffers<'a> {
-    pub plan: &'a Plan,
-    pub input: BufferRange<'a>,
-    pub output: BufferRange<'a>,
+    pub context: &'a Context,
+    pub compiled: &'a Compiled,
+    /// The input and the output.
+    pub sides: [Option<Stretch<'a>>; 2],
     pub scratch: Option<wgpu::Buffer>,
+    pub filter: Option<&'a wgpu::Buffer>,
+    /// Those of the callbacks, with their binding numbers.
+    pub callers: Vec<(Stretch<'a>, u32)>,
 }
 
 #[derive(Clone, Debug)]
 pub struct BoundDispatch {
-    pub pipeline: wgpu::ComputePipeline,
-    pub bindings: wgpu::BindGroup,
-    pub grid: [u32; 2],
+    pipeline: wgpu::ComputePipeline,
+    groups: Vec<wgpu::BindGroup>,
+    grid: [u32; 2],
+    /// For profiles: the number of its pass, and the bytes that it moves.
+    pub pass: usize,
+    pub bytes: u64,
 }
 
 /// The binding of one port.
 struct Window<'a> {
-    range: BufferRange<'a>,
+    stretch: Stretch<'a>,
     /// Where the data of the port's role starts in the buffer.
     base: u64,
 }
 
+impl BoundDispatch {
+    pub fn record(&self, pass: &mut wgpu::ComputePass<'_>) {
+        pass.set_pipeline(&self.pipeline);
+        (0..).zip(&self.groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+        pass.dispatch_workgroups(self.grid[0], self.grid[1], 1);
+    }
+}
+
 impl Buffers<'_> {
-    pub fn bind(&self, dispatch: &Dispatch<'_>) -> Result<BoundDispatch> {
-        let Plan { context, resources, .. } = self.plan;
-        let resources = &resources[dispatch.number];
+    pub fn bind_all(&self, problem: &Problem) -> Result<Vec<BoundDispatch>> {
+        let mut dispatches = Vec::new();
+        self.compiled
+            .recipe
+            .for_each_dispatch(problem, |dispatch| dispatches.push(self.bind(&dispatch)));
+        dispatches.into_iter().collect()
+    }
+
+    fn bind(&self, dispatch: &Dispatch<'_>) -> Result<BoundDispatch> {
+        let (context, resources) = (self.context, &self.compiled.resources[dispatch.number]);
         let ports = dispatch.pass.roles().into_iter().zip(dispatch.byte_ranges());
         let mut windows: Vec<_> =
             ports.map(|(role, bytes)| self.window(resources, role, bytes)).collect();
 
         let (mut kernel, mut program) = (&dispatch.pass.kernel, &resources.program);
         let distant;
-        if kernel.sharing == Sharing::OneBinding {
-            let both = windows[0].range.hull(&windows[1].range);
+        if let (Sharing::OneBinding, [Some(input), Some(output), ..]) =
+            (kernel.sharing, &mut windows[..])
+        {
+            let both = input.stretch.hull(&output.stretch);
             match &resources.for_distant_sides {
                 Some(other) if both.size() > context.limits().binding_bytes => {
                     distant = Kernel { sharing: Sharing::TwoBindings, ..kernel.clone() };
                     (kernel, program) = (&distant, other);
                 }
-                _ => windows[..2].iter_mut().for_each(|window| window.range = both.clone()),
+                _ => (input.stretch, output.stretch) = (both.clone(), both),
             }
         }
 
-        // A buffer of its own, because a write through the queue would reach every execution in a submit.
-        let bases: Vec<_> = windows.iter().map(Window::base_in_binding).collect();
-        let arguments = dispatch.arguments(&bases).bytes(kernel.precision);
-        let arguments =
-            context.filled("wgfft arguments", &arguments, wgpu::BufferUsages::UNIFORM)?;
-        let entry = |(binding, number)| {
-            let buffer = match binding {
-                Binding::Arguments => arguments.as_entire_buffer_binding(),
-                Binding::Input => windows[0].binding(),
-                Binding::Output => windows[1].binding(),
-                Binding::Filter => windows[2].binding(),
-                Binding::Tables => resources.tables.as_ref()?.as_entire_buffer_binding(),
-            };
-            Some(wgpu::BindGroupEntry {
-                binding: number,
-                resource: wgpu::BindingResource::Buffer(buffer),
-            })
+        // Buffers of their own, because a write through the queue would reach every execution in a submit.
+        let uniform = |arguments: Arguments| {
+            context.filled(
+                "wgfft arguments",
+                &arguments.bytes(kernel.precision),
+                wgpu::BufferUsages::UNIFORM,
+            )
         };
-        let entries: Vec<_> = kernel.bindings().into_iter().zip(0..).filter_map(entry).collect();
-        let bindings = context.device().create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("wgfft"),
-            layout: &program.layout,
-            entries: &entries,
-        });
-        Ok(BoundDispatch { pipeline: program.pipeline.clone(), bindings, grid: dispatch.grid() })
+        let bases: Vec<_> =
+            windows.iter().map(|it| it.as_ref().map_or(0, Window::base_in_binding)).collect();
+        let arguments = uniform(dispatch.arguments(&bases))?;
+        let numbering = kernel.callback().map(|_| uniform(dispatch.numbering())).transpose()?;
+        let port = |port: usize| Some(windows[port].as_ref()?.stretch.binding());
+        let resource = |binding| match binding {
+            Binding::Arguments => Some(arguments.as_entire_binding()),
+            Binding::Numbering => numbering.as_ref().map(wgpu::Buffer::as_entire_binding),
+            Binding::Tables => resources.tables.as_ref().map(wgpu::Buffer::as_entire_binding),
+            Binding::Input => port(0),
+            Binding::Output => port(1),
+            Binding::Filter => port(2),
+        };
+        let ours = kernel.bindings().into_iter().filter_map(resource).zip(0..);
+        let callers = self.callers.iter().map(|(stretch, number)| (stretch.binding(), *number));
+        let mut groups = vec![context.bind_group(&program.layout, ours)];
+        groups.extend(
+            program.callers_layout.as_ref().map(|layout| context.bind_group(layout, callers)),
+        );
+        let (pipeline, grid) = (program.pipeline.clone(), dispatch.grid());
+        Ok(BoundDispatch {
+            pipeline,
+            groups,
+            grid,
+            pass: dispatch.number,
+            bytes: dispatch.bytes_moved(),
+        })
     }
 
-    /// Covers `bytes` of a role's data, from as early as the device's alignment demands.
-    fn window<'a>(&'a self, resources: &'a Resources, role: Role, bytes: Range<u64>) -> Window<'a> {
-        let planned = |buffer: &'a Option<wgpu::Buffer>| {
-            buffer.as_ref().expect("the plan has what its passes use")
-        };
+    /// Covers `bytes` of a role's data, from as early as the device's alignment demands. A side that
+    /// a callback replaces has none.
+    fn window<'a>(
+        &'a self,
+        resources: &'a Resources,
+        role: Role,
+        bytes: Range<u64>,
+    ) -> Option<Window<'a>> {
+        let side = |side: usize| self.sides[side].as_ref().map(|it| (it.buffer, it.bytes.start));
         let (buffer, base) = match role {
-            Role::Input => (self.input.buffer, self.input.bytes.start),
-            Role::Output => (self.output.buffer, self.output.bytes.start),
-            Role::Filter => (planned(&resources.filter), 0),
-            Role::Scratch(area) => (planned(&self.scratch), self.plan.recipe.area_start(area)),
+            Role::Input => side(0)?,
+            Role::Output => side(1)?,
+            Role::Table => (resources.factors.as_ref()?, 0),
+            Role::Filter => (self.filter?, 0),
+            Role::Scratch(area) => (self.scratch.as_ref()?, self.compiled.recipe.area_start(area)),
         };
-        let alignment = self.plan.context.limits().binding_alignment;
+        let alignment = self.context.limits().binding_alignment;
         let bytes = (base + bytes.start) / alignment * alignment..base + bytes.end;
-        Window { range: BufferRange { buffer, bytes }, base }
+        Some(Window { stretch: Stretch { buffer, bytes }, base })
     }
 }
 
 impl Window<'_> {
     fn base_in_binding(&self) -> i64 {
-        self.base as i64 - self.range.bytes.start as i64
-    }
-
-    fn binding(&self) -> wgpu::BufferBinding<'_> {
-        let BufferRange { buffer, bytes } = &self.range;
-        wgpu::BufferBinding {
-            buffer,
-            offset: bytes.start,
-            size: wgpu::BufferSize::new(self.range.size()),
-        }
+        self.base as i64 - self.stretch.bytes.start as i64
     }
 }

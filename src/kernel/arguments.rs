@@ -21,6 +21,20 @@ pub struct BatchAxis {
 }
 
 impl Arguments {
+    /// Under which a kernel has no line to store.
+    pub fn idle(batch_axes: usize) -> Self {
+        let batch = vec![BatchAxis { strides: [0; 4], length: 1 }; batch_axes];
+        Self {
+            offsets: [0; 4],
+            strides: [0; 4],
+            scale: 0.0,
+            inverse: false,
+            lines: 0,
+            grid_width: 1,
+            batch,
+        }
+    }
+
     /// The contents of the uniform buffer.
     pub fn bytes(&self, precision: Precision) -> Vec<u8> {
         let direction = if self.inverse { -1.0 } else { 1.0 };

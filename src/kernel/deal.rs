@@ -40,6 +40,8 @@ pub struct Place {
     /// Threads that fail this have run out of hands. They repeat another's, so that no load or
     /// barrier needs a branch, and write nothing.
     pub live: Option<Guard>,
+    /// Positions add up to this, so the two of the middle hand are the same.
+    pub mirror: Option<usize>,
 }
 
 /// One hand of every thread, in registers.
@@ -56,7 +58,9 @@ impl Deal {
                 (0..radix).map(|q| j.clone() + q * n / radix).collect()
             }),
             Hand::MirroredPair { length } => {
-                self.line_by_line(tile, length / 2 + 1, |k| vec![k.clone(), length - k])
+                let places =
+                    self.line_by_line(tile, length / 2 + 1, |k| vec![k.clone(), length - k]);
+                places.into_iter().map(|place| Place { mirror: Some(length), ..place }).collect()
             }
             Hand::Single { points } => self.all_lines_as_one(tile, points),
         }
@@ -80,7 +84,12 @@ impl Deal {
         let team = tile.threads / tile.lines;
         let (line, member) = self.order.split(Index::thread(tile.threads), tile.lines, team);
         rounds(member, team, hands)
-            .map(|(hand, live)| Place { line: line.clone(), positions: positions(hand), live })
+            .map(|(hand, live)| Place {
+                line: line.clone(),
+                positions: positions(hand),
+                live,
+                mirror: None,
+            })
             .collect()
     }
 
@@ -88,7 +97,7 @@ impl Deal {
         rounds(Index::thread(tile.threads), tile.threads, tile.lines * points)
             .map(|(hand, live)| {
                 let (line, position) = self.order.split(hand, tile.lines, points);
-                Place { line, positions: vec![position], live }
+                Place { line, positions: vec![position], live, mirror: None }
             })
             .collect()
     }

@@ -4,7 +4,7 @@ use super::banks::Arrangement;
 use super::deal::{Held, Place};
 use super::traffic::Traffic;
 use super::value::{Real, Value};
-use super::writer::{Assignment, Name, Writer};
+use super::writer::{Name, Statement, Writer};
 use super::{Word, Workspace};
 use crate::Precision;
 
@@ -73,10 +73,13 @@ impl Route {
     }
 
     fn carry(&self, code: &mut Writer, values: impl Iterator<Item = String>) -> Vec<Name> {
-        let assignments: Vec<_> = (self.writes.iter().cloned().zip(values))
-            .map(|((target, conditions), value)| Assignment { conditions, target, value })
+        let writes: Vec<_> = (self.writes.iter().cloned().zip(values))
+            .map(|((word, conditions), value)| Statement {
+                conditions,
+                text: format!("{word} = {value};"),
+            })
             .collect();
-        code.assign(&assignments);
+        code.perform(&writes);
         code.barrier();
         self.reads.iter().map(|word| code.read(word)).collect()
     }

@@ -4,7 +4,7 @@
 //! written, and a thread's many addresses come out as one base plus constants. It can also be
 //! evaluated for a given thread, which is how bank conflicts are counted.
 
-use std::ops::{Add, BitXor, Div, Mul, Rem, Sub};
+use std::ops::{Add, BitXor, Div, Mul, Range, Rem, Sub};
 use std::rc::Rc;
 
 use super::writer::{Name, Writer};
@@ -70,6 +70,24 @@ impl Index {
     /// The guard for `self < limit`, unless that holds in every thread.
     pub fn below(&self, limit: usize) -> Option<Guard> {
         (self.greatest() >= limit).then(|| Guard { index: self.clone(), limit })
+    }
+
+    /// The guards for lying in `range`, or `None` if no thread does.
+    pub fn within(&self, range: &Range<usize>) -> Option<Vec<Guard>> {
+        let top = self.greatest();
+        (self.least() < range.end && top >= range.start).then(|| {
+            let from_start = (top - self.clone()).below(top - range.start + 1);
+            self.below(range.end).into_iter().chain(from_start).collect()
+        })
+    }
+
+    /// How far into `range` it lies, once it is clamped to that.
+    pub fn clamped(self, range: &Range<usize>) -> Self {
+        let (last, width) = (range.end - 1, range.len() - 1);
+        match range.start {
+            0 => self.min(last),
+            _ => width - (last - self.min(last)).min(width),
+        }
     }
 
     pub fn in_thread(&self, thread: usize) -> usize {

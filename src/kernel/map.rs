@@ -34,12 +34,14 @@ pub enum Map {
     },
     /// Multiplies by what the filter port reads.
     Filter,
+    /// The same with real weights. If they come in pairs, each part of a point has its own.
+    Window,
 }
 
 impl Map {
     pub(super) fn table(self, kernel: &Kernel) -> Option<Table> {
         match self {
-            Self::Orient | Self::Conjugate | Self::Scale | Self::Filter => None,
+            Self::Orient | Self::Conjugate | Self::Scale | Self::Filter | Self::Window => None,
             Self::Twiddle { origins, points } => Some(Table::Roots { length: origins * points }),
             Self::Chirp { length, .. } => Some(Table::Chirp { length }),
             Self::ChirpSpectrum { length } => {
@@ -61,6 +63,12 @@ impl Map {
                 Self::Chirp { keep, .. } => {
                     let product = code.multiply(*x, factors[i]);
                     code.mask(product, position.below(keep))
+                }
+                Self::Window => {
+                    let Value { re, im } = factors[i];
+                    let parts = [(x.re, re), (x.im, if im == Real::Zero { re } else { im })];
+                    let [re, im] = parts.map(|product| code.products(&[product]));
+                    Value { re, im }
                 }
                 Self::Twiddle { .. } | Self::ChirpSpectrum { .. } | Self::Filter => {
                     code.multiply(*x, factors[i])
@@ -94,7 +102,7 @@ impl Map {
             Self::Twiddle { origins, points } => {
                 twiddle::of_hand(code, tables, kernel.tile, &held.place, [origins, points])
             }
-            Self::Filter => {
+            Self::Filter | Self::Window => {
                 let filter = kernel.filter_memory().expect("a kernel that filters has the port");
                 filter.load(code, held.place.clone()).values
             }
@@ -117,6 +125,7 @@ impl fmt::Display for Map {
             Self::Chirp { .. } => "chirp",
             Self::ChirpSpectrum { .. } => "chirp's spectrum",
             Self::Filter => "filter",
+            Self::Window => "window",
         })
     }
 }

@@ -1,19 +1,11 @@
-//! Loads and stores: from a point of the tile to its words in a storage buffer.
+//! Loads and stores: from a point of the tile to the elements that hold it.
 
 use super::deal::{Held, Place};
+use super::element::{Elements, Memory};
 use super::index::{Guard, Index};
 use super::value::{Real, Value};
-use super::writer::{Assignment, Name, Writer};
-use super::{Port, View, Word};
-
-/// A port, with the names that it goes by in the shader.
-#[derive(Clone, Copy)]
-pub struct Memory {
-    pub port: Port,
-    pub array: &'static str,
-    /// This port's component of the offsets and strides in the arguments.
-    pub side: char,
-}
+use super::writer::{Name, Statement, Writer};
+use super::{Port, View};
 
 /// A line's number in the dispatch.
 pub fn line_number(code: &mut Writer, in_tile: &Index) -> Name {
@@ -21,7 +13,7 @@ pub fn line_number(code: &mut Writer, in_tile: &Index) -> Name {
     code.define(format!("first_line + {in_tile}"))
 }
 
-impl Memory {
+impl<'a> Memory<'a> {
     pub fn load(self, code: &mut Writer, place: Place) -> Held {
         let line = self.line(code, &place.line);
         let values = place.positions.iter().map(|position| line.load(code, position)).collect();
@@ -29,39 +21,65 @@ impl Memory {
     }
 
     pub fn store(self, code: &mut Writer, tile: &[Held]) {
-        let mut assignments = Vec::new();
-        for Held { place, values } in tile {
-            let line = self.line(code, &place.line);
+        let mut statements = Vec::new();
+        for held in tile {
+            let line = self.line(code, &held.place.line);
             let mut conditions = vec![format!("{} < arguments.lines", line.number)];
-            conditions.extend(place.live.iter().map(|live| code.guard(live)));
-            for (position, &value) in place.positions.iter().zip(values) {
-                for store in line.stores(code, position, value) {
-                    assignments.extend(line.assign(code, store, conditions.clone()));
+            conditions.extend(held.place.live.iter().map(|live| code.guard(live)));
+            for store in self.of_hand(held) {
+                for store in line.in_memory(code, store) {
+                    statements.extend(line.write(code, store, conditions.clone()));
                 }
             }
         }
-        code.assign(&assignments);
+        code.perform(&statements);
     }
 
-    fn line(self, code: &mut Writer, in_tile: &Index) -> Line {
-        let (number, side) = (line_number(code, in_tile), self.side);
-        let start = code.define(format!("line_start({number}).{side}"));
-        let Some(spacing) = self.port.spacing else {
-            return Line { memory: self, number, start, origin: Index::from(0), spacing: 1 };
+    /// A store for each point of a hand, or for each real of a pair.
+    fn of_hand(self, Held { place, values }: &Held) -> Vec<Store> {
+        let new = |point: Index, value| Store { point, value, guards: Vec::new() };
+        let points = place.positions.iter().cloned().zip(values.iter().copied());
+        if self.port.view == View::PairedReals {
+            let halves = |(point, Value { re, im }): (Index, Value)| {
+                [new(point.clone() * 2, Value::real(re)), new(point * 2 + 1, Value::real(im))]
+            };
+            return points.flat_map(halves).collect();
+        }
+        let mut stores: Vec<_> = points.map(|(point, value)| new(point, value)).collect();
+        // Memory takes the middle bin twice without harm, but a callback could count it.
+        if let Some(length) = place.mirror.filter(|_| self.port.callback.is_some()) {
+            let opposite = stores.remove(1);
+            stores.extend(opposite.if_below(&place.positions[0], length.div_ceil(2)));
+        }
+        stores
+    }
+
+    fn line(self, code: &mut Writer, in_tile: &Index) -> Line<'a> {
+        let (number, side, origins) =
+            (line_number(code, in_tile), self.side, self.port.part.origins);
+        let origin = (origins > 1).then(|| code.define(format!("line_start({number}).w")));
+        let mut whole_lines = |function: &str, uniform: &str| {
+            let part = code.define(format!("{function}({number}).{side}"));
+            let before = |origin| format!("{part} - {origin} * {uniform}.strides.{side}");
+            origin.map_or(part, |origin| code.define(before(origin)))
         };
-        let origin = code.define(format!("line_start({number}).w"));
-        let start = code.define(format!("{start} - {origin} * arguments.strides.{side}"));
-        Line { memory: self, number, start, origin: Index::named(origin, spacing), spacing }
+        let start = whole_lines("line_start", "arguments");
+        let first = self.port.callback.as_ref().map(|_| whole_lines("first_number", "numbering"));
+        Line {
+            port: self.port,
+            elements: Elements { memory: self, start, first },
+            number,
+            origin: origin.map_or(Index::from(0), |origin| Index::named(origin, origins)),
+        }
     }
 }
 
-/// One line in a storage buffer. Position `p` of the tile is its point `origin + p * spacing`.
-struct Line {
-    memory: Memory,
+/// One line of the tile, as a port sees it.
+struct Line<'a> {
+    port: &'a Port,
+    elements: Elements<'a>,
     number: Name,
-    start: Name,
     origin: Index,
-    spacing: usize,
 }
 
 /// A value for a point of a line, in the threads that pass the guards.
@@ -72,48 +90,51 @@ struct Store {
     guards: Vec<Guard>,
 }
 
-impl Line {
+impl Line<'_> {
     fn load(&self, code: &mut Writer, position: &Index) -> Value {
+        if self.port.view != View::PairedReals {
+            return self.load_point(code, position);
+        }
+        let [re, im] = [0, 1].map(|half| self.load_point(code, &(position.clone() * 2 + half)).re);
+        Value { re, im }
+    }
+
+    fn load_point(&self, code: &mut Writer, position: &Index) -> Value {
         let Some((k, exists)) = self.point(position) else { return Value::ZERO };
-        let value = match self.memory.port.view {
+        let value = match self.port.view {
             View::HalfSpectrum { length } | View::FoldedSpectrum { length, .. } => {
                 let bin = self.load_bin(code, &k, length);
                 as_a_real_lines(code, bin, &k, length)
             }
-            View::Complex | View::Real | View::PairedReals => self.load_element(code, &k),
+            View::Complex | View::Real | View::PairedReals => self.elements.read(code, &k),
         };
-        code.mask(value, exists)
+        exists.into_iter().fold(value, |value, guard| code.mask(value, Some(guard)))
     }
 
     /// Bin `k` of the whole spectrum of `length` reals.
     fn load_bin(&self, code: &mut Writer, k: &Index, length: usize) -> Value {
         if 2 * k.greatest() <= length {
-            self.load_element(code, k)
+            self.elements.read(code, k)
         } else if 2 * k.least() > length {
-            self.load_element(code, &(length - k.clone())).conj()
+            self.elements.read(code, &(length - k.clone())).conj()
         } else {
             let stored = k.clone().min(length - k.clone());
-            let Value { re, im } = self.load_element(code, &stored);
+            let Value { re, im } = self.elements.read(code, &stored);
             let mirrored = format!("{} > {}u", code.index(k), length / 2);
             Value { re, im: code.select(&mirrored, -im, im) }
         }
     }
 
-    fn load_element(&self, code: &mut Writer, k: &Index) -> Value {
-        let words = self.words(code, k);
-        let mut names = words.iter().map(|word| code.read(word));
-        let mut scalar = || names.next().map_or(Real::Zero, Real::scalar);
-        match self.memory.port.word {
-            Word::Pair => Value::pair(code.read(&words[0])),
-            Word::Scalar => Value { re: scalar(), im: scalar() },
-        }
-    }
-
     /// Where a value of the tile goes. One that no thread stores has no entry.
-    fn stores(&self, code: &mut Writer, position: &Index, value: Value) -> Vec<Store> {
-        let Some((point, exists)) = self.point(position) else { return Vec::new() };
-        let store = Store { point, value, guards: exists.into_iter().collect() };
-        let stores = match self.memory.port.view {
+    fn in_memory(&self, code: &mut Writer, store: Store) -> Vec<Store> {
+        let Store { point: position, value, guards } = store;
+        let owned =
+            self.port.part.owned.as_ref().map_or(Some(Vec::new()), |owned| position.within(owned));
+        let Some(((point, exists), owned)) = self.point(&position).zip(owned) else {
+            return Vec::new();
+        };
+        let store = Store { point, value, guards: [guards, owned, exists].concat() };
+        let stores = match self.port.view {
             View::HalfSpectrum { length } => [store.lower_half(code, length), None],
             View::FoldedSpectrum { length, period } => {
                 [store.clone().lower_half(code, length), store.upper_half(length, period)]
@@ -123,57 +144,23 @@ impl Line {
         stores.into_iter().flatten().collect()
     }
 
-    fn assign(
+    fn write(
         &self,
         code: &mut Writer,
         store: Store,
         mut conditions: Vec<String>,
-    ) -> Vec<Assignment> {
-        let Store { point, value, guards } = store;
-        conditions.extend(guards.iter().map(|guard| code.guard(guard)));
-        let values = match self.memory.port.word {
-            Word::Pair => vec![value.to_string()],
-            Word::Scalar => vec![value.re.to_string(), value.im.to_string()],
-        };
-        let words = self.words(code, &point).into_iter().zip(values);
-        words
-            .map(|(target, value)| Assignment { conditions: conditions.clone(), target, value })
-            .collect()
+    ) -> Vec<Statement> {
+        conditions.extend(store.guards.iter().map(|guard| code.guard(guard)));
+        let texts = self.elements.write(code, &store.point, store.value).into_iter();
+        texts.map(|text| Statement { conditions: conditions.clone(), text }).collect()
     }
 
-    /// The point at a position of the tile, held within the extent, and whether it really is there.
-    /// `None` if it is in no thread.
-    fn point(&self, position: &Index) -> Option<(Index, Option<Guard>)> {
-        let k = position.clone() * self.spacing + self.origin.clone();
-        let Some(extent) = self.memory.port.extent else { return Some((k, None)) };
-        (k.least() < extent).then(|| (k.clone().min(extent - 1), k.below(extent)))
-    }
-
-    /// The words that hold a point, real part first.
-    fn words(&self, code: &mut Writer, k: &Index) -> Vec<String> {
-        let Port { view, word, .. } = self.memory.port;
-        let k = k.clone();
-        let addresses = match (word, view) {
-            (Word::Pair, _) | (Word::Scalar, View::Real) => vec![self.address(code, k, 1)],
-            (Word::Scalar, View::PairedReals) => {
-                vec![self.address(code, k.clone() * 2, 1), self.address(code, k * 2 + 1, 1)]
-            }
-            (Word::Scalar, _) => {
-                let address = self.address(code, k, 2);
-                vec![address.clone(), format!("{address} + 1u")]
-            }
-        };
-        addresses.iter().map(|address| format!("{}[{address}]", self.memory.array)).collect()
-    }
-
-    /// Where an element of `width` words starts.
-    fn address(&self, code: &mut Writer, element: Index, width: usize) -> String {
-        let Memory { port, side, .. } = self.memory;
-        if port.contiguous {
-            format!("{} + {}", self.start, code.index(&(element * width)))
-        } else {
-            format!("{} + ({}) * arguments.strides.{side}", self.start, code.index(&element))
-        }
+    /// The point at a position of the tile, counted in the extent and held within it, and whether
+    /// it really is there. `None` if it is in no thread.
+    fn point(&self, position: &Index) -> Option<(Index, Vec<Guard>)> {
+        let k = position.clone() * self.port.part.spacing + self.origin.clone();
+        let Some(extent) = &self.port.extent else { return Some((k, Vec::new())) };
+        k.within(extent).map(|exists| (k.clamped(extent), exists))
     }
 }
 

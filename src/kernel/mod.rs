@@ -8,10 +8,13 @@ mod arguments;
 mod banks;
 mod body;
 mod butterfly;
+mod call;
 mod chirp;
 mod deal;
+mod element;
 mod exchange;
 mod index;
+mod interface;
 mod map;
 mod memory;
 mod mirror;
@@ -26,12 +29,16 @@ mod writer;
 
 pub use arguments::{Arguments, BatchAxis};
 pub use deal::{Deal, Hand, Order};
+pub use interface::{Access, Slot, slots};
 pub use map::Map;
 pub use shader::Binding;
 pub use stage::Stage;
 pub use tables::{Table, Tables};
 
-use crate::Precision;
+use std::ops::Range;
+
+use crate::callbacks::Callback;
+use crate::{Form, Precision};
 
 /// Everything that decides a shader's text. What is not here reaches it as [`Arguments`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -41,7 +48,7 @@ pub struct Kernel {
     pub steps: Vec<Step>,
     pub input: Port,
     pub output: Port,
-    /// What [`Map::Filter`] reads.
+    /// What [`Map::Filter`] and [`Map::Window`] read.
     pub filter: Option<Port>,
     pub sharing: Sharing,
     /// How many axes the lines are numbered along; at least one.
@@ -78,17 +85,29 @@ pub enum Step {
 }
 
 /// How a kernel reaches its input or its output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Port {
     pub view: View,
     pub word: Word,
     /// A line's elements are adjacent, so the stride in the arguments goes unread.
     pub contiguous: bool,
-    /// Memory has only this many points of a line. The others load as zeros, and are not stored.
-    pub extent: Option<usize>,
-    /// Each line of the tile is a part of a longer one: every so many of its points, from an origin
-    /// below that number. The view, the extent and the stride are then those of the whole.
-    pub spacing: Option<usize>,
+    /// Memory has only these points of a line. The others load as zeros, and are not stored. Each
+    /// real of a pair counts as a point here.
+    pub extent: Option<Range<usize>>,
+    pub part: Part,
+    pub form: Form,
+    pub callback: Option<Callback>,
+}
+
+/// Each line of a tile may be a part of a longer one, in which its point `p` is point
+/// `origin + p * spacing`. The port's view, extent and stride are then those of the whole.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Part {
+    /// Every origin is below this.
+    pub origins: usize,
+    pub spacing: usize,
+    /// Where parts overlap, each stores only these of its points.
+    pub owned: Option<Range<usize>>,
 }
 
 /// How the input and the output are bound. wgpu cannot bind one buffer read-only and writable at once.
@@ -134,6 +153,16 @@ pub struct Workspace {
     pub word: Word,
     /// The most words that may be used. What the tile leaves free can pad it.
     pub capacity: usize,
+}
+
+impl Port {
+    pub fn has_buffer(&self) -> bool {
+        self.callback.as_ref().is_none_or(|callback| !callback.replaces_buffer)
+    }
+}
+
+impl Part {
+    pub const ALL: Self = Self { origins: 1, spacing: 1, owned: None };
 }
 
 impl Word {

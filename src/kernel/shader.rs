@@ -1,9 +1,9 @@
 //! Wraps a kernel's body into a WGSL module.
 
 use super::body::Body;
-use super::memory::Memory;
-use super::{Kernel, Sharing};
-use crate::Precision;
+use super::element::Memory;
+use super::{Access, Kernel, Sharing};
+use crate::{Form, Precision};
 
 /// A buffer that a kernel binds, in group 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,73 +14,97 @@ pub enum Binding {
     Output,
     Tables,
     Filter,
+    /// Arguments again, in which addresses are the numbers of elements, for callbacks.
+    Numbering,
 }
 
 impl Kernel {
     /// Each one's index here is its binding number.
     pub fn bindings(&self) -> Vec<Binding> {
-        let mut bindings = vec![Binding::Arguments, Binding::Output];
-        bindings.extend((self.sharing != Sharing::OneBinding).then_some(Binding::Input));
+        let mut bindings = vec![Binding::Arguments];
+        let has_input = self.input.has_buffer() && self.sharing != Sharing::OneBinding;
+        bindings.extend(self.output.has_buffer().then_some(Binding::Output));
+        bindings.extend(has_input.then_some(Binding::Input));
         bindings.extend((!self.tables().is_empty()).then_some(Binding::Tables));
-        bindings.extend(self.filter.map(|_| Binding::Filter));
+        bindings.extend(self.filter.as_ref().map(|_| Binding::Filter));
+        bindings.extend(self.callback().map(|_| Binding::Numbering));
         bindings
     }
 
-    pub fn is_writable(&self, binding: Binding) -> bool {
-        binding == Binding::Output
-            || binding == Binding::Input && self.sharing == Sharing::TwoBindings
+    pub fn access(&self, binding: Binding) -> Access {
+        match binding {
+            Binding::Arguments | Binding::Numbering => Access::Uniform,
+            Binding::Output => Access::ReadWrite,
+            Binding::Input if self.sharing == Sharing::TwoBindings => Access::ReadWrite,
+            Binding::Input | Binding::Tables | Binding::Filter => Access::Read,
+        }
     }
 
     pub fn wgsl(&self) -> String {
         let mut body = Body::new(self);
         self.steps.iter().for_each(|&step| body.write(step));
-        [
-            self.preamble(),
+        let mut parts = vec![
+            format!("const BATCH_AXES = {};\n", self.batch_axes),
             include_str!("../../shaders/arguments.wgsl").into(),
             self.declarations(body.exchanger.words_used),
-            self.line_start(),
-            self.entry_point(&body.code.finish()),
-        ]
-        .join("\n")
+            self.line_start("line_start", "arguments"),
+        ];
+        parts.extend(self.callback().map(|_| self.line_start("first_number", "numbering")));
+        parts.extend((self.output.form != Form::Value).then(|| self.forms()));
+        parts.push(self.entry_point(&body.code.finish()));
+        match self.callback() {
+            Some(callback) => self.joined(&callback.source, &parts.join("\n")),
+            None => self.preamble() + &parts.join("\n"),
+        }
     }
 
     /// The input and the output.
-    pub(super) fn memories(&self) -> [Memory; 2] {
+    pub(super) fn memories(&self) -> [Memory<'_>; 2] {
         let arrays =
             if self.sharing == Sharing::OneBinding { ["data", "data"] } else { ["source", "sink"] };
         [
-            Memory { port: self.input, array: arrays[0], side: 'x' },
-            Memory { port: self.output, array: arrays[1], side: 'y' },
+            Memory { port: &self.input, array: arrays[0], side: 'x' },
+            Memory { port: &self.output, array: arrays[1], side: 'y' },
         ]
     }
 
-    pub(super) fn filter_memory(&self) -> Option<Memory> {
-        self.filter.map(|port| Memory { port, array: "weights", side: 'z' })
+    pub(super) fn filter_memory(&self) -> Option<Memory<'_>> {
+        self.filter.as_ref().map(|port| Memory { port, array: "weights", side: 'z' })
     }
 
     fn preamble(&self) -> String {
         let enable = if self.precision == Precision::Double { "enable wgpu_f64;\n" } else { "" };
-        let (real, batch_axes) = (self.precision.real(), self.batch_axes);
-        format!("{enable}alias Real = {real};\nconst BATCH_AXES = {batch_axes};\n")
+        format!("{enable}alias Real = {};\n", self.precision.real())
+    }
+
+    fn forms(&self) -> String {
+        let real = match self.precision {
+            Precision::Single => include_str!("../../shaders/real_f32.wgsl"),
+            Precision::Double => include_str!("../../shaders/real_f64.wgsl"),
+        };
+        [real, include_str!("../../shaders/forms.wgsl")].join("\n")
     }
 
     fn declarations(&self, workspace_words: usize) -> String {
         let declared =
-            |memory: Memory| format!("{}: array<{}>", memory.array, memory.port.word.wgsl());
+            |memory: Memory<'_>| format!("{}: array<{}>", memory.array, memory.port.word.wgsl());
         let [input, output] = self.memories();
         let mut text = String::new();
         for (number, binding) in self.bindings().into_iter().enumerate() {
-            let (space, variable) = match binding {
-                Binding::Arguments => ("uniform", "arguments: Arguments".into()),
-                Binding::Input => ("storage", declared(input)),
-                Binding::Output => ("storage", declared(output)),
-                Binding::Tables => ("storage", "tables: array<vec2<Real>>".into()),
-                Binding::Filter => {
-                    ("storage", self.filter_memory().map(declared).unwrap_or_default())
-                }
+            let variable = match binding {
+                Binding::Arguments => "arguments: Arguments".into(),
+                Binding::Numbering => "numbering: Arguments".into(),
+                Binding::Input => declared(input),
+                Binding::Output => declared(output),
+                Binding::Tables => "tables: array<vec2<Real>>".into(),
+                Binding::Filter => self.filter_memory().map(declared).unwrap_or_default(),
             };
-            let access = if self.is_writable(binding) { ", read_write" } else { "" };
-            text += &format!("@group(0) @binding({number}) var<{space}{access}> {variable};\n");
+            let space = match self.access(binding) {
+                Access::Uniform => "uniform",
+                Access::Read => "storage",
+                Access::ReadWrite => "storage, read_write",
+            };
+            text += &format!("@group(0) @binding({number}) var<{space}> {variable};\n");
         }
         if workspace_words > 0 {
             let word = self.workspace.word.wgsl();
@@ -90,10 +114,10 @@ impl Kernel {
     }
 
     /// Unrolled, because wgpu adds a counter to every loop.
-    fn line_start(&self) -> String {
+    fn line_start(&self, function: &str, uniform: &str) -> String {
         let outermost = self.batch_axes - 1;
         let inner_axis = |axis| {
-            let axis = format!("arguments.batch[{axis}]");
+            let axis = format!("{uniform}.batch[{axis}]");
             format!(
                 "    start += (rest % {axis}.length) * {axis}.strides;\n    rest /= {axis}.length;\n"
             )
@@ -101,10 +125,10 @@ impl Kernel {
         let inner_axes: String = (0..outermost).map(inner_axis).collect();
         format!(
             "// A line past the end starts where the last one does, so that loads need no guard.
-fn line_start(line: u32) -> vec4<u32> {{
-    var rest = min(line, arguments.lines - 1u);
-    var start = arguments.offsets;
-{inner_axes}    return start + rest * arguments.batch[{outermost}].strides;
+fn {function}(line: u32) -> vec4<u32> {{
+    var rest = min(line, {uniform}.lines - 1u);
+    var start = {uniform}.offsets;
+{inner_axes}    return start + rest * {uniform}.batch[{outermost}].strides;
 }}
 "
         )

@@ -8,7 +8,7 @@ use super::root::root;
 use super::value::Value;
 use super::writer::Writer;
 use super::{Kernel, Stage, Step, chirp, twiddle};
-use crate::Precision;
+use crate::{Precision, Window};
 
 /// The names of some tables, which lie end to end in one buffer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,6 +35,15 @@ pub enum Table {
     ChirpSpectrum {
         length: usize,
         digits: Vec<usize>,
+    },
+    /// Two weights to an entry.
+    Window {
+        window: Window,
+        length: usize,
+    },
+    WindowedChirp {
+        window: Window,
+        length: usize,
     },
 }
 
@@ -91,6 +100,8 @@ impl Table {
             Self::Roots { length } => twiddle::root_count(length),
             Self::Chirp { length } => length + 1,
             Self::ChirpSpectrum { ref digits, .. } => digits.iter().product(),
+            Self::Window { length, .. } => length.div_ceil(2),
+            Self::WindowedChirp { length, .. } => length,
         }
     }
 
@@ -104,6 +115,14 @@ impl Table {
             Self::Roots { length } => twiddle::roots(length),
             Self::Chirp { length } => chirp::chirp(length),
             Self::ChirpSpectrum { length, ref digits } => chirp::spectrum(length, digits),
+            Self::Window { ref window, length } => {
+                let weight = |point: usize| window.weight(point.min(length - 1), length);
+                (0..self.len()).map(|i| Complex64::new(weight(2 * i), weight(2 * i + 1))).collect()
+            }
+            Self::WindowedChirp { ref window, length } => (0..length)
+                .zip(chirp::chirp(length))
+                .map(|(i, z)| z * window.weight(i, length))
+                .collect(),
         }
     }
 }

@@ -62,6 +62,10 @@ impl fmt::Display for Real {
 impl Value {
     pub const ZERO: Self = Self { re: Real::Zero, im: Real::Zero };
 
+    pub fn real(re: Real) -> Self {
+        Self { re, im: Real::Zero }
+    }
+
     /// The components of a `vec2`.
     pub fn pair(name: Name) -> Self {
         let part = |component| Real::Named { name, component, negated: false };

@@ -13,11 +13,10 @@ impl fmt::Display for Name {
     }
 }
 
-/// A write to memory, made only where all of its conditions hold.
-pub struct Assignment {
+/// A write to memory or a call, made only where all of its conditions hold.
+pub struct Statement {
     pub conditions: Vec<String>,
-    pub target: String,
-    pub value: String,
+    pub text: String,
 }
 
 /// Every `let` stands at the top level, so a name stays valid to the end of the body.
@@ -48,11 +47,11 @@ impl Writer {
     }
 
     /// Neighbours with equal conditions share one branch.
-    pub fn assign(&mut self, assignments: &[Assignment]) {
-        for group in assignments.chunk_by(|a, b| a.conditions == b.conditions) {
-            let statements = group.iter().map(|a| format!("{} = {};", a.target, a.value));
+    pub fn perform(&mut self, statements: &[Statement]) {
+        for group in statements.chunk_by(|a, b| a.conditions == b.conditions) {
+            let statements = group.iter().map(|statement| &statement.text);
             if group[0].conditions.is_empty() {
-                statements.for_each(|statement| self.line(&statement));
+                statements.for_each(|statement| self.line(statement));
             } else {
                 // The parentheses keep `a < b && c > d` from parsing as a template.
                 self.line(&format!("if ({}) {{", group[0].conditions.join(") && (")));

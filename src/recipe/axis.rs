@@ -5,15 +5,15 @@ use crate::kernel::Order;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Axis {
     pub length: usize,
-    /// Of the input, the output, the filter and the origin.
-    pub strides: [usize; 4],
+    /// Of the input, the output, the filter and the origin; then of the two sides' numbers.
+    pub strides: [usize; 6],
     /// It is, or has as its outer part, an axis that some dispatch may cut short.
     pub shrinks: bool,
 }
 
 impl Axis {
     /// An axis with one element, which can stand in wherever an axis is needed.
-    pub const UNIT: Self = Self { length: 1, strides: [0; 4], shrinks: false };
+    pub const UNIT: Self = Self { length: 1, strides: [0; 6], shrinks: false };
 
     /// The order of threads that coalesces on a side, if a tile's lines follow one another along
     /// this axis. They go across where the next line is nearer than the next element.
@@ -57,7 +57,7 @@ mod tests {
     use super::*;
 
     fn axis(length: usize, input: usize, output: usize, shrinks: bool) -> Axis {
-        Axis { length, strides: [input, output, 0, 0], shrinks }
+        Axis { length, strides: [input, output, 0, 0, 0, 0], shrinks }
     }
 
     fn arranged(axes: &[Axis]) -> Vec<Axis> {

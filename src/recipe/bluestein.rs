@@ -5,7 +5,7 @@
 //! with small factors. It goes down that length's digits and up again, in place, so its spectrum is
 //! never sorted. The two ways share the innermost pass.
 
-use super::array::{Array, Linear, Role, Whole};
+use super::array::{Array, Role, Whole};
 use super::digits::falling;
 use super::lines::{Core, Lines};
 use crate::kernel::{Map, Table, View};
@@ -26,7 +26,8 @@ pub fn jobs(sweep: &Lines, digits: &[usize], work: &Array) -> Vec<Lines> {
     let middle = Lines {
         core: Core::Convolution,
         along: Some(first + innermost),
-        filter: Some((spectrum, table_array(sweep, &weights))),
+        filter: Some(table_array(sweep, &weights)),
+        table: Some(spectrum),
         ..in_place.clone()
     };
 
@@ -41,18 +42,18 @@ pub fn jobs(sweep: &Lines, digits: &[usize], work: &Array) -> Vec<Lines> {
 /// Makes a job read the sweep's input, or write its output.
 fn add_chirp(job: &mut Lines, sweep: &Lines, digits: &[usize], side: usize) {
     let (length, weights, outside) = (sweep.length(), falling(digits), &sweep.arrays[side]);
-    let whole = |view, stride| {
-        Some(Whole { view, extent: length, padded: digits.iter().product(), stride })
-    };
+    let whole = |view| Some(Whole::new(view, sweep.axis(), 0..length, digits.iter().product()));
     let view = match sweep.core {
         Core::Complex => View::Complex,
         _ if outside.element.is_complex() => View::HalfSpectrum { length },
         _ => View::Real,
     };
-    let whole_line = whole(view, outside.stride(sweep.axis()));
-    job.arrays[side] = Array { whole: whole_line, ..outside.with_digits(sweep.axis(), &weights) };
-    let chirp = Array { whole: whole(View::Complex, 1), ..table_array(sweep, &weights) };
-    job.filter = Some((Table::Chirp { length }, chirp));
+    job.arrays[side] = Array { whole: whole(view), ..outside.with_digits(sweep.axis(), &weights) };
+    job.filter = Some(Array { whole: whole(View::Complex), ..table_array(sweep, &weights) });
+    job.table = Some(match sweep.table.clone() {
+        Some(Table::Window { window, .. }) if side == 0 => Table::WindowedChirp { window, length },
+        _ => Table::Chirp { length },
+    });
     job.maps[side] = match side {
         0 => vec![Map::Orient, Map::Filter],
         _ => vec![Map::Conjugate, Map::Filter, Map::Orient, Map::Scale],
@@ -62,6 +63,7 @@ fn add_chirp(job: &mut Lines, sweep: &Lines, digits: &[usize], side: usize) {
 
 /// A table with an entry for each point of a line.
 fn table_array(sweep: &Lines, weights: &[usize]) -> Array {
-    let Linear { strides, .. } = sweep.origin_of(weights, |_| true);
-    Array::new(Role::Filter, sweep.precision.complex(), strides)
+    let strides = (0..sweep.shape.len()).map(|axis| usize::from(axis == sweep.axis()));
+    Array::new(Role::Table, sweep.precision.complex(), strides.collect())
+        .with_digits(sweep.axis(), weights)
 }

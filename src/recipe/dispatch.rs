@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Pass;
 use super::axis::Axis;
+use super::draft::packed_bytes;
 use super::lines::Lines;
 use super::schedule::Piece;
 use crate::kernel::{Arguments, BatchAxis};
@@ -20,10 +21,12 @@ impl<'a> Dispatch<'a> {
     pub(super) fn new(
         number: usize,
         pass: &'a Pass,
+        corner: &[usize],
         pieces: &[Piece],
         max_workgroups: usize,
     ) -> Self {
         let mut lines = pass.lines.clone();
+        lines.relocate(corner);
         for Piece { axis, range, reused } in pieces {
             lines.narrow(*axis, range.clone(), *reused);
         }
@@ -42,35 +45,63 @@ impl<'a> Dispatch<'a> {
         [workgroups.div_ceil(rows) as u32, rows as u32]
     }
 
+    /// The bytes that it reads from its input and writes to its output.
+    pub fn bytes_moved(&self) -> u64 {
+        let lines = &self.lines;
+        let moved = |side: usize| {
+            let array = &lines.arrays[side];
+            let share = array.whole.as_ref().map_or(1.0, |whole| {
+                let owned = whole.owned.as_ref().map_or(lines.length(), Range::len);
+                (whole.extent.len() as f64 / whole.padded as f64)
+                    * (owned as f64 / lines.length() as f64)
+            });
+            (packed_bytes(&lines.side_shape(side), array.stored()) as f64 * share).round() as u64
+        };
+        (0..2).filter(|&side| lines.arrays[side].has_buffer()).map(moved).sum()
+    }
+
     /// `bases` are the bytes from the start of each port's binding to the start of its role's data.
     pub fn arguments(&self, bases: &[i64]) -> Arguments {
         let (lines, kernel) = (&self.lines, &self.pass.kernel);
-        let (along, mut batch) = lines.axes(&self.pass.shrinking);
-        // A short last piece may have fewer axes.
-        batch.resize(kernel.batch_axes, Axis::UNIT);
-
         // Pairs of reals halve a count, and scalar access to complex numbers doubles it.
-        let ports = [kernel.input, kernel.output].into_iter().chain(kernel.filter);
+        let ports = [&kernel.input, &kernel.output].into_iter().chain(&kernel.filter);
         let ports: Vec<_> = lines.ports().zip(ports).collect();
-        let in_words = |mut counts: [usize; 4], bases: &[i64]| {
+        let in_words = |mut counts: [usize; 6], bases: &[i64]| {
             for (i, (array, port)) in ports.iter().enumerate() {
                 let bytes = array.bytes(counts[i]) as i64 + bases.get(i).unwrap_or(&0);
                 counts[i] = (bytes / port.word.bytes(lines.precision) as i64) as usize;
             }
-            counts.map(|count| count as u32)
+            [0, 1, 2, 3].map(|i| counts[i] as u32)
         };
-        let (mut offsets, mut strides) = ([0, 0, 0, lines.origin.offset], along.strides);
-        for (i, (array, _)) in ports.iter().enumerate() {
-            offsets[i] = array.address.offset;
-            strides[i] = array.whole.map_or(strides[i], |whole| whole.stride);
+        let mut offsets = [0, 0, 0, lines.origin.offset, 0, 0];
+        lines.ports().enumerate().for_each(|(i, array)| offsets[i] = array.address.offset);
+        self.counting(in_words(offsets, bases), |strides| in_words(strides, &[]))
+    }
+
+    /// The same with the numbers of the elements in the place of their addresses.
+    pub fn numbering(&self) -> Arguments {
+        let [input, output] = self.lines.arrays.each_ref().map(|array| array.number.offset as u32);
+        self.counting([input, output, 0, 0], |strides| [strides[4] as u32, strides[5] as u32, 0, 0])
+    }
+
+    fn counting(&self, offsets: [u32; 4], select: impl Fn([usize; 6]) -> [u32; 4]) -> Arguments {
+        let lines = &self.lines;
+        let (mut along, mut batch) = lines.axes(&self.pass.shrinking);
+        // A short last piece may have fewer axes.
+        batch.resize(self.pass.kernel.batch_axes, Axis::UNIT);
+        for (i, array) in lines.ports().enumerate() {
+            if let Some(whole) = &array.whole {
+                along.strides[i] = array.stride(whole.axis);
+                if i < 2 {
+                    along.strides[4 + i] = array.number.stride(whole.axis);
+                }
+            }
         }
-        let batch_axis = |axis: Axis| BatchAxis {
-            strides: in_words(axis.strides, &[]),
-            length: axis.length as u32,
-        };
+        let batch_axis =
+            |axis: Axis| BatchAxis { strides: select(axis.strides), length: axis.length as u32 };
         Arguments {
-            offsets: in_words(offsets, bases),
-            strides: in_words(strides, &[]),
+            offsets,
+            strides: select(along.strides),
             scale: lines.scale,
             inverse: lines.inverse,
             lines: lines.count() as u32,

@@ -32,8 +32,7 @@ pub struct Claim<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(problem: &'a Problem, planner: &'a Planner, room: u64) -> Self {
-        // A caller may cut the outermost batch axis short.
-        let shrinking = problem.batch_axes().take(1).collect();
+        let shrinking = problem.elastic.clone();
         let (passes, areas) = (Vec::new(), Vec::new());
         Self { problem, planner, passes, areas, room, shrinking, areas_in_use: 0 }
     }

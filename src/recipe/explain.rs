@@ -3,26 +3,39 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use super::array::Whole;
-use super::draft::packed_bytes;
-use super::lines::Lines;
+use super::array::Array;
 use super::{Pass, Recipe, Role};
-use crate::kernel::{Step, Tables, Tile, Word};
-use crate::transform::Placement;
+use crate::Form;
+use crate::kernel::{Kernel, Port, Step, Tables, Tile, Word};
+use crate::transform::{Placement, Problem};
 
 impl fmt::Display for Recipe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let placement = match self.problem.placement {
+        self.explain(f, &self.problem, [self.problem.clone()].into_iter())
+    }
+}
+
+impl Recipe {
+    /// What it does for a `problem`, which it takes as so many `parts`.
+    pub fn explain(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        problem: &Problem,
+        parts: impl Iterator<Item = Problem>,
+    ) -> fmt::Result {
+        let placement = match problem.placement {
             Placement::TwoBuffers => "out of place",
             Placement::SharedBuffer => "out of place within one buffer",
             Placement::InPlace => "in place",
         };
-        writeln!(f, "{}, {placement}", self.problem)?;
+        writeln!(f, "{problem}, {placement}")?;
         let (mut dispatches, mut moved) = (vec![0; self.passes.len()], 0);
-        self.for_each_dispatch(|dispatch| {
-            dispatches[dispatch.number] += 1;
-            moved += dispatch.lines.bytes_moved();
-        });
+        for part in parts {
+            self.for_each_dispatch(&part, |dispatch| {
+                dispatches[dispatch.number] += 1;
+                moved += dispatch.bytes_moved();
+            });
+        }
         writeln!(f, "dispatches: {}", dispatches.iter().sum::<usize>())?;
         for (i, (pass, count)) in self.passes.iter().zip(dispatches).enumerate() {
             let pieces = if count == 1 { String::new() } else { format!("in {count} pieces, ") };
@@ -36,26 +49,9 @@ impl fmt::Display for Recipe {
     }
 }
 
-impl Lines {
-    fn bytes_moved(&self) -> u64 {
-        let moved = |side: usize| {
-            let array = &self.arrays[side];
-            let bytes = packed_bytes(&self.side_shape(side), array.element);
-            let unpadded = |whole: Whole| bytes as f64 * whole.extent as f64 / whole.padded as f64;
-            array.whole.map_or(bytes, |whole| unpadded(whole) as u64)
-        };
-        moved(0) + moved(1)
-    }
-}
-
 impl fmt::Display for Pass {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [from, to] = [0, 1].map(|side| match self.lines.arrays[side].role {
-            Role::Input => "input",
-            Role::Output => "output",
-            Role::Filter => "filter",
-            Role::Scratch(_) => "scratch",
-        });
+        let (from, to) = self.ends();
         let Tile { length, lines, threads } = self.kernel.tile;
         write!(f, "{from} to {to}: {} × {threads} threads, ", self.lines.count().div_ceil(lines))?;
         write!(f, "each workgroup on {lines} × {length} points")?;
@@ -65,7 +61,32 @@ impl fmt::Display for Pass {
         if exchanges && self.kernel.workspace.word == Word::Scalar {
             f.write_str(", with split exchanges")?;
         }
-        let steps: Vec<_> = steps.iter().map(Step::to_string).collect();
-        write!(f, "\n     {}", steps.join(", "))
+        write!(f, "\n     {}", self.steps())
+    }
+}
+
+impl Pass {
+    /// Where it reads and where it writes.
+    fn ends(&self) -> (&'static str, &'static str) {
+        let name = |array: &Array| match array.role {
+            _ if !array.has_buffer() => "callback",
+            Role::Input => "input",
+            Role::Output => "output",
+            Role::Table | Role::Filter => "filter",
+            Role::Scratch(_) => "scratch",
+        };
+        self.lines.arrays.each_ref().map(name).into()
+    }
+
+    fn steps(&self) -> String {
+        let Kernel { steps, input, output, .. } = &self.kernel;
+        let mut names: Vec<_> = steps.iter().map(Step::to_string).collect();
+        let call = |port: &Port| port.callback.as_ref().map(|call| format!("`{}`", call.function));
+        let form =
+            (output.form != Form::Value).then(|| format!("{:?}", output.form).to_lowercase());
+        let store = names.len() - 1;
+        names.splice(store..store, form.into_iter().chain(call(output)));
+        names.splice(1..1, call(input));
+        names.join(", ")
     }
 }

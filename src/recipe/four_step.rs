@@ -34,8 +34,13 @@ pub fn jobs(sweep: &Lines, digits: &[usize], work: &Array) -> Vec<Lines> {
             _ => Kind::C2c { inverse: sweep.inverse },
         };
         let arrays = [if i == 0 { &input } else { &work }, if i == last { &output } else { &work }];
-        let job =
+        let mut job =
             Lines::transform(kind, sweep.precision, shape, first + i, arrays.map(Array::clone));
+        if let Some(window) = sweep.filter.as_ref().filter(|_| i == 0) {
+            job.filter = Some(window.with_digits(sweep.axis(), &falling(digits)));
+            job.table = sweep.table.clone();
+            job.maps[0].push(Map::Window);
+        }
         let scale = if i == last { sweep.scale } else { 1.0 };
         with_twiddle(Lines { scale, ..job }, sweep, digits, i)
     };
@@ -56,8 +61,7 @@ fn arrays(sweep: &Lines, digits: &[usize], work: &Array) -> [Array; 3] {
     let mut input = sweep.arrays[0].with_digits(axis, &falling(digits));
     let mut output = sweep.arrays[1].with_digits(axis, &rising(digits));
     let fold = |array: &mut Array, view| {
-        array.whole =
-            Some(Whole { view, extent: length, padded: length, stride: array.stride(axis) });
+        array.whole = Some(Whole::new(view, axis, 0..length, length));
     };
     match sweep.core {
         Core::FromReal => fold(&mut output, View::FoldedSpectrum { length, period: digits[0] }),

@@ -7,6 +7,10 @@ use crate::{Precision, Result};
 /// Kernels count a line's points in `u32`, with room for padding.
 const MAX_LENGTH: usize = 1 << 30;
 
+/// Large enough to hide the cost of a submit, and small enough for the first and the last copy,
+/// which overlap with nothing.
+const LEG_BYTES: u64 = 8 << 20;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     pub workgroup_bytes: usize,
@@ -22,6 +26,11 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// How much host data travels at a time. It is whole elements of any type.
+    pub fn leg_bytes(self) -> u64 {
+        LEG_BYTES.min(self.buffer_bytes / 16).max(1).next_multiple_of(16)
+    }
+
     /// wgpu rounds the array's size up to 16 bytes before it compares.
     pub(super) fn workspace_bytes(self) -> usize {
         self.workgroup_bytes / 16 * 16
@@ -39,19 +48,22 @@ impl Limits {
             Unsupported,
             "this {problem} needs f64, but the device lacks SHADER_F64: use `Precision::Single`, or a Vulkan device that was requested with that feature"
         );
-        for (name, layout) in [("input", &problem.input), ("output", &problem.output)] {
-            ensure!(
-                layout.span_bytes() <= self.buffer_bytes,
-                Unsupported,
-                "the {name} of this {problem} spans {} bytes, but the device's largest buffer has {}: plan a smaller batch and run it in pieces",
-                layout.span_bytes(),
-                self.buffer_bytes
-            );
-        }
+        let taps = problem.convolution.iter().map(|filter| filter.taps.shape());
+        let mut shapes = taps.chain([problem.shape()]);
         ensure!(
-            problem.axes.iter().all(|&axis| problem.shape()[axis] <= MAX_LENGTH),
+            shapes.all(|shape| problem.axes.iter().all(|&axis| shape[axis] <= MAX_LENGTH)),
             Unsupported,
             "this {problem} has a line of more than {MAX_LENGTH} points, the most that kernels can index"
+        );
+        Ok(())
+    }
+
+    pub(super) fn admit_buffer(self, name: &str, bytes: u64, problem: &Problem) -> Result<()> {
+        ensure!(
+            bytes <= self.buffer_bytes,
+            Unsupported,
+            "the {name} of this {problem} spans {bytes} bytes, but the device's largest buffer has {}: only a batch of transforms that each fit can be larger, and only in host memory",
+            self.buffer_bytes
         );
         Ok(())
     }

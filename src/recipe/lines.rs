@@ -7,9 +7,9 @@ use std::ops::Range;
 use super::array::{Array, Linear, Role};
 use super::axis::{Axis, arrange};
 use super::planner::Line;
-use crate::Precision;
 use crate::kernel::{Map, Table};
 use crate::transform::{Kind, are_distinct};
+use crate::{Precision, Window};
 
 /// Pairs are `[input, output]`.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,8 +23,10 @@ pub struct Lines {
     pub arrays: [Array; 2],
     /// What is done to each point after its load, and before its store.
     pub maps: [Vec<Map>; 2],
-    /// What [`Map::Filter`] multiplies by.
-    pub filter: Option<(Table, Array)>,
+    /// What [`Map::Filter`] or [`Map::Window`] multiplies by.
+    pub filter: Option<Array>,
+    /// The filter's contents, unless the caller supplies them.
+    pub table: Option<Table>,
     /// A point's number in the longer line that its own is a part of.
     pub origin: Linear,
     pub inverse: bool,
@@ -40,6 +42,20 @@ pub enum Core {
     ToReal,
     /// A transform, the filter, a conjugation and another transform.
     Convolution,
+    /// The same for a real line.
+    RealConvolution,
+}
+
+impl Core {
+    /// For a pass on a convolution's way forward, which may be the one that also turns back.
+    pub fn of_convolution(is_real: bool, turns: bool) -> Self {
+        match (is_real, turns) {
+            (true, true) => Self::RealConvolution,
+            (true, false) => Self::FromReal,
+            (false, true) => Self::Convolution,
+            (false, false) => Self::Complex,
+        }
+    }
 }
 
 impl Lines {
@@ -52,7 +68,7 @@ impl Lines {
         arrays: [Array; 2],
     ) -> Self {
         let core = match kind {
-            Kind::C2c { .. } => Core::Complex,
+            Kind::C2c { .. } | Kind::Convolution { .. } => Core::Complex,
             Kind::R2c => Core::FromReal,
             Kind::C2r => Core::ToReal,
         };
@@ -71,6 +87,7 @@ impl Lines {
             arrays,
             maps: Default::default(),
             filter: None,
+            table: None,
             origin: Linear::default(),
             inverse: false,
             scale: 1.0,
@@ -109,24 +126,47 @@ impl Lines {
         shape
     }
 
+    /// The side whose maps use the filter. A convolution uses it in between.
+    pub fn filtered_side(&self) -> Option<usize> {
+        let uses_filter = |map: &Map| matches!(map, Map::Filter | Map::Window);
+        self.maps.iter().position(|maps| maps.iter().any(uses_filter))
+    }
+
+    /// Multiplies each line by a window as it is loaded.
+    pub fn with_window(mut self, window: &Window) -> Self {
+        let strides = (0..self.shape.len()).map(|axis| usize::from(axis == self.axis()));
+        self.filter = Some(Array::new(Role::Table, self.precision.real(), strides.collect()));
+        self.table = Some(Table::Window { window: window.clone(), length: self.length() });
+        self.maps[0].push(Map::Window);
+        self
+    }
+
     /// The input's array, the output's, and the filter's if there is one.
     pub fn ports(&self) -> impl Iterator<Item = &Array> {
-        self.arrays.iter().chain(self.filter.as_ref().map(|(_, array)| array))
+        self.arrays.iter().chain(&self.filter)
     }
 
     /// The bytes of each port's buffer that the job reaches.
     pub fn byte_ranges(&self) -> Vec<Range<u64>> {
         let range = |(port, array): (usize, &Array)| {
-            let shape = self.side_shape(port.min(1));
+            let mut shape = self.side_shape(port % 2);
+            if port == 2 && self.core == Core::RealConvolution {
+                shape[self.axis()] = self.length() / 2 + 1;
+            }
             let (mut first, mut reach) = (array.address.offset, array.address.reach(&shape));
-            if let Some(whole) = array.whole {
+            if let Some(whole) = &array.whole {
                 // The strides count points of the whole line, where memory has elements.
                 let (origin, points) = (self.origin.offset, self.origin.reach(&shape));
                 let [low, high] = whole.elements(origin, origin + points);
-                first = first - origin * whole.stride + low * whole.stride;
-                reach = reach - points * whole.stride + (high - low) * whole.stride;
+                let stride = array.stride(whole.axis);
+                first = first - origin * stride + low * stride;
+                reach = reach - points * stride + (high - low) * stride;
             }
-            array.bytes(first)..array.bytes(first + reach + 1)
+            if array.has_buffer() {
+                array.bytes(first)..array.bytes(first + reach + 1)
+            } else {
+                0..0
+            }
         };
         self.ports().enumerate().map(range).collect()
     }
@@ -134,9 +174,10 @@ impl Lines {
     /// The axis of a line, and the batch axes as a kernel counts through them.
     pub fn axes(&self, shrinking: &[usize]) -> (Axis, Vec<Axis>) {
         let axis = |axis: usize| {
-            let filter = self.filter.as_ref().map_or(0, |(_, array)| array.stride(axis));
+            let filter = self.filter.as_ref().map_or(0, |array| array.stride(axis));
             let [input, output] = self.arrays.each_ref().map(|array| array.stride(axis));
-            let strides = [input, output, filter, self.origin.stride(axis)];
+            let numbers = self.arrays.each_ref().map(|array| array.number.stride(axis));
+            let strides = [input, output, filter, self.origin.stride(axis), numbers[0], numbers[1]];
             Axis { length: self.shape[axis], strides, shrinks: shrinking.contains(&axis) }
         };
         let along = self.along.map_or(Axis::UNIT, axis);
@@ -160,7 +201,15 @@ impl Lines {
     /// so, the lines can go in any order. A `false` may be over-cautious; a `true` is certain.
     pub fn keep_to_themselves(&self) -> bool {
         let [input, output] = &self.arrays;
-        if (input.element, &input.address) == (output.element, &output.address) {
+        if output.whole.as_ref().is_some_and(|whole| whole.owned.is_some()) {
+            return false;
+        }
+        let [from, to] = [0, 1].map(|side| {
+            let array = &self.arrays[side];
+            let points = array.whole.as_ref().map_or(self.length(), |whole| whole.extent.len());
+            (array.stored(), &array.address, points, self.side_shape(side))
+        });
+        if from == to {
             return true;
         }
         // Otherwise both sides must step from line to line alike, clear of all that one line touches.
@@ -187,11 +236,20 @@ impl Lines {
     pub fn narrow(&mut self, axis: usize, range: Range<usize>, reused: usize) {
         self.shape[axis] = range.len();
         self.origin.advance(axis, range.start);
-        let filter = self.filter.as_mut().map(|(_, array)| array);
-        for array in self.arrays.iter_mut().chain(filter) {
+        for array in self.arrays.iter_mut().chain(&mut self.filter) {
+            array.number.advance(axis, range.start);
             if !matches!(array.role, Role::Scratch(area) if area >= reused) {
                 array.address.advance(axis, range.start);
             }
+        }
+    }
+
+    /// Makes these the lines of a larger problem that start at `corner`, though each side's buffer
+    /// holds them alone.
+    pub fn relocate(&mut self, corner: &[usize]) {
+        for (axis, &start) in corner.iter().enumerate() {
+            self.arrays.iter_mut().for_each(|array| array.number.advance(axis, start));
+            self.filter.iter_mut().for_each(|filter| filter.address.advance(axis, start));
         }
     }
 }

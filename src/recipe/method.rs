@@ -22,16 +22,15 @@ pub enum Method {
 }
 
 /// A time, roughly, in copies of the data; and what takes it.
-type Priced<T> = Option<(f64, T)>;
+pub type Priced<T> = Option<(f64, T)>;
 
 impl Planner {
-    /// A problem that is this sweep alone is promised one dispatch and no scratch wherever a kernel
-    /// holds its line. Otherwise two passes that coalesce can beat one that does not.
-    pub fn method(&self, sweep: &Lines, is_alone: bool) -> Result<Method> {
+    /// Two passes that coalesce can beat one that does not, though they may need scratch.
+    pub fn method(&self, sweep: &Lines, wants_one_pass: bool) -> Result<Method> {
         let line = sweep.line();
         let one_kernel = self.fit(line).map(|fit| (fit.price, Method::OneKernel));
         let mut best = one_kernel;
-        if best.is_none() || !is_alone {
+        if best.is_none() || !wants_one_pass {
             best = cheapest([best.clone(), self.four_step(line, price_of(&best))]);
             best = cheapest([best.clone(), self.bluestein(line, price_of(&best))]);
         }
@@ -90,7 +89,7 @@ impl Planner {
     }
 
     /// The cheapest digits of `length`, by the `price` of a digit's number, length and being last.
-    fn split(
+    pub fn split(
         &self,
         line: Line,
         length: usize,
@@ -138,10 +137,10 @@ fn even_splits(length: usize, count: usize, divisors: &[usize]) -> Vec<Vec<usize
     below.chain(above).flat_map(starting_with).collect()
 }
 
-fn cheapest<T>(choices: impl IntoIterator<Item = Priced<T>>) -> Priced<T> {
+pub fn cheapest<T>(choices: impl IntoIterator<Item = Priced<T>>) -> Priced<T> {
     choices.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
-fn price_of<T>(priced: &Priced<T>) -> f64 {
+pub fn price_of<T>(priced: &Priced<T>) -> f64 {
     priced.as_ref().map_or(f64::INFINITY, |(price, _)| *price)
 }

@@ -6,6 +6,7 @@
 mod array;
 mod axis;
 mod bluestein;
+mod convolution;
 mod copy;
 mod cost;
 mod digits;
@@ -13,13 +14,16 @@ mod dispatch;
 mod draft;
 mod explain;
 mod four_step;
+mod ladder;
 mod limits;
 mod lines;
+mod menu;
 mod method;
 mod pass;
 mod planner;
 mod rank;
 mod schedule;
+mod scheme;
 mod shape;
 mod stockham;
 mod sweep;
@@ -28,6 +32,7 @@ mod windows;
 pub use array::Role;
 pub use dispatch::Dispatch;
 pub use limits::Limits;
+pub use menu::Menu;
 pub use pass::Pass;
 pub use planner::Planner;
 
@@ -53,14 +58,24 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    pub fn new(problem: Problem, planner: &Planner) -> Result<Self> {
+    /// What `plan` makes of the problem, within its cap on scratch.
+    fn new<'a>(
+        problem: &'a Problem,
+        planner: &'a Planner,
+        plan: impl Fn(&mut Draft<'a>) -> Result<Schedule>,
+    ) -> Result<Self> {
         let limits = planner.limits;
-        limits.admit(&problem)?;
+        limits.admit_buffer("input", problem.input.span_bytes(), problem)?;
+        limits.admit_buffer("output", problem.output.span_bytes(), problem)?;
         let cap = problem.max_scratch_bytes.unwrap_or(u64::MAX).min(limits.buffer_bytes);
         // Several areas may be in use at once, so each gets less until they fit together.
         let mut room = cap;
         loop {
-            let recipe = Self::with_room(&problem, planner, room)?;
+            let mut draft = Draft::new(problem, planner, room);
+            let schedule =
+                if problem.is_empty() { Schedule::Sequence(Vec::new()) } else { plan(&mut draft)? };
+            let Draft { passes, areas, .. } = draft;
+            let recipe = Self { problem: problem.clone(), passes, schedule, areas, limits };
             if recipe.scratch_bytes() <= cap {
                 return recipe.check_size().map(|()| recipe);
             } else if room == 0 {
@@ -70,26 +85,22 @@ impl Recipe {
         }
     }
 
-    /// The same kernels and scratch, over only the first `count` along the outermost batch axis.
-    pub fn with_outer_count(&self, count: usize) -> Result<Self> {
-        Ok(Self { problem: self.problem.with_outer_count(count)?, ..self.clone() })
-    }
-
-    /// Calls `visit` with each dispatch, in order.
-    pub fn for_each_dispatch(&self, mut visit: impl FnMut(Dispatch<'_>)) {
-        let range = 0..self.problem.outer_count();
-        let outer = self.problem.batch_axes().next();
-        let mut pieces = Vec::from_iter(outer.map(|axis| Piece { axis, range, reused: 0 }));
-        if !self.problem.is_empty() {
+    /// Calls `visit` with each dispatch, in order. `problem` is this recipe's own, or that with
+    /// elastic axes cut short.
+    pub fn for_each_dispatch(&self, problem: &Problem, mut visit: impl FnMut(Dispatch<'_>)) {
+        let piece = |&axis: &usize| Piece { axis, range: 0..problem.shape()[axis], reused: 0 };
+        let mut pieces = problem.elastic.iter().map(piece).collect();
+        if !problem.is_empty() {
             self.schedule.unroll(&mut pieces, &mut |number, pieces| {
-                visit(Dispatch::new(number, &self.passes[number], pieces, self.limits.workgroups));
+                let pass = &self.passes[number];
+                visit(Dispatch::new(number, pass, &problem.corner, pieces, self.limits.workgroups));
             });
         }
     }
 
-    pub fn dispatches(&self) -> usize {
+    pub fn dispatches(&self, problem: &Problem) -> usize {
         let mut count = 0;
-        self.for_each_dispatch(|_| count += 1);
+        self.for_each_dispatch(problem, |_| count += 1);
         count
     }
 
@@ -107,14 +118,6 @@ impl Recipe {
         let in_scratch = matches!(pass.roles()[0], Role::Scratch(_));
         let buffer = if in_scratch { self.scratch_bytes() } else { self.limits.buffer_bytes };
         pass.kernel_for_distant_sides().filter(|_| buffer > self.limits.binding_bytes)
-    }
-
-    fn with_room(problem: &Problem, planner: &Planner, room: u64) -> Result<Self> {
-        let mut draft = Draft::new(problem, planner, room);
-        let schedule =
-            if problem.is_empty() { Schedule::Sequence(Vec::new()) } else { draft.all_axes()? };
-        let Draft { passes, areas, .. } = draft;
-        Ok(Self { problem: problem.clone(), passes, schedule, areas, limits: planner.limits })
     }
 
     fn check_size(&self) -> Result<()> {

@@ -1,9 +1,10 @@
 //! A kernel, and the job that it was made for.
 
 use super::array::{Array, Role};
-use super::lines::Lines;
+use super::lines::{Core, Lines};
 use super::windows::Meeting;
-use crate::kernel::{Kernel, Port, Sharing, Step, Tables, Tile, View, Word, Workspace};
+use crate::Form;
+use crate::kernel::{Kernel, Part, Port, Sharing, Step, Tables, Tile, View, Word, Workspace};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pass {
@@ -34,9 +35,17 @@ impl Pass {
         shrinking: &[usize],
     ) -> Self {
         let Design { tile, steps, views, extents, workspace, gain } = design;
-        let [mut input, mut output] = [0, 1].map(|side| {
-            let extent = extents.map(|extents| extents[side]);
-            port(&lines, &lines.arrays[side], views[side], extent)
+        let extent = |side: usize| extents.map(|extents| extents[side]);
+        let [mut input, mut output] =
+            [0, 1].map(|side| port(&lines, &lines.arrays[side], views[side], extent(side)));
+        let filter = lines.filter.as_ref().map(|array| {
+            let view = match (array.element.is_complex(), lines.core) {
+                (true, Core::RealConvolution) => View::HalfSpectrum { length: lines.length() },
+                (true, _) => View::Complex,
+                (false, _) if views[0] == View::PairedReals => View::PairedReals,
+                (false, _) => View::Real,
+            };
+            port(&lines, array, view, extent(0))
         });
         let sharing = match meeting {
             Meeting::TwoBuffers => Sharing::TwoBuffers,
@@ -52,10 +61,7 @@ impl Pass {
             steps,
             input,
             output,
-            filter: lines
-                .filter
-                .as_ref()
-                .map(|(_, array)| port(&lines, array, View::Complex, None)),
+            filter,
             sharing,
             batch_axes: lines.axes(shrinking).1.len(),
             workspace,
@@ -69,10 +75,9 @@ impl Pass {
         self.lines.ports().map(|array| array.role).collect()
     }
 
-    /// The contents of the filter's buffer.
+    /// The contents of the filter's buffer, if they are known at planning.
     pub fn filter(&self) -> Tables {
-        let table = self.lines.filter.iter().map(|(table, _)| table.clone());
-        Tables::new(self.lines.precision, table.collect())
+        Tables::new(self.lines.precision, Vec::from_iter(self.lines.table.clone()))
     }
 
     /// The kernel for sides that lie too far apart in their buffer for one binding, if they can.
@@ -82,27 +87,42 @@ impl Pass {
     }
 }
 
-fn port(lines: &Lines, array: &Array, view: View, extent: Option<usize>) -> Port {
-    if let Some(whole) = array.whole {
-        return Port {
-            view: whole.view,
-            word: if array.element.is_complex() { Word::Pair } else { Word::Scalar },
-            contiguous: whole.stride == 1,
-            extent: Some(whole.extent),
-            spacing: Some(lines.along.map_or(whole.padded, |axis| lines.origin.stride(axis))),
-        };
-    }
-    let contiguous = lines.along.is_none_or(|axis| array.stride(axis) == 1 || lines.length() == 1);
-    // A whole point moves in one access where the alignment allows.
-    let mut starts =
-        lines.batch_axes().map(|axis| array.stride(axis)).chain([array.address.offset]);
-    let is_pair = array.element.is_complex()
-        || view == View::PairedReals && contiguous && starts.all(|start| start % 2 == 0);
-    Port {
+/// `points` of the tile are in memory, if not all are.
+fn port(lines: &Lines, array: &Array, view: View, points: Option<usize>) -> Port {
+    let per_point = if view == View::PairedReals { 2 } else { 1 };
+    let mut port = Port {
         view,
-        word: if is_pair { Word::Pair } else { Word::Scalar },
-        contiguous,
-        extent,
-        spacing: None,
+        word: if array.stored().is_complex() { Word::Pair } else { Word::Scalar },
+        contiguous: lines.along.is_none_or(|axis| array.stride(axis) == 1 || lines.length() == 1),
+        extent: points.map(|points| 0..points * per_point),
+        part: Part::ALL,
+        form: array.form,
+        callback: array.callback.clone(),
+    };
+    if let Some(whole) = &array.whole {
+        let spacing = lines.along.map_or(1, |axis| lines.origin.stride(axis));
+        let origins = whole.padded - (lines.length() - 1) * spacing;
+        port.view = if array.element.is_complex() { whole.view } else { view };
+        port.contiguous = array.stride(whole.axis) == 1;
+        port.extent = Some(whole.extent.clone());
+        port.part = Part { origins, spacing, owned: whole.owned.clone() };
     }
+    in_pairs(&port, lines, array).unwrap_or(port)
+}
+
+/// Two reals move as one complex number where nothing parts them, and the alignment allows.
+fn in_pairs(port: &Port, lines: &Lines, array: &Array) -> Option<Port> {
+    let is_plain = port.part == Part::ALL && port.form == Form::Value && port.callback.is_none();
+    let starts = lines
+        .batch_axes()
+        .filter(|&axis| array.whole.as_ref().is_none_or(|whole| whole.axis != axis));
+    let starts = starts.map(|axis| array.stride(axis));
+    let ends = port.extent.iter().flat_map(|extent| [extent.start, extent.end]);
+    let is_aligned = starts.chain([array.address.offset]).chain(ends).all(|at| at % 2 == 0);
+    (port.view == View::PairedReals && port.contiguous && is_plain && is_aligned).then(|| Port {
+        view: View::Complex,
+        word: Word::Pair,
+        extent: port.extent.as_ref().map(|extent| extent.start / 2..extent.end / 2),
+        ..port.clone()
+    })
 }

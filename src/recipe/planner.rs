@@ -99,7 +99,8 @@ impl Line {
     /// Whether reals ride two to a point. An odd real line has no such trick, and goes as a complex
     /// one: pairing two lines would let a NaN in one reach the other.
     pub fn mirrors(self) -> bool {
-        matches!(self.core, Core::FromReal | Core::ToReal) && self.length.is_multiple_of(2)
+        matches!(self.core, Core::FromReal | Core::ToReal | Core::RealConvolution)
+            && self.length.is_multiple_of(2)
     }
 
     /// The length of its complex transform.
@@ -115,14 +116,14 @@ impl Line {
 
     fn demand(self) -> Demand {
         let element =
-            |real| if self.core == real { self.precision.real() } else { self.precision.complex() };
+            |real| self.precision.element(![real, Core::RealConvolution].contains(&self.core));
         Demand {
             precision: self.precision,
             length: self.points(),
             points: self.moved(),
             orders: self.orders,
             mirrors: self.mirrors(),
-            convolves: self.core == Core::Convolution,
+            convolves: matches!(self.core, Core::Convolution | Core::RealConvolution),
             element_bytes: [Core::FromReal, Core::ToReal].map(|real| element(real).bytes()),
         }
     }
@@ -131,7 +132,11 @@ impl Line {
 /// The most promising lengths, up to `longest`, for Bluestein's convolution of so many points.
 pub fn paddings(points: usize, longest: usize) -> Vec<usize> {
     // The chirp is even, so its two farthest lags can share a point.
-    let least = (2 * points - 2).max(points);
+    fast_lengths((2 * points - 2).max(points), longest)
+}
+
+/// The lengths from `least` to `longest` that promise the least work.
+pub fn fast_lengths(least: usize, longest: usize) -> Vec<usize> {
     let most = least.next_power_of_two().min(longest);
     let work = |&length: &usize| {
         let per_point: usize = prime_factors(length).iter().map(|prime| prime + 1).sum();

@@ -1,40 +1,51 @@
 //! Takes a problem of any rank as sweeps, each along one axis of the whole array.
 //!
-//! The first sweep goes from the input to the output and the others stay there. A C2R's output is
-//! too small for that, so its complex sweeps stay in the input if they may, and else in scratch.
+//! The first sweep goes from the input to the output and the others stay there. A real output is
+//! too small for that, so the complex sweeps go to scratch, or stay in a C2R's input if they may.
 
 use std::cmp::Reverse;
 
-use super::array::{Array, Role};
+use super::array::Array;
 use super::draft::{Claim, Draft, packed_bytes};
 use super::lines::Lines;
 use super::schedule::Schedule;
 use crate::Result;
-use crate::transform::{Kind, Placement, are_distinct};
+use crate::transform::{Kind, are_distinct};
 
 impl Draft<'_> {
     pub fn all_axes(&mut self) -> Result<Schedule> {
         let problem = self.problem;
-        let (input, output) =
-            (Array::of(Role::Input, &problem.input), Array::of(Role::Output, &problem.output));
+        let [input, output] = [0, 1].map(|side| Array::of(problem, side));
         let axes = self.sweep_order(&input);
-        if problem.kind != Kind::C2r || axes.len() == 1 {
+        if axes.len() == 1 {
             return self.sweeps(problem.shape(), &axes, [&input, &output, &output]);
         }
-        let may_overwrite = problem.overwrite_input || problem.placement == Placement::InPlace;
-        if may_overwrite && are_distinct(problem.input.shape(), problem.input.strides()) {
-            return self.sweeps(problem.shape(), &axes, [&input, &input, &output]);
+        let may_overwrite = problem.kind == Kind::C2r
+            && problem.overwrite_input
+            && are_distinct(problem.input.shape(), problem.input.strides());
+        if let Some(between) = output.as_work().or(input.as_work().filter(|_| may_overwrite)) {
+            return self.sweeps(problem.shape(), &axes, [&input, &between, &output]);
         }
 
-        let mut batch: Vec<_> = problem.batch_axes().filter(|_| !problem.sides_meet()).collect();
+        let mut batch: Vec<_> =
+            problem.batch_axes().filter(|_| !problem.transforms_collide()).collect();
         batch.sort_by_key(|&axis| input.stride(axis));
-        let bytes = |piece: &[usize]| packed_bytes(&halved(piece, &axes), input.element);
+        let spectrum = |piece: &[usize]| match problem.kind {
+            Kind::R2c => halved(piece, &axes[..1]),
+            Kind::C2r => halved(piece, &axes),
+            _ => piece.to_vec(),
+        };
+        let complex = problem.precision.complex();
+        let bytes = |piece: &[usize]| packed_bytes(&spectrum(piece), complex);
         let claim = Claim { shape: problem.shape(), axes: &batch, bytes: &bytes, room: u64::MAX };
         self.through_scratch(claim, |draft, piece, role| {
             // This spectrum is over half of the problem's size, and all scratch should be within that.
             draft.room = draft.room.min(bytes(piece) / 4);
-            let spectrum = input.packed(role, input.element, &halved(piece, &axes));
-            draft.sweeps(piece, &axes, [&input, &spectrum, &output])
+            draft.sweeps(
+                piece,
+                &axes,
+                [&input, &input.packed(role, complex, &spectrum(piece)), &output],
+            )
         })
     }
 
@@ -42,7 +53,7 @@ impl Draft<'_> {
     fn sweep_order(&self, input: &Array) -> Vec<usize> {
         let (problem, mut axes) = (self.problem, self.problem.axes.clone());
         let halved = if matches!(problem.kind, Kind::C2c { .. }) { None } else { axes.pop() };
-        axes.retain(|&axis| problem.shape()[axis] > 1);
+        axes.retain(|&axis| problem.shape()[axis] > 1 || problem.window(axis).is_some());
         // The longest line is the likeliest to take several passes, which need no scratch only in
         // the sweep that moves the data. Of equal lines, the strided one is.
         axes.sort_by_key(|&axis| Reverse((problem.shape()[axis], input.stride(axis))));
@@ -75,6 +86,7 @@ impl Draft<'_> {
             };
             let sweep =
                 Lines::transform(kind, problem.precision, shape, axis, arrays.map(Array::clone));
+            let sweep = problem.window(axis).into_iter().fold(sweep, Lines::with_window);
             sweeps.push(
                 self.sweep(Lines { scale: if last { problem.scale } else { 1.0 }, ..sweep })?,
             );

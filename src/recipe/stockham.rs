@@ -31,7 +31,7 @@ pub fn design(job: &Lines, planner: &Planner) -> Result<Design> {
         views: [view(0), view(1)],
         extents: fit.is_padded.then(|| line.moved()),
         workspace: fit.shape.workspace(&fit.demand, planner.limits),
-        gain: if line.mirrors() && job.core == Core::FromReal { 2.0 } else { 1.0 },
+        gain: if line.mirrors() && job.core != Core::ToReal { 2.0 } else { 1.0 },
     })
 }
 
@@ -43,12 +43,14 @@ fn phases(job: &Lines, line: Line, fit: &Fit) -> Vec<Phase> {
         let mut phases = convolution(radices, Map::ChirpSpectrum { length });
         surround(&mut phases, &[chirp(length)], &[Map::Conjugate, chirp(line.moved()[1])]);
         phases
-    } else if job.core == Core::Convolution {
+    } else if job.core == Core::RealConvolution && line.mirrors() {
+        paired_convolution(radices, length)
+    } else if fit.demand.convolves {
         convolution(radices, Map::Filter)
     } else {
         stages(radices.iter())
     };
-    if line.mirrors() {
+    if line.mirrors() && job.core != Core::RealConvolution {
         let at = if job.core == Core::ToReal { 0 } else { phases.len() };
         phases.insert(at, (Hand::MirroredPair { length }, vec![Step::Mirror { length }]));
     }
@@ -73,6 +75,14 @@ fn convolution(radices: &[usize], product: Map) -> Vec<Phase> {
     surround(&mut there, &[], &[product, Map::Conjugate]);
     there[radices.len() - 1].1.extend(back.remove(0).1);
     [there, back].concat()
+}
+
+/// The same for reals in pairs, whose spectrum is there only between two mirrors.
+fn paired_convolution(radices: &[usize], length: usize) -> Vec<Phase> {
+    let mirror = Step::Mirror { length };
+    let product = vec![mirror, Step::Map(Map::Filter), Step::Map(Map::Conjugate), mirror];
+    let middle = (Hand::MirroredPair { length }, product);
+    [stages(radices.iter()), vec![middle], stages(radices.iter().rev())].concat()
 }
 
 fn surround(phases: &mut [Phase], before: &[Map], after: &[Map]) {

@@ -11,31 +11,41 @@ use crate::{ElementType, Result};
 
 impl Draft<'_> {
     pub fn sweep(&mut self, sweep: Lines) -> Result<Schedule> {
-        let is_alone = self.problem.axes.len() == 1;
-        let method = self.planner.method(&sweep, is_alone)?;
+        // A problem that is this sweep alone is promised one dispatch wherever a kernel holds its line.
+        let wants_one_pass = self.problem.axes.len() == 1 || self.room == 0;
+        let method = self.planner.method(&sweep, wants_one_pass)?;
         let in_place = self.meeting(&sweep) == Meeting::InPlace;
-        // Then all of the input has to be read before any output is written.
-        let lines_collide = in_place && !sweep.keep_to_themselves();
-        let complex = sweep.precision.complex();
-        match &method {
-            Method::OneKernel if !lines_collide => self.job(sweep),
-            Method::OneKernel => {
-                let length = sweep.side_shape(1)[sweep.axis()];
-                self.by_way_of(&sweep, lines_collide, (sweep.arrays[1].element, length), then_copy)
+        let (lines_collide, complex) = (self.lines_collide(&sweep), sweep.precision.complex());
+        match (&method, sweep.arrays[1].as_work()) {
+            (Method::OneKernel, _) => self.in_one_kernel(sweep),
+            (Method::FourStep(digits), Some(output))
+                if sweep.core == Core::Complex && !in_place =>
+            {
+                self.jobs(four_step::jobs(&sweep, digits, &output))
             }
-            Method::FourStep(digits) if sweep.core == Core::Complex && !in_place => {
-                self.jobs(four_step::jobs(&sweep, digits, &sweep.arrays[1]))
-            }
-            Method::FourStep(digits) => {
+            (Method::FourStep(digits), _) => {
                 let length = four_step::stored(sweep.core, digits).iter().product();
                 let jobs = |piece: &Lines, work: &Array| four_step::jobs(piece, digits, work);
                 self.by_way_of(&sweep, lines_collide, (complex, length), jobs)
             }
-            Method::Bluestein(digits) => {
+            (Method::Bluestein(digits), _) => {
                 let jobs = |piece: &Lines, work: &Array| bluestein::jobs(piece, digits, work);
                 self.by_way_of(&sweep, lines_collide, (complex, digits.iter().product()), jobs)
             }
         }
+    }
+
+    pub fn in_one_kernel(&mut self, job: Lines) -> Result<Schedule> {
+        if !self.lines_collide(&job) {
+            return self.job(job);
+        }
+        let line = (job.arrays[1].element, job.side_shape(1)[job.axis()]);
+        self.by_way_of(&job, true, line, |piece, work| piece.with_copy(1, work))
+    }
+
+    /// Then all of the input has to be read before any output is written.
+    fn lines_collide(&self, job: &Lines) -> bool {
+        self.meeting(job) == Meeting::InPlace && !job.keep_to_themselves()
     }
 
     /// Runs `jobs` with a work array in scratch, which has `length` elements for each line.
@@ -66,12 +76,4 @@ impl Draft<'_> {
     pub fn jobs(&mut self, jobs: Vec<Lines>) -> Result<Schedule> {
         jobs.into_iter().map(|job| self.job(job)).collect::<Result<_>>().map(Schedule::Sequence)
     }
-}
-
-fn then_copy(sweep: &Lines, work: &Array) -> Vec<Lines> {
-    let [input, output] = sweep.arrays.clone();
-    vec![
-        Lines { arrays: [input, work.clone()], ..sweep.clone() },
-        Lines::copy(sweep.precision, sweep.side_shape(1), [work.clone(), output]),
-    ]
 }

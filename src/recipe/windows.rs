@@ -6,11 +6,10 @@
 
 use super::array::Role;
 use super::draft::{Claim, Draft, packed_bytes};
-use super::lines::{Lines, hull};
+use super::lines::{Core, Lines, hull};
 use super::schedule::{Schedule, largest_piece};
 use super::{Pass, copy, stockham};
 use crate::Result;
-use crate::kernel::Map;
 use crate::transform::Placement;
 
 /// Long lines that fit a window only this few at a time are gathered all the same, since each
@@ -65,13 +64,18 @@ impl Draft<'_> {
     /// The bytes that the windows of the input and of the output cover. The filter's counts with
     /// the side that it is applied on.
     fn spans(&self, job: &Lines) -> [u64; 2] {
+        // The first window stands for all, so none of it may fall in the padding before a line.
+        let mut job = job.clone();
+        for whole in job.arrays.iter_mut().filter_map(|array| array.whole.as_mut()) {
+            whole.extent = job.origin.offset..job.origin.offset + whole.extent.len();
+        }
         let mut ranges = job.byte_ranges();
-        if self.meeting(job) == Meeting::InPlace {
+        if self.meeting(&job) == Meeting::InPlace {
             let both = hull(&ranges);
             ranges[..2].fill(both);
         }
         let span = |port: usize| ranges.get(port).map_or(0, |range| range.end - range.start);
-        let filtered = usize::from(job.maps[1].contains(&Map::Filter));
+        let filtered = job.filtered_side().unwrap_or(0);
         [0, 1].map(|side| span(side).max(if side == filtered { span(2) } else { 0 }))
     }
 
@@ -85,7 +89,8 @@ impl Draft<'_> {
     fn gather(&mut self, job: &Lines, side: usize) -> Result<Schedule> {
         let outside = &job.arrays[side];
         let complex = job.precision.complex();
-        let element = if outside.whole.is_some() { complex } else { outside.element };
+        // Bluestein's algorithm takes a real line as a complex one.
+        let element = if job.core == Core::Complex { complex } else { outside.element };
         let limits = self.planner.limits;
         let claim = Claim {
             shape: &job.shape,
@@ -95,19 +100,8 @@ impl Draft<'_> {
             room: (packed_bytes(&job.shape, complex) / 2).min(limits.binding_bytes / 3),
         };
         self.through_scratch(claim, |draft, piece, role| {
-            let mut core = job.with_shape(piece);
-            let shape = core.side_shape(side);
-            core.arrays[side] = outside.packed(role, element, &shape);
-            let mut copy =
-                Lines::copy(job.precision, shape, [(); 2].map(|()| core.arrays[side].clone()));
-            copy.arrays[side] = outside.clone();
-            if outside.whole.is_some() {
-                // Padding, folding and the chirp go by a point's place in the whole line.
-                copy.maps[side] = std::mem::take(&mut core.maps[side]);
-                (copy.filter, copy.origin) = (core.filter.take(), job.origin.clone());
-                (copy.inverse, copy.scale) = (job.inverse, job.scale);
-            }
-            draft.jobs(if side == 0 { vec![copy, core] } else { vec![core, copy] })
+            let job = job.with_shape(piece);
+            draft.jobs(job.with_copy(side, &outside.packed(role, element, &job.side_shape(side))))
         })
     }
 

@@ -17,10 +17,20 @@ impl Transform {
         let shape: Vec<_> = self.batch.iter().chain(&self.shape).copied().collect();
         let axes = self.checked_axes()?;
         self.check_both_sides_are_given()?;
+        let convolution = self.checked_convolution(&shape, &axes)?;
+        let mut results = shape.clone();
+        if let Some(convolution) = &convolution {
+            axes.iter().for_each(|&axis| results[axis] = convolution.kept(axis, shape[axis]).len());
+        }
         let halved = axes[axes.len() - 1];
         let input = self.layout(Side::Input, &shape, halved)?;
-        let output = self.layout(Side::Output, &shape, halved)?;
+        let output = self.layout(Side::Output, &results, halved)?;
         self.check_outputs_are_distinct(&output)?;
+        let callbacks = [self.checked_callback(0, &input)?, self.checked_callback(1, &output)?];
+        let in_memory = |layout: Layout, side: usize| match &callbacks[side] {
+            Some(callback) if callback.replaces_buffer => layout.without_memory(),
+            _ => layout,
+        };
 
         Ok(Problem {
             kind: self.kind,
@@ -29,8 +39,14 @@ impl Transform {
             overwrite_input: self.overwrite_input,
             max_scratch_bytes: self.max_scratch_bytes,
             scale: self.checked_scale(axes.iter().map(|&axis| shape[axis] as f64).product())?,
-            input,
-            output,
+            input: in_memory(input, 0),
+            output: in_memory(output, 1),
+            windows: self.checked_windows(&axes)?,
+            form: self.form,
+            callbacks,
+            convolution,
+            elastic: (0..shape.len()).filter(|axis| !axes.contains(axis)).take(1).collect(),
+            corner: Vec::new(),
             axes,
         })
     }
@@ -109,6 +125,7 @@ impl Transform {
         let bins = shape[halved] / 2 + 1;
         let element = match (self.kind, side) {
             (Kind::C2c { .. }, _) => self.precision.complex(),
+            (Kind::Convolution { real, .. }, _) => self.precision.element(!real),
             (Kind::R2c, Side::Output) | (Kind::C2r, Side::Input) => {
                 (shape[halved], room[halved]) = (bins, bins);
                 self.precision.complex()
@@ -120,6 +137,7 @@ impl Transform {
                 self.precision.real()
             }
         };
+        let element = if side == Side::Output { self.form.stored(element) } else { element };
         let strides = strides.clone().or_else(|| packed_strides(&room)).ok_or_else(too_large)?;
         ensure!(
             strides.len() == shape.len(),

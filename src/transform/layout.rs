@@ -35,6 +35,7 @@ impl Layout {
     }
 
     /// How many elements a slice or buffer needs to hold it all, the offset and gaps included.
+    /// It is 0 where a callback replaces the buffer.
     pub fn span(&self) -> usize {
         self.span
     }
@@ -65,41 +66,43 @@ impl Layout {
     pub(super) fn cut(&self, axis: usize, length: usize) -> Self {
         let mut cut = self.clone();
         cut.shape[axis] = length;
-        cut.span = match cut.shape.contains(&0) {
+        cut.span = match cut.shape.contains(&0) || self.span == 0 {
             true => 0,
             false => self.span - (self.shape[axis] - length) * self.strides[axis],
         };
         cut
     }
 
+    pub(super) fn without_memory(self) -> Self {
+        Self { span: 0, ..self }
+    }
+
+    pub(super) fn with_offset(&self, offset: usize) -> Self {
+        let span = if self.span == 0 { 0 } else { self.span - self.offset + offset };
+        Self { offset, span, ..self.clone() }
+    }
+
+    /// The same elements from offset 0. If gaps make up most of it they are closed, and the axes
+    /// nest as before.
+    pub(super) fn compact(&self) -> Self {
+        let count = self.shape.iter().copied().fold(1, usize::saturating_mul);
+        let shifted = self.with_offset(0);
+        if shifted.span / 2 <= count {
+            return shifted;
+        }
+        let mut axes: Vec<_> = (0..self.shape.len()).collect();
+        axes.sort_by_key(|&axis| self.strides[axis]);
+        let (mut strides, mut span) = (vec![0; axes.len()], 1);
+        for axis in axes.into_iter().filter(|&axis| self.strides[axis] > 0) {
+            strides[axis] = span;
+            span *= self.shape[axis];
+        }
+        Self { strides, span, ..shifted }
+    }
+
     /// From the first element's first byte to the last one's last.
     pub(crate) fn byte_range(&self) -> Range<u64> {
         (self.offset.min(self.span) * self.element.bytes()) as u64..self.span_bytes()
-    }
-
-    /// Calls `visit` with stretches of adjacent elements that together cover an output layout.
-    pub(crate) fn for_each_run(&self, mut visit: impl FnMut(Range<usize>)) {
-        let mut axes: Vec<_> =
-            self.strides.iter().copied().zip(self.shape.iter().copied()).collect();
-        axes.sort();
-        let mut run = 1;
-        axes.retain(|&(stride, length)| {
-            let adjacent = stride == run || length == 1;
-            run *= if adjacent { length } else { 1 };
-            !adjacent
-        });
-        if self.span > 0 {
-            for_each_start(&axes, self.offset, &mut |start| visit(start..start + run));
-        }
-    }
-}
-
-fn for_each_start(axes: &[(usize, usize)], start: usize, visit: &mut impl FnMut(usize)) {
-    match *axes {
-        [] => visit(start),
-        [ref inner @ .., (stride, length)] => {
-            (0..length).for_each(|i| for_each_start(inner, start + i * stride, visit));
-        }
     }
 }
 

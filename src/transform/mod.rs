@@ -1,14 +1,22 @@
 //! Describes and checks what was asked for. Knows nothing of wgpu or WGSL.
 
 mod check;
+mod convolution;
 mod layout;
 mod overlap;
+mod piece;
+mod pointwise;
 mod problem;
+mod runs;
 
-use crate::Precision;
+use crate::{Callbacks, Form, Precision, Window};
+pub(crate) use convolution::Convolution;
+use convolution::Filter;
+pub use convolution::Mode;
 pub use layout::Layout;
 pub(crate) use overlap::are_distinct;
 pub(crate) use problem::Problem;
+pub(crate) use runs::Runs;
 
 /// What to compute, and where the data lies. [`Context::plan`](crate::Context::plan) checks it.
 ///
@@ -41,13 +49,25 @@ pub struct Transform {
     precision: Precision,
     overwrite_input: bool,
     max_scratch_bytes: Option<u64>,
+    windows: Vec<(usize, Window)>,
+    form: Form,
+    callbacks: Option<Callbacks>,
+    filter: Option<Filter>,
+    filter_is_spectrum: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
-    C2c { inverse: bool },
+    C2c {
+        inverse: bool,
+    },
     R2c,
     C2r,
+    /// Its inverse is only there to be refused.
+    Convolution {
+        real: bool,
+        inverse: bool,
+    },
 }
 
 /// What the caller said of one side.
@@ -174,8 +194,9 @@ impl Transform {
         self
     }
 
-    /// Lets an out-of-place transform spoil its input where that saves scratch, which it does for
-    /// a C2R along several axes. Gaps between the inputs are still left alone.
+    /// Lets a transform spoil its input where that saves scratch, which it does for a C2R along
+    /// several axes. In place, that includes the inputs that lie in the gaps of the output. Gaps
+    /// between the inputs are still left alone.
     pub fn overwrite_input(mut self) -> Self {
         self.overwrite_input = true;
         self
@@ -192,12 +213,14 @@ impl Transform {
     /// The opposite transform, with the same [`Norm`], scale factor and rules for scratch.
     ///
     /// A C2C changes direction and keeps its layouts. An R2C becomes the C2R that reads what it
-    /// wrote and writes where it read, and the other way round.
+    /// wrote and writes where it read, and the other way round. Windows, a [`Form`] and callbacks
+    /// stay as they are, and a convolution has no inverse.
     pub fn inverse(mut self) -> Self {
         self.kind = match self.kind {
             Kind::C2c { inverse } => Kind::C2c { inverse: !inverse },
             Kind::R2c => Kind::C2r,
             Kind::C2r => Kind::R2c,
+            Kind::Convolution { real, inverse } => Kind::Convolution { real, inverse: !inverse },
         };
         if matches!(self.kind, Kind::R2c | Kind::C2r) {
             std::mem::swap(&mut self.input, &mut self.output);
@@ -219,6 +242,11 @@ impl Transform {
             precision: Precision::Single,
             overwrite_input: false,
             max_scratch_bytes: None,
+            windows: Vec::new(),
+            form: Form::Value,
+            callbacks: None,
+            filter: None,
+            filter_is_spectrum: false,
         }
     }
 }
@@ -226,6 +254,14 @@ impl Transform {
 impl Kind {
     pub(crate) fn is_inverse(self) -> bool {
         matches!(self, Self::C2c { inverse: true } | Self::C2r)
+    }
+
+    /// Whether the input is complex, and whether the result is.
+    pub(crate) fn is_complex(self) -> [bool; 2] {
+        match self {
+            Self::Convolution { real, .. } => [!real; 2],
+            _ => [self != Self::R2c, self != Self::C2r],
+        }
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::{Kind, Layout, Placement};
+use super::{Convolution, Kind, Layout, Placement};
+use crate::callbacks::Callback;
 use crate::error::{ensure, error};
-use crate::{Precision, Result};
+use crate::{Form, Precision, Result, Window};
 
 /// Axes are numbered as in the layouts, where the axis of `Transform::batch` comes first.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +21,15 @@ pub struct Problem {
     pub output: Layout,
     /// The transformed axes; a real transform halves the last.
     pub axes: Vec<usize>,
+    pub windows: Vec<(usize, Window)>,
+    pub form: Form,
+    /// For the input and for the output.
+    pub callbacks: [Option<Callback>; 2],
+    pub convolution: Option<Convolution>,
+    /// The batch axes that may be cut short after planning.
+    pub elastic: Vec<usize>,
+    /// The index of its first element in the problem that it is a piece of, if it is one.
+    pub corner: Vec<usize>,
 }
 
 impl Problem {
@@ -33,8 +43,17 @@ impl Problem {
         (0..self.shape().len()).filter(|axis| !self.axes.contains(axis))
     }
 
+    pub fn window(&self, axis: usize) -> Option<&Window> {
+        self.windows.iter().find(|(along, _)| *along == axis).map(|(_, window)| window)
+    }
+
+    /// Whether it is a transform and no more, which another can undo.
+    pub fn is_plain(&self) -> bool {
+        self.windows.is_empty() && self.form == Form::Value && self.callbacks == [None, None]
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.output.span() == 0
+        self.shape().contains(&0)
     }
 
     /// Whether the input and the output share any stretch of memory.
@@ -69,20 +88,30 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lengths = |axes: &mut dyn Iterator<Item = usize>| {
-            axes.map(|axis| self.shape()[axis].to_string()).collect::<Vec<_>>().join(" × ")
+        let lengths = |shape: &[usize], axes: &mut dyn Iterator<Item = usize>| {
+            axes.map(|axis| shape[axis].to_string()).collect::<Vec<_>>().join(" × ")
         };
         let kind = match self.kind {
             Kind::C2c { inverse: false } => "C2C",
             Kind::C2c { inverse: true } => "inverse C2C",
             Kind::R2c => "R2C",
             Kind::C2r => "C2R",
+            Kind::Convolution { real: true, .. } => "real",
+            Kind::Convolution { real: false, .. } => "complex",
         };
-        write!(f, "{kind} of {} points", lengths(&mut self.axes.iter().copied()))?;
+        let points = lengths(self.shape(), &mut self.axes.iter().copied());
+        match &self.convolution {
+            None => write!(f, "{kind} of {points} points")?,
+            Some(Convolution { correlates, taps, .. }) => {
+                let sum = if *correlates { "correlation" } else { "convolution" };
+                let taps = lengths(taps.shape(), &mut self.axes.iter().copied());
+                write!(f, "{kind} {sum} of {points} points with {taps} taps")?;
+            }
+        }
         if self.precision != Precision::Single {
             write!(f, " of {}", self.precision.real())?;
         }
-        match lengths(&mut self.batch_axes()) {
+        match lengths(self.shape(), &mut self.batch_axes()) {
             batch if batch.is_empty() => Ok(()),
             batch => write!(f, " in a batch of {batch}"),
         }

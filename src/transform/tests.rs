@@ -22,7 +22,9 @@ fn runs_cover_exactly_the_addressed_elements() {
     let runs = |strides: &[usize]| {
         let transform = Transform::c2c(&[2, 3]).output_strides(strides).output_offset(1);
         let mut runs = Vec::new();
-        transform.check().unwrap().output.for_each_run(|run| runs.push((run.start, run.len())));
+        let output = transform.check().unwrap().output;
+        let list = |run: std::ops::Range<usize>, _| runs.push((run.start / 8, run.len() / 8));
+        Runs::of_elements(&output, &output).for_each(&output.byte_range(), list);
         runs
     };
     assert_eq!(runs(&[1, 2]), [(1, 6)]);

@@ -1,7 +1,9 @@
 //! A problem with its addressing spelled out, so that it can be checked without the library's help.
 
-use wgfft::{Context, Plan, Precision, Transform};
+use bytemuck::{cast_slice, cast_slice_mut};
+use wgfft::{Complex32, Complex64, Context, Element, ElementType, Plan, Precision, Transform};
 
+use crate::extras::Extras;
 use crate::oracle::{Kind, download, noise_in, relative_error, tolerance, upload};
 
 pub const KINDS: [Kind; 4] = [Kind::C2c, Kind::InverseC2c, Kind::R2c, Kind::C2r];
@@ -28,22 +30,25 @@ pub struct Case {
     pub placement: Placement,
     pub overwrite_input: bool,
     pub max_scratch_bytes: u64,
+    pub extras: Extras,
+    /// It runs on slices, not on buffers.
+    pub on_the_host: bool,
 }
 
 impl Case {
     pub fn packed(kind: Kind, shape: &[usize], axes: &[usize]) -> Self {
-        let strides =
-            |shape: Vec<usize>| (1..=shape.len()).map(|i| shape[i..].iter().product()).collect();
         Self {
             kind,
             precision: Precision::Single,
             shape: shape.to_vec(),
             axes: axes.to_vec(),
-            strides: kind.shapes(shape, axes).map(strides),
+            strides: kind.shapes(shape, axes).map(|shape| packed_strides(&shape)),
             offsets: [0; 2],
             placement: Placement::TwoBuffers,
             overwrite_input: false,
             max_scratch_bytes: u64::MAX,
+            extras: Extras::default(),
+            on_the_host: false,
         }
     }
 
@@ -77,7 +82,7 @@ impl Case {
     }
 
     pub fn transform(&self) -> Transform {
-        let transform = (self.kind.transform(&self.shape).axes(&self.axes))
+        let transform = (self.with_extras().axes(&self.axes))
             .precision(self.precision)
             .input_strides(&self.strides[0])
             .output_strides(&self.strides[1])
@@ -100,7 +105,8 @@ impl Case {
         let lengths: Vec<_> = self.axes.iter().map(|&axis| self.shape[axis]).collect();
         let distinct = self.shape.iter().zip(&self.strides[0]).filter(|(_, stride)| **stride > 0);
         let is_small = distinct.map(|(length, _)| length).product::<usize>() < 4096;
-        tolerance(self.precision, &lengths) * if is_small { SMALL_SAMPLE_FACTOR } else { 1.0 }
+        let bound = tolerance(self.precision, &lengths) * self.tolerance_for_extras();
+        bound * if is_small { SMALL_SAMPLE_FACTOR } else { 1.0 }
     }
 
     #[track_caller]
@@ -123,10 +129,10 @@ impl Case {
         let mut after = self.run(gpu, &before, output_at);
 
         let input: Vec<_> = inputs.iter().map(|&at| before[at]).collect();
-        let expected = self.kind.of_array(&self.shape, &self.axes, &input);
+        let expected = self.expected(input);
         let mut take = |at: usize| std::mem::replace(&mut after[at], before[at]);
         let error = relative_error(outputs.iter().map(|at| take(output_at + at)).zip(expected));
-        if (in_place || self.overwrite_input) && self.kind == Kind::C2r && self.axes.len() > 1 {
+        if self.overwrite_input && self.kind == Kind::C2r && self.axes.len() > 1 {
             inputs.iter().for_each(|&at| after[at] = before[at]);
         }
         assert!(after == before, "a gap or an input was written in {self:?}\n{}", self.plan(gpu));
@@ -137,8 +143,38 @@ impl Case {
     fn run(&self, gpu: &Context, memory: &[f64], output_at: usize) -> Vec<f64> {
         let plan = self.plan(gpu);
         let dirt = gpu.upload(&vec![u8::MAX; plan.scratch_bytes() as usize]).unwrap();
-        let plan = plan.with_scratch(&dirt).unwrap();
+        let (plan, tally) = self.supplied(gpu, &plan.with_scratch(&dirt).unwrap());
+        let after = match self.on_the_host {
+            true => self.run_on_slices(&plan, memory, output_at),
+            false => self.run_on_buffers(gpu, &plan, memory, output_at),
+        };
+        tally.inspect(|tally| self.assert_each_was_stored_once(gpu, tally));
+        after
+    }
 
+    fn run_on_slices(&self, plan: &Plan, memory: &[f64], output_at: usize) -> Vec<f64> {
+        use ElementType::{F32, F64};
+        let at = (self.placement != Placement::InPlace).then_some(output_at);
+        let narrow = || Vec::from_iter(memory.iter().map(|&x| x as f32));
+        match (plan.input().element(), plan.output().element()) {
+            (F32, F32) => run_as::<_, f32, f32>(plan, narrow(), at),
+            (F32, _) => run_as::<_, f32, Complex32>(plan, narrow(), at),
+            (_, F32) => run_as::<_, Complex32, f32>(plan, narrow(), at),
+            (F64, F64) => run_as::<_, f64, f64>(plan, memory.to_vec(), at),
+            (F64, _) => run_as::<_, f64, Complex64>(plan, memory.to_vec(), at),
+            (_, F64) => run_as::<_, Complex64, f64>(plan, memory.to_vec(), at),
+            (ElementType::Complex32, _) => run_as::<_, Complex32, Complex32>(plan, narrow(), at),
+            _ => run_as::<_, Complex64, Complex64>(plan, memory.to_vec(), at),
+        }
+    }
+
+    fn run_on_buffers(
+        &self,
+        gpu: &Context,
+        plan: &Plan,
+        memory: &[f64],
+        output_at: usize,
+    ) -> Vec<f64> {
         let parts = match self.placement {
             Placement::TwoBuffers => vec![&memory[..output_at], &memory[output_at..]],
             _ => vec![memory],
@@ -146,6 +182,7 @@ impl Case {
         let buffers: Vec<_> = parts.iter().map(|part| upload(gpu, self.precision, part)).collect();
         let output_byte = buffers[0].size() / parts[0].len() as u64 * output_at as u64;
         match self.placement {
+            _ if self.extras.replaces_input => plan.submit((), &buffers[1]),
             Placement::TwoBuffers => plan.submit(&buffers[0], &buffers[1]),
             Placement::SharedBuffer => plan.submit(&buffers[0], buffers[0].slice(output_byte..)),
             Placement::InPlace => plan.submit_in_place(&buffers[0]),
@@ -156,11 +193,30 @@ impl Case {
 
     /// Where each number of a side lies, in the order of a packed array.
     pub fn addresses(&self, side: usize) -> Vec<usize> {
-        let (shape, width) =
-            (&self.kind.shapes(&self.shape, &self.axes)[side], self.kind.widths()[side]);
+        let (shape, width) = (&self.shapes()[side], self.widths()[side]);
         let axes = shape.iter().zip(&self.strides[side]).map(|(&n, stride)| (n, stride * width));
         axes.chain([(width, 1)]).fold(vec![self.offsets[side] * width], |starts, (n, stride)| {
             starts.iter().flat_map(|start| (0..n).map(move |i| start + i * stride)).collect()
         })
     }
+}
+
+pub fn packed_strides(shape: &[usize]) -> Vec<usize> {
+    (1..=shape.len()).map(|i| shape[i..].iter().product()).collect()
+}
+
+/// In place, unless the output has a place of its own.
+fn run_as<T, I, O>(plan: &Plan, mut memory: Vec<T>, output_at: Option<usize>) -> Vec<f64>
+where
+    T: Element + Into<f64>,
+    I: Element,
+    O: Element,
+{
+    let even = memory.len() / 2 * 2;
+    match output_at.map(|at| memory[..even].split_at_mut(at)) {
+        Some((input, output)) => plan.run_into::<I, O>(cast_slice(input), cast_slice_mut(output)),
+        None => plan.run_in_place::<I>(cast_slice_mut(&mut memory[..even])),
+    }
+    .unwrap();
+    memory.into_iter().map(T::into).collect()
 }

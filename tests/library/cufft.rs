@@ -87,15 +87,6 @@ impl Call {
         );
         let bound = SMALL_SAMPLE_FACTOR * tolerance(precision, &self.n);
         assert!(error <= bound, "error {error:.2e} in {self:?}");
-        if self.in_place && width == 1 && self.n.len() > 1 {
-            // A C2R along several axes works in its input, which is no gap.
-            let layout = plan.input();
-            let spectrum = Case {
-                strides: [(); 2].map(|()| layout.strides().to_vec()),
-                ..Case::whole(Kind::C2c, layout.shape())
-            };
-            spectrum.addresses(0).into_iter().for_each(|at| after[at] = before[at]);
-        }
         assert_eq!(bits(&after), bits(&before), "a gap was written in {self:?}");
     }
 }

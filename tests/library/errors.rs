@@ -63,7 +63,7 @@ fn transforms_beyond_the_device() {
     let webgpu = Context::from_device(device, queue).unwrap();
     let cases: Vec<(Transform, &[&str])> = vec![
         (Transform::c2c(&[8]).precision(Precision::Double), &["f64", "SHADER_F64", "Single"]),
-        (Transform::c2c(&[1024]).batch(40000), &["327680000 bytes", "268435456", "smaller batch"]),
+        (Transform::c2c(&[1024, 40000]), &["327680000 bytes", "268435456", "each fit"]),
         (Transform::c2c(&[30_000_001]), &["bytes of scratch", "268435456"]),
     ];
     for (transform, phrases) in cases {

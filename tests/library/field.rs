@@ -83,7 +83,9 @@ fn an_array_beyond_the_largest_buffer_is_an_error_that_names_the_limit() {
     let huge =
         [Transform::c2c(&[1 << 16]).batch((1 << 15) + 1), Transform::r2c(&[800]).batch(5524996)];
     for transform in huge {
-        assert_error(gpu.plan(&transform), Unsupported, &["largest buffer has 268435456"]);
+        // The host could still stream it.
+        let (plan, buffer) = (gpu.plan(&transform).unwrap(), gpu.buffer::<u8>(8).unwrap());
+        assert_error(plan.submit(&buffer, &buffer), Unsupported, &["largest buffer has 268435456"]);
     }
 }
 

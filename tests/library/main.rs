@@ -2,16 +2,24 @@
 
 mod accuracy;
 mod buffers;
+mod callbacks;
 mod case;
+mod convolution;
 mod cufft;
 mod devices;
+#[path = "../support/direct.rs"]
+mod direct;
 mod errors;
+mod extras;
+mod feed;
 mod field;
+mod host;
 mod independence;
 mod layouts;
 #[path = "../support/oracle.rs"]
 mod oracle;
 mod plans;
+mod pointwise;
 mod random;
 mod scratch;
 mod sweep;

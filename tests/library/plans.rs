@@ -1,8 +1,8 @@
 //! What a plan says of itself, and its inverse.
 
-use wgfft::{Complex32, Norm, Transform};
+use wgfft::{Complex32, Context, Norm, Transform, wgpu};
 
-use crate::devices::gpu;
+use crate::devices::{device_with, gpu};
 use crate::oracle::{noise, relative_error};
 
 #[track_caller]
@@ -51,4 +51,22 @@ fn a_plan_prints_its_dispatches_radices_scratch_and_traffic() {
         text.contains("load, radix 17, exchange, radix 17, exchange, mirror, scale, store"),
         "{text}"
     );
+}
+
+#[test]
+fn a_profile_lists_each_dispatch_with_or_without_timestamps() {
+    let (device, queue) = device_with(wgpu::Features::empty(), wgpu::Limits::default());
+    for (gpu, has_timestamps) in
+        [(gpu().clone(), true), (Context::from_device(device, queue).unwrap(), false)]
+    {
+        let profile = gpu.plan(&Transform::r2c(&[64, 100]).batch(8)).unwrap().profile().unwrap();
+        let lines = profile.dispatches().iter().map(|it| (it.pass, it.bytes));
+        assert_eq!(Vec::from_iter(lines), [(1, 512 * (400 + 51 * 8)), (2, 512 * 2 * 51 * 8)]);
+        assert_eq!(profile.has_timestamps(), has_timestamps);
+        assert!(
+            profile.dispatches().iter().all(|it| it.gigabytes_per_second().is_finite()),
+            "{profile}"
+        );
+        assert_eq!(profile.to_string().lines().count(), 3);
+    }
 }

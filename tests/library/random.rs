@@ -1,10 +1,12 @@
 //! Seeded problems of any kind, shape, axes, strides, offsets and placement match the oracle.
 
 use fastrand::Rng;
-use wgfft::{Context, Precision, wgpu};
+use wgfft::{Context, Form, Mode, Precision, wgpu};
 
-use crate::case::{Case, KINDS, Placement};
+use crate::case::{Case, KINDS, Placement, packed_strides};
 use crate::devices::{gpu, limited, tiny};
+use crate::direct::Filter;
+use crate::oracle::Kind;
 
 /// A software driver spends its time compiling, so its cases come from few lengths. These have
 /// odd and even halves, large primes, and squares.
@@ -35,19 +37,56 @@ impl Case {
         case.laid_out_at_random(random)
     }
 
+    /// The same with any of a filter, windows, a form and callbacks, on buffers or on slices.
+    pub fn with_random_extras(self, random: &mut Rng) -> Self {
+        let mut case = Self { offsets: [0; 2], ..self };
+        if random.bool() {
+            case.extras.filter = Some(case.random_filter(random));
+            (case.kind, case.extras.filter_as_spectrum) = (Kind::C2c, random.u8(..5) == 0);
+        } else if case.kind != Kind::C2r {
+            case.extras.windows = case.axes.iter().copied().filter(|_| random.bool()).collect();
+        }
+        case.extras.form = random
+            .choice([Form::Value, Form::Value, Form::Value, Form::Magnitude, Form::Power])
+            .unwrap();
+        (case.extras.loads, case.extras.stores) = (random.u8(..4) == 0, random.u8(..3) == 0);
+        case.on_the_host = random.bool();
+        case.strides = case.shapes().map(|shape| packed_strides(&shape));
+        case = case.laid_out_at_random(random);
+        case.extras.replaces_input = case.placement == Placement::TwoBuffers && random.u8(..4) == 0;
+        case
+    }
+
+    /// Small enough for the direct sum.
+    fn random_filter(&self, random: &mut Rng) -> Filter {
+        let mode = random.choice([Mode::Circular, Mode::Full, Mode::Same, Mode::Valid]).unwrap();
+        let longest = [150, 12, 5][self.axes.len() - 1];
+        let taps = |(axis, &n): (usize, &usize)| match mode {
+            _ if !self.axes.contains(&axis) => random.choice([1, n]).unwrap(),
+            Mode::Circular => random.usize(1..=n.min(longest)),
+            _ => (f64::from(longest as u32).powf(random.f64()).ceil() as usize
+                - usize::from(random.bool()))
+            .max(1),
+        };
+        let shape = self.shape.iter().enumerate().map(taps).collect();
+        Filter { shape, mode, is_real: random.bool(), correlates: random.bool() }
+    }
+
     fn laid_out_at_random(mut self, random: &mut Rng) -> Self {
         if random.u8(..4) > 0 {
-            let shapes = self.kind.shapes(&self.shape, &self.axes);
-            self.strides = shapes.map(|shape| nested_strides(random, &shape));
+            self.strides = self.shapes().map(|shape| nested_strides(random, &shape));
             self.offsets = [random.usize(..4), random.usize(..4)];
         }
         let is_in_rows = self.strides.iter().all(|side| side[self.axes[self.axes.len() - 1]] == 1);
+        let is_plain = self.extras.filter.is_none() && self.extras.form == Form::Value;
+        let are_alike =
+            self.shapes()[0] == self.shapes()[1] && self.widths()[0] == self.widths()[1];
         match random.u8(..6) {
             // Inputs that overlap or repeat.
             0 => self.strides[0][random.usize(..self.shape.len())] = random.usize(..3),
             // Both sides alike.
-            1 if self.kind.widths() == [2, 2] => self.strides[0] = self.strides[1].clone(),
-            1 | 2 if is_in_rows => return Self { offsets: [0; 2], ..self }.in_place(),
+            1 if are_alike => self.strides[0] = self.strides[1].clone(),
+            1 | 2 if is_in_rows && is_plain => return Self { offsets: [0; 2], ..self }.in_place(),
             _ => {}
         }
         let placements = [Placement::TwoBuffers, Placement::SharedBuffer, Placement::InPlace];
@@ -120,4 +159,27 @@ fn under_a_cap_on_scratch() {
         }
     }
     assert!(capped >= 20, "only {capped} cases went in pieces");
+}
+
+/// Cases with extras, on devices with ever lower limits. The last has host data go in many legs.
+pub fn check_extras(seed: u64, count: usize) {
+    let roomy = wgpu::Limits { max_storage_buffers_per_shader_stage: 5, ..tiny() };
+    let narrow = wgpu::Limits { max_storage_buffer_binding_size: 2048, ..roomy.clone() };
+    let small = wgpu::Limits {
+        max_buffer_size: 1 << 18,
+        max_storage_buffer_binding_size: 1 << 18,
+        ..roomy.clone()
+    };
+    let devices = [gpu().clone(), limited(roomy), limited(narrow), limited(small)];
+    let mut random = Rng::with_seed(seed);
+    for (i, gpu) in devices.iter().cycle().take(count).enumerate() {
+        let most_points = if i % 4 == 3 { 1500 } else { 4000 };
+        let case = Case::random(&mut random, |random| random.choice(LENGTHS).unwrap(), most_points);
+        case.with_random_extras(&mut random).assert_right(gpu);
+    }
+}
+
+#[test]
+fn with_filters_windows_forms_and_callbacks() {
+    check_extras(10, 240);
 }

@@ -11,6 +11,7 @@ use crate::devices::gpu;
 use crate::field::assert_same_bits_twice;
 use crate::layouts::check_columns_to_rows_in_place;
 use crate::oracle::{Kind, is_smooth, noise, relative_error};
+use crate::random::check_extras;
 
 const KINDS: [Kind; 3] = [Kind::C2c, Kind::R2c, Kind::C2r];
 
@@ -82,6 +83,12 @@ fn a_thousand_random_problems() {
 
 #[test]
 #[ignore = "needs a real GPU"]
+fn a_thousand_with_filters_windows_forms_and_callbacks() {
+    on_all_cores(&Vec::from_iter(100..125), |_, &seed| check_extras(seed, 40));
+}
+
+#[test]
+#[ignore = "needs a real GPU"]
 fn a_radar_cubes_columns_become_rows_in_place() {
     check_columns_to_rows_in_place(24576);
 }
@@ -101,7 +108,7 @@ fn arrays_at_the_size_of_the_largest_buffer() {
     let huge =
         [Transform::c2c(&[1 << 16]).batch((1 << 15) + 1), Transform::r2c(&[800]).batch(5524996)];
     for transform in huge {
-        let error = gpu().plan(&transform).unwrap_err();
+        let error = gpu().plan(&transform).unwrap().submit((), ()).unwrap_err();
         assert!(error.to_string().contains(&largest.to_string()), "{error}");
     }
 

@@ -28,8 +28,16 @@ const CARDS: [Limits; 4] = [WEBGPU, DOWNLEVEL, LAVAPIPE, NVIDIA];
 const KINDS: [fn(&[usize]) -> Transform; 3] = [Transform::c2c, Transform::r2c, Transform::c2r];
 
 fn recipe(transform: &Transform, limits: Limits) -> Recipe {
-    Recipe::new(transform.check().unwrap(), &Planner::new(limits))
-        .unwrap_or_else(|error| panic!("{error}"))
+    planned(transform, &Planner::new(limits)).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn planned(transform: &Transform, planner: &Planner) -> Result<Recipe> {
+    Menu::new(&transform.check()?, planner)?.whole
+}
+
+fn dispatches(transform: &Transform) -> usize {
+    let recipe = recipe(transform, NVIDIA);
+    recipe.dispatches(&recipe.problem)
 }
 
 fn kernel(transform: &Transform, limits: Limits) -> Kernel {
@@ -150,7 +158,7 @@ fn a_tile_runs_across_the_batch_axis_that_is_adjacent_in_memory() {
     let cube = Transform::c2c(&[1024, 96, 256]).axes(&[0]);
     let doppler = cube.input_strides(&[49152, 512, 1]).output_strides(&[1, 1024, 98304]);
     let (_, batch) = recipe(&doppler, NVIDIA).passes[0].lines.axes(&[]);
-    assert_eq!((batch[0].strides, batch[0].length), ([1, 98304, 0, 0], 256));
+    assert_eq!((batch[0].strides, batch[0].length), ([1, 98304, 0, 0, 0, 0], 256));
 }
 
 #[test]

@@ -14,7 +14,7 @@ fn assert_within(recipe: &Recipe, limits: Limits) {
         assert!(workspace.capacity * workspace.word.bytes(precision) <= limits.workgroup_bytes);
         assert!(kernel.bindings().len() <= 1 + 4, "{recipe}");
     }
-    recipe.for_each_dispatch(|dispatch| {
+    recipe.for_each_dispatch(&recipe.problem, |dispatch| {
         assert!(dispatch.grid().iter().all(|&side| side as usize <= limits.workgroups), "{recipe}");
         let longest = limits.binding_bytes - limits.binding_alignment;
         assert!(dispatch.byte_ranges().iter().all(|bytes| bytes.end - bytes.start <= longest));
@@ -28,7 +28,7 @@ fn every_length_to_100000_plans_on_every_card() {
         for n in 1..=100_000 {
             // Each card meets every length as a C2C, and as one of the real kinds.
             for transform in [Transform::c2c(&[n]), KINDS[1 + n / 2 % 2](&[n])] {
-                let recipe = Recipe::new(transform.check().unwrap(), &planner);
+                let recipe = planned(&transform, &planner);
                 assert_within(&recipe.unwrap_or_else(|error| panic!("{error}")), limits);
             }
         }
@@ -51,7 +51,7 @@ fn a_sample_of_their_kernels_is_valid_wgsl_and_calls_no_sine() {
 
 #[test]
 fn long_lines_take_the_fewest_passes_that_coalesce() {
-    let passes = |n: usize| recipe(&Transform::c2c(&[n]).batch(2), NVIDIA).dispatches();
+    let passes = |n: usize| dispatches(&Transform::c2c(&[n]).batch(2));
     assert_eq!([8192, 16384, 48000, 1 << 20, 1 << 24].map(passes), [1, 2, 2, 2, 3]);
     assert_eq!([127, 4099, 65537].map(passes), [1, 1, 3]);
 }
@@ -76,7 +76,7 @@ fn scratch_is_at_most_the_padded_problem_and_twice_that_where_lines_are_gathered
         let transform = random.choice(KINDS).unwrap()(&shape);
         let transform = if random.bool() { transform.in_place() } else { transform };
         let planner = random.choice(&planners).unwrap();
-        let recipe = match Recipe::new(transform.check().unwrap(), planner) {
+        let recipe = match planned(&transform, planner) {
             Ok(recipe) => recipe,
             Err(error) => {
                 assert!(error.to_string().contains("the device's largest buffer"), "{error}");
@@ -86,7 +86,7 @@ fn scratch_is_at_most_the_padded_problem_and_twice_that_where_lines_are_gathered
         assert_within(&recipe, planner.limits);
 
         let mut points = vec![0; recipe.passes.len()];
-        recipe.for_each_dispatch(|dispatch| {
+        recipe.for_each_dispatch(&recipe.problem, |dispatch| {
             points[dispatch.number] += dispatch.lines.shape.iter().product::<usize>();
         });
         let padded = points.into_iter().fold(shape.iter().product(), usize::max);

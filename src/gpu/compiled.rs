@@ -1,0 +1,19 @@
+//! A recipe, and what its passes need on the device.
+
+use super::program::Program;
+use crate::recipe::Recipe;
+
+pub struct Compiled {
+    pub recipe: Recipe,
+    /// One for each of the recipe's passes.
+    pub resources: Vec<Resources>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Resources {
+    pub program: Program,
+    pub for_distant_sides: Option<Program>,
+    pub tables: Option<wgpu::Buffer>,
+    /// The contents of the filter port, if they are known at planning.
+    pub factors: Option<wgpu::Buffer>,
+}

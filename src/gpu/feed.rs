@@ -1,0 +1,135 @@
+use std::collections::VecDeque;
+use std::fmt;
+use std::marker::PhantomData;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::host::{Berth, check_length};
+use super::leg::{Cargo, Leg, Underway};
+use super::transfer::zeros;
+use crate::error::ensure;
+use crate::transform::Runs;
+use crate::{Element, Layout, Plan, Result};
+
+/// Transforms blocks as they come, and never makes their source wait. See [`Plan::feed`].
+///
+/// ```
+/// use wgfft::{Complex32, Context, Transform};
+///
+/// let plan = Context::new()?.plan(&Transform::r2c(&[256]).batch(64))?;
+/// let mut feed = plan.feed::<f32, Complex32>(4)?;
+/// for rows in [64, 10, 33] {
+///     feed.push(rows, &vec![1.0; rows * 256])?;
+///     while let Some(bins) = feed.try_collect()? {
+///         assert_eq!(bins[0].re, 256.0);
+///     }
+/// }
+/// while let Some(bins) = feed.collect()? {
+///     assert_eq!(bins[0].re, 256.0);
+/// }
+/// # Ok::<(), wgfft::Error>(())
+/// ```
+pub struct Feed<I, O> {
+    plan: Plan,
+    berth: Berth,
+    depth: usize,
+    /// Each with the length of its result, oldest first.
+    blocks: VecDeque<(Underway, usize)>,
+    elements: PhantomData<fn(I) -> O>,
+}
+
+impl Plan {
+    /// A feed that holds at most `depth` blocks between their push and their collection.
+    pub fn feed<I: Element, O: Element>(&self, depth: usize) -> Result<Feed<I, O>> {
+        self.check_types::<I, O>()?;
+        ensure!(
+            depth > 0,
+            InvalidArgument,
+            "a feed's `depth` is 0: allow at least one block in flight"
+        );
+        self.for_buffers()?;
+        let (plan, berth) = (self.clone(), Berth::new(&self.context, &self.problem)?);
+        Ok(Feed { plan, berth, depth, blocks: VecDeque::new(), elements: PhantomData })
+    }
+}
+
+impl<I: Element, O: Element> Feed<I, O> {
+    /// Sends the first `rows` along the plan's outermost batch axis on their way, without waiting.
+    /// A plan with no batch axis has one row.
+    ///
+    /// A [full](Self::is_full) feed takes nothing, and returns [`ErrorKind::Full`](crate::ErrorKind::Full).
+    pub fn push(&mut self, rows: usize, input: &[I]) -> Result<()> {
+        let Self { plan, depth, .. } = &*self;
+        ensure!(
+            !self.is_full(),
+            Full,
+            "the feed holds {depth} blocks already: collect one, or make a deeper feed"
+        );
+        let (context, all) = (&plan.context, &plan.problem);
+        let block =
+            if rows == all.outer_count() { all.clone() } else { all.with_outer_count(rows)? };
+        check_length(&block, "input", &block.input, input)?;
+        let [source, sink] = self.berth.sides();
+        let bound =
+            plan.bind_to(plan.for_buffers()?, &block, [Some(source.clone()), Some(sink.clone())])?;
+
+        let cargo = |side: &Layout, largest: &Layout, runs: fn(&Layout, &Layout) -> Runs| {
+            let (bytes, capacity) = (side.byte_range(), largest.span_bytes());
+            (!bytes.is_empty()).then(|| Cargo { bytes, runs: runs(side, side), capacity })
+        };
+        let mut leg = Leg::new(context);
+        if let Some(cargo) = cargo(&block.input, &all.input, Runs::covering) {
+            leg.upload(context, cast_slice(input), cargo, &source)?;
+        }
+        bound.encode(&mut leg.encoder);
+        if let Some(cargo) = cargo(&block.output, &all.output, Runs::of_elements) {
+            leg.read_back(context, &sink, cargo)?;
+        }
+        self.blocks.push_back((leg.send(context)?, block.output.span()));
+        Ok(())
+    }
+
+    /// The oldest block's result, as [`Plan::run`] gives it, if that is ready. It never waits.
+    pub fn try_collect(&mut self) -> Result<Option<Vec<O>>> {
+        self.plan.context.poll(wgpu::PollType::Poll)?;
+        self.take_if_arrived()
+    }
+
+    /// The async form of [`collect`](Self::collect).
+    pub async fn collect_async(&mut self) -> Result<Option<Vec<O>>> {
+        if let Some((leg, _)) = self.blocks.front() {
+            leg.arrive(&self.plan.context).await?;
+        }
+        self.take_if_arrived()
+    }
+
+    /// The blocks that have been pushed and not collected.
+    pub fn in_flight(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// Whether a push would be refused.
+    pub fn is_full(&self) -> bool {
+        self.in_flight() == self.depth
+    }
+
+    fn take_if_arrived(&mut self) -> Result<Option<Vec<O>>> {
+        let Some(&(_, length)) = self.blocks.front().filter(|(leg, _)| leg.has_arrived()) else {
+            return Ok(None);
+        };
+        let mut result = zeros(length)?;
+        self.blocks
+            .drain(..1)
+            .try_for_each(|(leg, _)| leg.unload(&self.plan.context, cast_slice_mut(&mut result)))?;
+        Ok(Some(result))
+    }
+}
+
+impl<I, O> fmt::Debug for Feed<I, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut feed = f.debug_struct("Feed");
+        feed.field("plan", &self.plan)
+            .field("in_flight", &self.blocks.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,177 @@
+//! One submit, with at most one upload before its commands and one read-back after them.
+//!
+//! Both go through staging buffers from the pool: filling or reading one that has been used before
+//! is several times faster than a new one.
+
+use std::fmt::Display;
+use std::ops::Range;
+
+use wgpu::{BufferAsyncError, MapMode};
+
+use super::buffer::{READ_BACK, UPLOAD};
+use super::range::Stretch;
+use super::signal::Signal;
+use super::wait::Submission;
+use crate::error::error;
+use crate::transform::Runs;
+use crate::{Context, Error, Result};
+
+pub struct Leg {
+    pub encoder: wgpu::CommandEncoder,
+    upload: Option<wgpu::Buffer>,
+    read_back: Option<(wgpu::Buffer, Cargo)>,
+}
+
+/// A leg that has been submitted.
+pub struct Underway {
+    submission: Submission,
+    upload: Option<Mapping>,
+    read_back: Option<(Mapping, Cargo)>,
+}
+
+/// Some bytes of the device's side of an array, and where the array lies on the host.
+pub struct Cargo {
+    pub bytes: Range<u64>,
+    pub runs: Runs,
+    /// The staging buffer's size, which stays the same from leg to leg so that it can be reused.
+    pub capacity: u64,
+}
+
+impl Leg {
+    pub fn new(context: &Context) -> Self {
+        Self { encoder: context.encoder(), upload: None, read_back: None }
+    }
+
+    pub fn has_upload(&self) -> bool {
+        self.upload.is_some()
+    }
+
+    pub fn upload(
+        &mut self,
+        context: &Context,
+        host: &[u8],
+        cargo: Cargo,
+        device: &Stretch<'_>,
+    ) -> Result<()> {
+        let (staging, target) =
+            (context.borrow(cargo.capacity, UPLOAD)?, device.part(&cargo.bytes));
+        let mut view = staging.get_mapped_range_mut(..target.size()).map_err(unmappable)?;
+        cargo.runs.for_each(&cargo.bytes, |run, at| {
+            view.slice(at..at + run.len()).copy_from_slice(&host[run])
+        });
+        drop(view);
+        staging.unmap();
+        self.encoder.copy_buffer_to_buffer(
+            &staging,
+            0,
+            target.buffer,
+            target.bytes.start,
+            target.size(),
+        );
+        self.upload = Some(staging);
+        Ok(())
+    }
+
+    pub fn read_back(
+        &mut self,
+        context: &Context,
+        device: &Stretch<'_>,
+        cargo: Cargo,
+    ) -> Result<()> {
+        let (staging, source) =
+            (context.borrow(cargo.capacity, READ_BACK)?, device.part(&cargo.bytes));
+        self.encoder.copy_buffer_to_buffer(
+            source.buffer,
+            source.bytes.start,
+            &staging,
+            0,
+            source.size(),
+        );
+        self.read_back = Some((staging, cargo));
+        Ok(())
+    }
+
+    pub fn send(self, context: &Context) -> Result<Underway> {
+        let submission = context.submit(self.encoder)?;
+        let map = |staging: wgpu::Buffer, mode| {
+            let all = 0..staging.size();
+            Mapping::start(staging, mode, all)
+        };
+        Ok(Underway {
+            submission,
+            upload: self.upload.map(|staging| map(staging, MapMode::Write)),
+            read_back: self.read_back.map(|(staging, cargo)| (map(staging, MapMode::Read), cargo)),
+        })
+    }
+}
+
+impl Underway {
+    pub fn has_arrived(&self) -> bool {
+        self.mappings().all(Mapping::is_done)
+    }
+
+    pub async fn arrive(&self, context: &Context) -> Result<()> {
+        context.drive(self.submission.clone(), || self.has_arrived())?;
+        for mapping in Vec::from_iter(self.mappings()) {
+            mapping.done().await;
+        }
+        Ok(())
+    }
+
+    /// Once it has arrived, copies what it read back to its place, and frees its staging buffers.
+    pub fn unload(self, context: &Context, host: &mut [u8]) -> Result<()> {
+        if let Some((mapping, Cargo { bytes, runs, .. })) = self.read_back {
+            let staging = mapping.buffer()?;
+            let view = staging.get_mapped_range(..).map_err(unmappable)?;
+            runs.for_each(&bytes, |run, at| {
+                host[run.clone()].copy_from_slice(&view[at..][..run.len()])
+            });
+            drop(view);
+            staging.unmap();
+            context.shared.pool.put_back(staging);
+        }
+        if let Some(mapping) = self.upload {
+            context.shared.pool.put_back(mapping.buffer()?);
+        }
+        Ok(())
+    }
+
+    fn mappings(&self) -> impl Iterator<Item = &Mapping> {
+        self.upload.iter().chain(self.read_back.as_ref().map(|(mapping, _)| mapping))
+    }
+}
+
+/// A buffer that is being mapped.
+pub struct Mapping {
+    buffer: wgpu::Buffer,
+    outcome: Signal<Result<(), BufferAsyncError>>,
+}
+
+impl Mapping {
+    pub fn start(buffer: wgpu::Buffer, mode: MapMode, bytes: Range<u64>) -> Self {
+        let (outcome, callback) = Signal::with_callback();
+        buffer.map_async(mode, bytes, callback);
+        Self { buffer, outcome }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.outcome.peek().is_some()
+    }
+
+    pub async fn done(&self) {
+        self.outcome.value().await.ok();
+    }
+
+    /// The buffer, if it has been mapped.
+    pub fn buffer(self) -> Result<wgpu::Buffer> {
+        self.outcome
+            .peek()
+            .unwrap_or(Err(BufferAsyncError))
+            .map(|()| self.buffer)
+            .map_err(unmappable)
+    }
+}
+
+pub fn unmappable(cause: impl Display) -> Error {
+    error!(Device, "a buffer could not be mapped, to move data to or from the device: {cause}")
+}

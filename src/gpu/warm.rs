@@ -1,0 +1,51 @@
+//! Does at planning what would otherwise slow the first execution.
+
+use wgpu::BufferUsages;
+
+use super::buffer::{READ_BACK, UPLOAD};
+use super::host::Berth;
+use super::program::Program;
+use crate::kernel::{Access, Arguments, Kernel};
+use crate::transform::Problem;
+use crate::{Context, Result};
+
+/// Beyond this, allocating is a small part of a host run, and too much to do on the chance of one.
+const SMALL_BYTES: u64 = 1 << 20;
+
+impl Context {
+    /// Runs each program on no lines. The submit also carries new tables to the device.
+    pub(super) async fn warm(&self, programs: &[(Kernel, Program)]) -> Result<()> {
+        let mut encoder = self.encoder();
+        // The caller's functions run only on the caller's data.
+        for (kernel, program) in programs.iter().filter(|(kernel, _)| kernel.callback().is_none()) {
+            let idle = Arguments::idle(kernel.batch_axes).bytes(kernel.precision);
+            let stand_in = |binding| match kernel.access(binding) {
+                Access::Uniform => self.filled("wgfft arguments", &idle, BufferUsages::UNIFORM),
+                _ => self.allocate("wgfft stand-in", 16, BufferUsages::STORAGE),
+            };
+            let buffers =
+                kernel.bindings().into_iter().map(stand_in).collect::<Result<Vec<_>>>()?;
+            let resources = buffers.iter().map(wgpu::Buffer::as_entire_binding).zip(0..);
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(&program.pipeline);
+            pass.set_bind_group(0, &self.bind_group(&program.layout, resources), &[]);
+            pass.dispatch_workgroups(1, 1, 1);
+        }
+        self.submit(encoder)?;
+        self.wait_async().await
+    }
+
+    /// Leaves in the pool what a host run of a small problem takes from it.
+    pub(super) fn stock_pool(&self, problem: &Problem) -> Result<()> {
+        let sides = [(&problem.input, UPLOAD), (&problem.output, READ_BACK)];
+        let most = SMALL_BYTES.min(self.limits().leg_bytes());
+        if sides.iter().all(|(side, _)| (1..=most).contains(&side.span_bytes())) {
+            Berth::new(self, problem)?.release(self);
+            for (side, usage) in sides {
+                let bytes = side.byte_range();
+                self.shared.pool.put_back(self.borrow(bytes.end - bytes.start, usage)?);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,102 @@
+//! Joins the caller's WGSL to a kernel's.
+
+use super::Kernel;
+use crate::Precision;
+use crate::callbacks::Callback;
+
+/// All that a kernel declares outside its functions, but for `Real`, which the caller shares.
+const OUR_NAMES: [&str; 22] = [
+    "Arguments",
+    "BATCH_AXES",
+    "BatchAxis",
+    "TINY",
+    "arguments",
+    "call_load",
+    "call_store",
+    "data",
+    "decibels",
+    "first_number",
+    "line_start",
+    "magnitude",
+    "main",
+    "nearer_one",
+    "numbering",
+    "octaves",
+    "power",
+    "sink",
+    "source",
+    "tables",
+    "weights",
+    "workspace",
+];
+
+/// The caller's WGSL as a module. Its lines keep their numbers, for the sake of error messages.
+pub fn callback_module(source: &str, precision: Precision) -> String {
+    let enable = if precision == Precision::Double { "enable wgpu_f64; " } else { "" };
+    format!("{enable}{source}\nalias Real = {};\n", precision.real())
+}
+
+/// The parameters and the result that the function of a side has to have.
+pub fn callback_signature(callback: &Callback, side: usize) -> String {
+    let index = format!("index: array<u32, {}>", callback.inner_shape.len() + 1);
+    signature(callback, side, &index)
+}
+
+impl Kernel {
+    pub fn callback(&self) -> Option<&Callback> {
+        self.input.callback.as_ref().or(self.output.callback.as_ref())
+    }
+
+    pub fn entry_point_name(&self) -> &'static str {
+        if self.callback().is_some() { "wgfft_main" } else { "main" }
+    }
+
+    /// The caller's module and ours as one. Our names give way, so that the caller may use any.
+    pub(super) fn joined(&self, source: &str, ours: &str) -> String {
+        let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
+        let mut text = callback_module(source, self.precision);
+        for piece in ours.split_inclusive(|c| !is_in_name(c)) {
+            let is_ours = OUR_NAMES.contains(&piece.trim_end_matches(|c| !is_in_name(c)));
+            text.extend([if is_ours { "wgfft_" } else { "" }, piece]);
+        }
+        let callbacks = [&self.input.callback, &self.output.callback].into_iter().enumerate();
+        text.extend(
+            callbacks.filter_map(|(side, callback)| Some(caller(callback.as_ref()?, side))),
+        );
+        text
+    }
+}
+
+/// A function that turns an element's number into its index, and calls the caller's.
+fn caller(callback: &Callback, side: usize) -> String {
+    let lengths = [&[0], &callback.inner_shape[..]].concat();
+    let digit = |(weight, length): (usize, usize)| match length {
+        0 => format!("wgfft_number / {weight}u"),
+        _ => format!("wgfft_number / {weight}u % {length}u"),
+    };
+    let digits: Vec<_> = callback.weights().into_iter().zip(lengths).map(digit).collect();
+    let [takes_value, gives_value] = values(callback, side);
+    format!(
+        "\nfn wgfft_call_{}{} {{\n    {}{}({}array({}));\n}}\n",
+        ["load", "store"][side],
+        signature(callback, side, "wgfft_number: u32").replace("value", "wgfft_value"),
+        if gives_value { "return " } else { "" },
+        callback.function,
+        if takes_value { "wgfft_value, " } else { "" },
+        digits.join(", ")
+    )
+}
+
+fn signature(callback: &Callback, side: usize, place: &str) -> String {
+    let element = if callback.is_complex { "vec2<Real>" } else { "Real" };
+    match values(callback, side) {
+        [false, _] => format!("({place}) -> {element}"),
+        [_, false] => format!("(value: {element}, {place})"),
+        _ => format!("(value: {element}, {place}) -> {element}"),
+    }
+}
+
+/// Whether the function takes an element, and whether it returns one.
+fn values(callback: &Callback, side: usize) -> [bool; 2] {
+    [0, 1].map(|replaced| !(callback.replaces_buffer && side == replaced))
+}

@@ -1,0 +1,118 @@
+//! Checks the caller's WGSL by itself, so that errors point at the caller's own lines.
+
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::{AddressSpace, Function, GlobalVariable, Module, StorageAccess};
+
+use super::call::{callback_module, callback_signature};
+use crate::callbacks::Callback;
+use crate::error::{ensure, error};
+use crate::{Precision, Result};
+
+/// The file's name in messages.
+const PATH: &str = "callbacks";
+
+/// A buffer that the caller's WGSL declares in group 1.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub name: String,
+    pub number: u32,
+    pub access: Access,
+    pub least_bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Uniform,
+    Read,
+    ReadWrite,
+}
+
+/// The buffers of the input's and the output's callbacks, which share one source.
+pub fn slots(callbacks: &[Option<Callback>; 2], precision: Precision) -> Result<Vec<Slot>> {
+    let sides = || (0..2).filter_map(|side| Some((side, callbacks[side].as_ref()?)));
+    let Some((_, Callback { source, .. })) = sides().next() else { return Ok(Vec::new()) };
+    let mut text = callback_module(source, precision);
+    text.extend(sides().map(|(side, callback)| model(callback, side)));
+    let module = parse(&text, source)?;
+    for (side, callback) in sides() {
+        check_signature(&module, &text, callback, side)?;
+    }
+    let variables =
+        module.global_variables.iter().filter(|(_, it)| it.space != AddressSpace::Private);
+    let line = |handle| module.global_variables.get_span(handle).location(&text).line_number;
+    variables.map(|(handle, variable)| slot(&module, variable, line(handle))).collect()
+}
+
+/// A function with the right signature, to compare types with.
+fn model(callback: &Callback, side: usize) -> String {
+    let signature = callback_signature(callback, side);
+    let result =
+        signature.split_once(" -> ").map_or(String::new(), |(_, result)| format!("{result}()"));
+    format!("fn wgfft_model_{side}{signature} {{ return {result}; }}\n")
+}
+
+fn parse(text: &str, source: &str) -> Result<Module> {
+    let invalid = |report: String| {
+        error!(InvalidTransform, "the callbacks are not valid WGSL:\n{}", report.trim_end())
+    };
+    let module = naga::front::wgsl::parse_str(text).map_err(|cause| {
+        // What is left open would otherwise be reported in the lines that follow the caller's.
+        let last_line = source.lines().count() as u32;
+        match cause.location(text).filter(|at| at.line_number > last_line) {
+            Some(_) => invalid(format!("{}, after the end of {PATH}:{last_line}", cause.message())),
+            None => invalid(cause.emit_to_string_with_path(text, PATH)),
+        }
+    })?;
+    // What the device lacks is found when it compiles them.
+    let verdict = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
+    verdict.map_err(|cause| invalid(cause.emit_to_string_with_path(text, PATH)))?;
+    Ok(module)
+}
+
+fn check_signature(module: &Module, text: &str, callback: &Callback, side: usize) -> Result<()> {
+    let find =
+        |name: &str| module.functions.iter().find(|(_, it)| it.name.as_deref() == Some(name));
+    let name = &callback.function;
+    let wanted = format!("fn {name}{}", callback_signature(callback, side));
+    let Some((handle, function)) = find(name) else {
+        return Err(error!(
+            InvalidTransform,
+            "the callbacks have no function `{name}`: declare `{wanted}`"
+        ));
+    };
+    let types = |function: &Function| {
+        let inner = |ty| &module.types[ty].inner;
+        let arguments: Vec<_> = function.arguments.iter().map(|argument| argument.ty).collect();
+        let result = function.result.as_ref().map(|result| result.ty);
+        (arguments.into_iter().map(inner).collect::<Vec<_>>(), result.map(inner))
+    };
+    ensure!(
+        find(&format!("wgfft_model_{side}"))
+            .is_some_and(|(_, model)| types(model) == types(function)),
+        InvalidTransform,
+        "`{name}`, at {PATH}:{}, does not suit this transform: declare it as `{wanted}`",
+        module.functions.get_span(handle).location(text).line_number
+    );
+    Ok(())
+}
+
+fn slot(module: &Module, variable: &GlobalVariable, line: u32) -> Result<Slot> {
+    let name = variable.name.clone().unwrap_or_default();
+    let access = match variable.space {
+        AddressSpace::Uniform => Some(Access::Uniform),
+        AddressSpace::Storage { access } if access.contains(StorageAccess::STORE) => {
+            Some(Access::ReadWrite)
+        }
+        AddressSpace::Storage { .. } => Some(Access::Read),
+        _ => None,
+    };
+    let Some((access, binding)) = access.zip(variable.binding.filter(|binding| binding.group == 1))
+    else {
+        return Err(error!(
+            InvalidTransform,
+            "`{name}`, at {PATH}:{line}, cannot be bound: callbacks may have uniform and storage buffers, in @group(1)"
+        ));
+    };
+    let least_bytes = module.types[variable.ty].inner.size(module.to_ctx()).into();
+    Ok(Slot { name, number: binding.binding, access, least_bytes })
+}

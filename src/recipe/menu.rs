@@ -1,0 +1,81 @@
+//! All the recipes of one plan.
+
+use super::draft::{Draft, packed_bytes};
+use super::schedule::largest_piece;
+use super::scheme::Scheme;
+use super::{MAX_DISPATCHES, Planner, Recipe};
+use crate::transform::{Convolution, Problem};
+use crate::{ErrorKind, Result};
+
+pub struct Menu {
+    /// For buffers. It fails where the data is too large for them, but can go in pieces.
+    pub whole: Result<Recipe>,
+    /// For a piece of host data, unless all of it makes one.
+    pub piece: Option<Recipe>,
+    /// From a convolution's filter to its spectrum: each step, and the bytes that it writes into.
+    pub filter: Vec<(Recipe, u64)>,
+}
+
+impl Menu {
+    pub fn new(problem: &Problem, planner: &Planner) -> Result<Self> {
+        planner.limits.admit(problem)?;
+        let filter = problem.convolution.as_ref().filter(|_| !problem.is_empty());
+        let scheme = filter.map(|filter| Scheme::choose(problem, filter, planner)).transpose()?;
+        let filter = filter.zip(scheme.as_ref());
+        let recipe = |problem: &Problem| {
+            Recipe::new(problem, planner, |draft| match filter {
+                Some((filter, scheme)) => draft.convolve(filter, scheme),
+                None => draft.all_axes(),
+            })
+        };
+        let steps = filter.map(|(filter, scheme)| filter_steps(problem, filter, scheme, planner));
+        let filter = steps.transpose()?.unwrap_or_default();
+
+        let whole = recipe(problem);
+        let piece = piece(problem, planner.limits.leg_bytes())
+            .filter(|piece| problem.blocks(piece).len() as u64 <= MAX_DISPATCHES)
+            .and_then(|piece| recipe(&piece).ok());
+        match whole {
+            Err(error) if piece.is_none() || error.kind() != ErrorKind::Unsupported => Err(error),
+            whole => Ok(Self { whole, piece, filter }),
+        }
+    }
+}
+
+/// The most whole transforms that keep within `bytes` on each side, or else one.
+fn piece(problem: &Problem, bytes: u64) -> Option<Problem> {
+    let fits =
+        |problem: &Problem| problem.input.span_bytes().max(problem.output.span_bytes()) <= bytes;
+    let mut batch: Vec<_> = problem.batch_axes().collect();
+    batch.sort_by_key(|&axis| (problem.input.strides()[axis], problem.output.strides()[axis]));
+    let shape = || largest_piece(problem.shape(), &batch, |shape| fits(&problem.piece(shape)));
+    (!fits(problem)).then(|| problem.piece(&shape()))
+}
+
+fn filter_steps(
+    problem: &Problem,
+    filter: &Convolution,
+    scheme: &Scheme,
+    planner: &Planner,
+) -> Result<Vec<(Recipe, u64)>> {
+    let (precision, taps) = (problem.precision, filter.taps.shape());
+    let mut repeated = taps.to_vec();
+    scheme.periods().for_each(|(axis, period)| repeated[axis] += period);
+    let spectrum_bytes = packed_bytes(&scheme.spectrum_shape(taps), precision.complex());
+    planner.limits.admit_buffer("filter's spectrum", spectrum_bytes, problem)?;
+
+    let mut steps = Vec::new();
+    if let Some(inverse) = &filter.from_spectrum {
+        steps.push((Recipe::new(inverse, planner, Draft::all_axes)?, filter.taps.span_bytes()));
+    }
+    if repeated != taps {
+        let copy = filter.between([taps, &repeated], precision)?;
+        let recipe = Recipe::new(&copy, planner, |draft| draft.repeat_taps(scheme))?;
+        steps.push((recipe, copy.output.span_bytes()));
+    }
+    let forward = filter.between([&repeated; 2], precision)?;
+    let recipe =
+        Recipe::new(&forward, planner, |draft| draft.filter_spectrum(scheme, filter.correlates))?;
+    steps.push((recipe, spectrum_bytes));
+    Ok(steps)
+}

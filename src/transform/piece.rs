@@ -1,0 +1,78 @@
+//! Cuts a problem along its batch axes, for host data to go through the device a piece at a time.
+
+use super::{Layout, Placement, Problem, are_distinct};
+
+impl Problem {
+    /// A problem for blocks of this shape, each copied out of the host's slice into a buffer of its own.
+    pub fn piece(&self, shape: &[usize]) -> Self {
+        let Self { input, output, .. } = self.block(&[], shape);
+        let (input, output) = (input.compact(), output.compact());
+        let in_place = self.placement == Placement::InPlace;
+        let is_cut =
+            |axis: &usize| self.elastic.contains(axis) || shape[*axis] < self.shape()[*axis];
+        Self {
+            // A plan in place has the kernels for that already.
+            placement: if in_place && input == output {
+                Placement::InPlace
+            } else {
+                Placement::TwoBuffers
+            },
+            elastic: self.batch_axes().filter(is_cut).collect(),
+            input,
+            output,
+            ..self.clone()
+        }
+    }
+
+    /// The blocks that cover this problem, each of them no larger than `piece`.
+    pub fn blocks(&self, piece: &Self) -> impl ExactSizeIterator<Item = Self> {
+        let (shape, step) = (self.shape(), piece.shape());
+        let count = |axis: usize| shape[axis].div_ceil(step[axis].max(1));
+        (0..(0..shape.len()).map(count).product::<usize>()).map(move |mut rest: usize| {
+            let mut corner = vec![0; shape.len()];
+            for axis in (0..shape.len()).rev() {
+                (corner[axis], rest) = (rest % count(axis) * step[axis], rest / count(axis));
+            }
+            let lengths = (0..shape.len()).map(|axis| step[axis].min(shape[axis] - corner[axis]));
+            self.block(&corner, &lengths.collect::<Vec<_>>())
+        })
+    }
+
+    /// This piece, cut to hold one of those blocks.
+    pub fn holding(&self, block: &Self) -> Self {
+        Self { corner: block.corner.clone(), ..self.block(&[], block.shape()) }
+    }
+
+    /// Whether a transform's output may fall on another's input, so that all of the input has to be
+    /// read first. A `true` may be over-cautious; a `false` is certain.
+    pub fn transforms_collide(&self) -> bool {
+        if !self.sides_meet() || self.input == self.output {
+            return false;
+        }
+        let one = self.block(&[], &vec![1; self.shape().len()]);
+        let [input, output] = [one.input.byte_range(), one.output.byte_range()];
+        let reach = input.end.max(output.end) - input.start.min(output.start);
+        let (mut shape, mut strides) = (vec![reach as usize], vec![1]);
+        for axis in self.batch_axes().filter(|&axis| self.shape()[axis] > 1) {
+            let step = |side: &Layout| side.strides()[axis] * side.element().bytes();
+            if step(&self.input) != step(&self.output) {
+                return true;
+            }
+            shape.push(self.shape()[axis]);
+            strides.push(step(&self.input));
+        }
+        !are_distinct(&shape, &strides)
+    }
+
+    /// Only the batch axes of `shape` count.
+    fn block(&self, corner: &[usize], shape: &[usize]) -> Self {
+        let side = |whole: &Layout| {
+            let cut =
+                self.batch_axes().fold(whole.clone(), |side, axis| side.cut(axis, shape[axis]));
+            let skipped = corner.iter().zip(whole.strides()).map(|(index, stride)| index * stride);
+            cut.with_offset(whole.offset() + skipped.sum::<usize>())
+        };
+        let (input, output) = (side(&self.input), side(&self.output));
+        Self { input, output, corner: corner.to_vec(), ..self.clone() }
+    }
+}

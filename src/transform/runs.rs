@@ -1,0 +1,84 @@
+//! Pairs the elements of one array in two layouts, for the host to copy.
+
+use std::ops::Range;
+
+use super::Layout;
+
+/// Stretches of bytes that are adjacent both in the host's slice and in the device's buffer.
+#[derive(Clone)]
+pub struct Runs {
+    /// Where the first run starts, on the host and on the device.
+    start: [usize; 2],
+    bytes: usize,
+    /// Innermost first.
+    axes: Vec<Axis>,
+}
+
+#[derive(Clone, Copy)]
+struct Axis {
+    length: usize,
+    strides: [usize; 2],
+}
+
+impl Runs {
+    pub fn one(bytes: usize) -> Self {
+        Self { start: [0; 2], bytes, axes: Vec::new() }
+    }
+
+    /// Covers the elements, and none of the gaps between them.
+    pub fn of_elements(host: &Layout, device: &Layout) -> Self {
+        let size = host.element().bytes();
+        let axis = |i: usize| Axis {
+            length: device.shape()[i],
+            strides: [host, device].map(|layout| layout.strides()[i] * size),
+        };
+        let long = (0..device.shape().len()).filter(|&i| device.shape()[i] > 1);
+        let mut axes: Vec<_> = long.map(axis).filter(|axis| axis.strides != [0; 2]).collect();
+        axes.sort_by_key(|axis| axis.strides[1]);
+        let mut bytes = if device.span() == 0 { 0 } else { size };
+        axes.retain(|axis| {
+            let adjacent = axis.strides == [bytes; 2];
+            bytes *= if adjacent { axis.length } else { 1 };
+            !adjacent
+        });
+        Self { start: [host, device].map(|layout| layout.offset() * size), bytes, axes }
+    }
+
+    /// The same, but one run with the gaps in it if both layouts have the same.
+    pub fn covering(host: &Layout, device: &Layout) -> Self {
+        let (runs, all) = (Self::of_elements(host, device), device.byte_range());
+        match host.strides() == device.strides() {
+            true => Self { bytes: (all.end - all.start) as usize, axes: Vec::new(), ..runs },
+            false => runs,
+        }
+    }
+
+    /// Calls `visit` with the host's bytes of each run that lies `within` those of the device, and
+    /// with how far into them it starts.
+    pub fn for_each(&self, within: &Range<u64>, mut visit: impl FnMut(Range<usize>, usize)) {
+        let within = within.start as usize..within.end as usize;
+        self.walk(&self.axes, self.start, &within, &mut visit);
+    }
+
+    fn walk(
+        &self,
+        axes: &[Axis],
+        [host, device]: [usize; 2],
+        within: &Range<usize>,
+        visit: &mut impl FnMut(Range<usize>, usize),
+    ) {
+        let Some((Axis { length, strides }, inner)) = axes.split_last() else {
+            let (from, to) = (device.max(within.start), (device + self.bytes).min(within.end));
+            if from < to {
+                visit(host + (from - device)..host + (to - device), from - within.start);
+            }
+            return;
+        };
+        let reach: usize = inner.iter().map(|axis| (axis.length - 1) * axis.strides[1]).sum();
+        let first = within.start.saturating_sub(device + reach + self.bytes) / strides[1];
+        let end = within.end.saturating_sub(device).div_ceil(strides[1]).min(*length);
+        for i in first..end {
+            self.walk(inner, [host + i * strides[0], device + i * strides[1]], within, visit);
+        }
+    }
+}

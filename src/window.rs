@@ -1,0 +1,60 @@
+use std::f64::consts::TAU;
+use std::fmt;
+use std::sync::Arc;
+
+/// Weights for the points of a line. See [`Transform::window`](crate::Transform::window).
+///
+/// The named windows are periodic, as `scipy.signal.get_window` makes them for spectral analysis.
+/// For a symmetric one, give its [table](Self::table).
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Window(Weights);
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Weights {
+    Hann,
+    Hamming,
+    Blackman,
+    /// As bits, so that a window can be a cache's key.
+    Table(Arc<[u64]>),
+}
+
+impl Window {
+    /// `0.5 - 0.5 cos(2πj/n)`.
+    pub const HANN: Self = Self(Weights::Hann);
+    /// `0.54 - 0.46 cos(2πj/n)`.
+    pub const HAMMING: Self = Self(Weights::Hamming);
+    /// `0.42 - 0.5 cos(2πj/n) + 0.08 cos(4πj/n)`.
+    pub const BLACKMAN: Self = Self(Weights::Blackman);
+
+    /// Your own weights, one for each point of the axis.
+    pub fn table<T: Copy + Into<f64>>(weights: &[T]) -> Self {
+        Self(Weights::Table(weights.iter().map(|&weight| weight.into().to_bits()).collect()))
+    }
+
+    /// The only length that it suits, if it is a table.
+    pub(crate) fn length(&self) -> Option<usize> {
+        if let Weights::Table(table) = &self.0 { Some(table.len()) } else { None }
+    }
+
+    pub(crate) fn weight(&self, point: usize, length: usize) -> f64 {
+        let cos = |turns: f64| (TAU * turns * point as f64 / length as f64).cos();
+        match &self.0 {
+            Weights::Table(table) => f64::from_bits(table[point]),
+            _ if length == 1 => 1.0,
+            Weights::Hann => 0.5 - 0.5 * cos(1.0),
+            Weights::Hamming => 0.54 - 0.46 * cos(1.0),
+            Weights::Blackman => 0.42 - 0.5 * cos(1.0) + 0.08 * cos(2.0),
+        }
+    }
+}
+
+impl fmt::Debug for Window {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Weights::Hann => f.write_str("Hann"),
+            Weights::Hamming => f.write_str("Hamming"),
+            Weights::Blackman => f.write_str("Blackman"),
+            Weights::Table(table) => write!(f, "a table of {}", table.len()),
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! What a case may do beside a plain transform, and how the oracle follows.
+
+use wgfft::{Callbacks, Context, Form, Plan, Precision, Transform, Window, wgpu};
+
+use crate::case::Case;
+use crate::direct::{Filter, index_of};
+use crate::oracle::{Kind, noise_in, upload};
+
+/// Each function depends on the element's whole index, through its number in a packed array.
+const CALLBACKS: &str = "
+    fn hash(number: u32) -> u32 { return (number * number + number) * 2654435761u + number; }
+    fn gain(number: u32) -> Real { return Real(1u << (hash(number) >> 31u)); }
+    fn sample(number: u32) -> Real { return Real(hash(number) >> 8u) / 8388608.0 - 1.0; }
+
+    fn amplify(value: In, index: Index) -> In { return value * gain(input_number(index)); }
+    fn generate(index: Index) -> In { let i = input_number(index); return GENERATED; }
+    fn count(value: Out, index: Index) -> Out { TALLY; return value * gain(output_number(index)); }
+";
+
+#[derive(Clone, Debug, Default)]
+pub struct Extras {
+    /// The axes that have a table of noise as their window.
+    pub windows: Vec<usize>,
+    pub form: Form,
+    pub loads: bool,
+    pub replaces_input: bool,
+    pub stores: bool,
+    /// Makes it a convolution, whatever its kind.
+    pub filter: Option<Filter>,
+    pub filter_as_spectrum: bool,
+}
+
+impl Case {
+    pub fn shapes(&self) -> [Vec<usize>; 2] {
+        match &self.extras.filter {
+            Some(filter) => [self.shape.clone(), filter.output_shape(&self.shape, &self.axes)],
+            None => self.kind.shapes(&self.shape, &self.axes),
+        }
+    }
+
+    /// The numbers in an element of each side.
+    pub fn widths(&self) -> [usize; 2] {
+        let [input, result] = self.unformed_widths();
+        [input, if self.extras.form == Form::Value { result } else { 1 }]
+    }
+
+    pub fn with_extras(&self) -> Transform {
+        let Extras { windows, form, filter, filter_as_spectrum, .. } = &self.extras;
+        let mut transform = match filter {
+            Some(filter) if *filter_as_spectrum => {
+                filter.transform(&self.shape).filter_as_spectrum()
+            }
+            Some(filter) => filter.transform(&self.shape),
+            None => self.kind.transform(&self.shape),
+        };
+        for &axis in windows {
+            transform = transform.window(axis, Window::table(&self.window(axis)));
+        }
+        self.callbacks().into_iter().fold(transform.output_form(*form), Transform::callbacks)
+    }
+
+    /// The plan with its filter and its bindings, and the buffer in which stores are tallied.
+    pub fn supplied(&self, gpu: &Context, plan: &Plan) -> (Plan, Option<wgpu::Buffer>) {
+        if let Some(filter) = &self.extras.filter {
+            let mut given = self.taps(filter);
+            if self.extras.filter_as_spectrum {
+                let kind = if filter.is_real { Kind::R2c } else { Kind::C2c };
+                given = kind.of_array(&filter.shape, &self.axes, &given);
+            }
+            let mut encoder = gpu.device().create_command_encoder(&Default::default());
+            plan.encode_filter(&mut encoder, &upload(gpu, self.precision, &given)).unwrap();
+            gpu.queue().submit([encoder.finish()]);
+        }
+        let tally = self.extras.stores.then(|| gpu.buffer::<u32>(2).unwrap());
+        (
+            tally.as_ref().map_or(plan.clone(), |tally| plan.with_binding("tally", tally).unwrap()),
+            tally,
+        )
+    }
+
+    pub fn assert_each_was_stored_once(&self, gpu: &Context, tally: &wgpu::Buffer) {
+        let count = self.shapes()[1].iter().product::<usize>();
+        let hashes = (0..count).map(hash).fold(0, u32::wrapping_add);
+        assert_eq!(gpu.download::<u32>(tally).unwrap(), [count as u32, hashes], "{self:?}");
+    }
+
+    /// The output of a packed input.
+    pub fn expected(&self, mut input: Vec<f64>) -> Vec<f64> {
+        let (extras, [input_width, width]) = (&self.extras, self.unformed_widths());
+        for (i, x) in input.iter_mut().enumerate() {
+            if extras.replaces_input {
+                *x = f64::from(hash(i) >> 8) / 8388608.0 - 1.0;
+            } else if extras.loads {
+                *x *= gain(i / input_width);
+            }
+        }
+        for &axis in &extras.windows {
+            let window = self.window(axis);
+            let weight = |i: usize| window[index_of(i / input_width, &self.shape)[axis]];
+            input.iter_mut().enumerate().for_each(|(i, x)| *x *= weight(i));
+        }
+        let mut output = match &extras.filter {
+            Some(filter) => filter.direct_sum(&self.shape, &self.axes, &input, &self.taps(filter)),
+            None => self.kind.of_array(&self.shape, &self.axes, &input),
+        };
+        if extras.form != Form::Value {
+            let power = output.chunks(width).map(|z| z.iter().map(|x| x * x).sum::<f64>());
+            output =
+                power.map(|it| if extras.form == Form::Power { it } else { it.sqrt() }).collect();
+        }
+        if extras.stores {
+            output.iter_mut().enumerate().for_each(|(i, x)| *x *= gain(i / self.widths()[1]));
+        }
+        output
+    }
+
+    /// A square doubles an error. A convolution is three transforms, or four from a spectrum, whose
+    /// errors are independent; and the few results that a mode keeps may be small among the rest.
+    pub fn tolerance_for_extras(&self) -> f64 {
+        let power = if self.extras.form == Form::Power { 2.0 } else { 1.0 };
+        let results = self.shapes()[1].iter().product::<usize>();
+        power * self.extras.filter.as_ref().map_or(1.0, |_| if results < 16 { 8.0 } else { 2.0 })
+    }
+
+    fn unformed_widths(&self) -> [usize; 2] {
+        self.extras
+            .filter
+            .as_ref()
+            .map_or(self.kind.widths(), |it| [2 - usize::from(it.is_real); 2])
+    }
+
+    fn window(&self, axis: usize) -> Vec<f64> {
+        noise_in(Precision::Single, self.shape[axis], axis as u64 + 77)
+    }
+
+    fn taps(&self, filter: &Filter) -> Vec<f64> {
+        noise_in(self.precision, filter.shape.iter().product::<usize>() * self.widths()[0], 78)
+    }
+
+    fn callbacks(&self) -> Option<Callbacks> {
+        let Extras { loads, replaces_input, stores, .. } = self.extras;
+        let mut callbacks = Callbacks::new(&self.wgsl());
+        if replaces_input {
+            callbacks = callbacks.replace_input("generate");
+        } else if loads {
+            callbacks = callbacks.load("amplify");
+        }
+        (loads || replaces_input || stores)
+            .then(|| if stores { callbacks.store("count") } else { callbacks })
+    }
+
+    fn wgsl(&self) -> String {
+        let [input, output] = self.widths().map(|width| ["Real", "vec2<Real>"][width - 1]);
+        let generated =
+            ["sample(i)", "vec2(sample(2u * i), sample(2u * i + 1u))"][self.widths()[0] - 1];
+        let mut wgsl = format!(
+            "alias In = {input}; alias Out = {output}; alias Index = array<u32, {}>;",
+            self.shape.len()
+        );
+        for (side, shape) in ["input", "output"].into_iter().zip(self.shapes()) {
+            let step = |sum, (axis, n)| format!("({sum}) * {n}u + index[{axis}]");
+            let number = shape.into_iter().enumerate().fold("0u".to_string(), step);
+            wgsl += &format!("fn {side}_number(index: Index) -> u32 {{ return {number}; }}");
+        }
+        let mut tally = "";
+        if self.extras.stores {
+            wgsl += "@group(1) @binding(3) var<storage, read_write> tally: array<atomic<u32>, 2>;";
+            tally = "atomicAdd(&tally[0], 1u); atomicAdd(&tally[1], hash(output_number(index)))";
+        }
+        wgsl + &CALLBACKS.replace("GENERATED", generated).replace("TALLY", tally)
+    }
+}
+
+fn hash(number: usize) -> u32 {
+    let number = number as u32;
+    number.wrapping_mul(number).wrapping_add(number).wrapping_mul(2654435761).wrapping_add(number)
+}
+
+fn gain(number: usize) -> f64 {
+    f64::from(1 << (hash(number) >> 31))
+}
