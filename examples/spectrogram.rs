@@ -8,9 +8,11 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use wgfft::{Complex32, Transform};
+use wgfft::Transform;
 
 use common::heat_map::HeatMap;
+use common::options::{Level, Taper};
+use common::wav::Recording;
 
 /// Frames go to the GPU in blocks of about this many samples, so any length of recording fits.
 const BLOCK_SAMPLES: usize = 1 << 22;
@@ -31,6 +33,12 @@ struct Args {
     /// Samples from one frame to the next [default: a quarter of the size]
     #[arg(long, value_name = "N")]
     hop: Option<NonZeroUsize>,
+    /// What each frame is multiplied by
+    #[arg(long, default_value = "hann")]
+    window: Taper,
+    /// What the GPU stores of each bin, and is averaged where frames share a column of the picture
+    #[arg(long, default_value = "power")]
+    form: Level,
     /// Print the plan
     #[arg(long)]
     explain: bool,
@@ -40,7 +48,7 @@ fn main() -> ExitCode {
     common::run(spectrogram)
 }
 
-fn spectrogram(Args { input, output, size, hop, explain }: Args) -> Result<()> {
+fn spectrogram(Args { input, output, size, hop, window, form, explain }: Args) -> Result<()> {
     ensure!(size >= 2, "--size is {size}, but a frame needs at least 2 samples");
     ensure!(
         output.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("wav")),
@@ -48,45 +56,47 @@ fn spectrogram(Args { input, output, size, hop, explain }: Args) -> Result<()> {
         output.display()
     );
     common::ensure_distinct([&input, &output])?;
-    let common::wav::Recording { samples, rate } = common::wav::read(&input)?;
-    let hop = hop.map_or((size / 4).max(1), NonZeroUsize::get);
+    let Recording { mut samples, rate } = common::wav::read(&input)?;
+    let (seconds, hop) =
+        (samples.len() as f64 / rate, hop.map_or((size / 4).max(1), NonZeroUsize::get));
     let frames = 1 + samples.len().saturating_sub(size).div_ceil(hop);
     let frames = frames.min(samples.len().div_ceil(hop));
     let block = (BLOCK_SAMPLES / size).clamp(1, frames);
 
-    let plan = common::open_gpu()?.plan(&Transform::r2c(&[size]).batch(block))?;
+    // The frames overlap where they lie: a stride of `hop` leads from each to the next.
+    let stride = if block > 1 { hop } else { size };
+    let transform = Transform::r2c(&[size]).batch(block).input_strides(&[stride, 1]);
+    let plan = common::open_gpu()?.plan(&window.apply(transform, 0).output_form(form.form()))?;
     if explain {
         println!("{plan}");
     }
+    remove_offset(&mut samples);
+    samples.resize((frames - 1) * hop + size, 0.0);
 
-    let (bins, columns, window) = (size / 2 + 1, frames.min(MAX_COLUMNS), hann(size));
-    let mut power = vec![0.0; columns * bins];
-    let mut frames_in_column = vec![0.0; columns];
+    let (bins, columns) = (size / 2 + 1, frames.min(MAX_COLUMNS));
+    let (mut sums, mut counts, mut totals) =
+        (vec![0.0; columns * bins], vec![0.0; columns], vec![0.0; bins]);
     for first in (0..frames).step_by(block) {
-        let these = first..frames.min(first + block);
-        let framed: Vec<f32> =
-            these.clone().flat_map(|i| frame(&samples[i * hop..], &window)).collect();
-        let spectra: Vec<Complex32> = plan.with_batch(these.len())?.run(&framed)?;
-        for (i, spectrum) in these.zip(spectra.chunks(bins)) {
-            let column = i * columns / frames;
-            frames_in_column[column] += 1.0;
-            for (sum, bin) in power[column * bins..].iter_mut().zip(spectrum) {
-                *sum += f64::from(bin.norm_sqr());
+        let levels: Vec<f32> =
+            plan.with_batch(block.min(frames - first))?.run(&samples[first * hop..])?;
+        for (frame, spectrum) in (first..).zip(levels.chunks(bins)) {
+            let column = frame * columns / frames;
+            counts[column] += 1.0;
+            for (bin, &level) in spectrum.iter().enumerate() {
+                sums[column * bins + bin] += f64::from(level);
+                totals[bin] += form.power(level.into());
             }
         }
     }
-    let total = |bin: usize| power.iter().skip(bin).step_by(bins).sum::<f64>();
-    let strongest = (1..bins).rev().max_by(|&a, &b| total(a).total_cmp(&total(b))).unwrap_or(1);
+    let strongest = (1..bins).rev().max_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(1);
+    let power: Vec<_> = (0..sums.len()).map(|i| form.power(sums[i] / counts[i / bins])).collect();
 
-    for (column, count) in power.chunks_mut(bins).zip(frames_in_column) {
-        column.iter_mut().for_each(|sum| *sum /= count);
-    }
     let hertz = |bin: f64| bin * rate / size as f64;
     let picture = HeatMap {
         title: &input.file_name().unwrap_or_default().to_string_lossy(),
         power: &power,
         rows: bins,
-        x: ("Time (s)", 0.0..samples.len() as f64 / rate),
+        x: ("Time (s)", 0.0..seconds),
         y: ("Frequency (Hz)", hertz(-0.5)..hertz(bins as f64 - 0.5)),
         decibels: 90.0,
         marks: &[],
@@ -97,17 +107,8 @@ fn spectrogram(Args { input, output, size, hop, explain }: Args) -> Result<()> {
     Ok(())
 }
 
-fn hann(size: usize) -> Vec<f32> {
-    (0..size)
-        .map(|i| (std::f32::consts::PI * (i as f32 + 0.5) / size as f32).sin().powi(2))
-        .collect()
-}
-
-/// The first samples under the window, padded with zeros. Their mean comes off first, or the
-/// window would smear a recorder's DC offset into bin 1.
-fn frame<'a>(samples: &'a [f32], window: &'a [f32]) -> impl Iterator<Item = f32> + 'a {
-    let samples = &samples[..samples.len().min(window.len())];
-    let mean = (samples.iter().map(|&x| f64::from(x)).sum::<f64>() / samples.len() as f64) as f32;
-    let centred = samples.iter().map(move |sample| sample - mean).chain(std::iter::repeat(0.0));
-    centred.zip(window).map(|(sample, weight)| sample * weight)
+/// Or the window would smear a recorder's DC offset into bin 1.
+fn remove_offset(samples: &mut [f32]) {
+    let mean = samples.iter().map(|&x| f64::from(x)).sum::<f64>() / samples.len() as f64;
+    samples.iter_mut().for_each(|sample| *sample -= mean as f32);
 }

@@ -8,21 +8,14 @@ import argparse
 import csv
 import math
 import statistics
-import subprocess
 import sys
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import cupy
+from bench import ROOT, Execution, microseconds, run_benchmark
 from cupy.cuda import cufft
 from pyvkfft.cuda import VkFFTApp
-
-ROOT = Path(__file__).resolve().parent.parent
-WARM_UP_SECONDS = 0.3
-RUNS = 5
-EXECUTIONS_PER_RUN = 10
 
 CUFFT_TYPES = {
     ("c2c", "f32"): cufft.CUFFT_C2C,
@@ -32,8 +25,6 @@ CUFFT_TYPES = {
     ("r2c", "f64"): cufft.CUFFT_D2Z,
     ("c2r", "f64"): cufft.CUFFT_Z2D,
 }
-
-Execution = Callable[[], object]
 
 
 @dataclass
@@ -113,45 +104,6 @@ def vkfft_execution(case: Case) -> Execution | None:
     return lambda: transform(source, sink)
 
 
-def microseconds(execute: Execution | None) -> float | None:
-    """The time of one execution, in the median run."""
-    if execute is None:
-        return None
-
-    def run() -> float:
-        start, end = cupy.cuda.Event(), cupy.cuda.Event()
-        execute()  # Keeps the card busy while Python queues the timed ones.
-        start.record()
-        for _ in range(EXECUTIONS_PER_RUN):
-            execute()
-        end.record()
-        end.synchronize()
-        return float(cupy.cuda.get_elapsed_time(start, end)) * 1e3 / EXECUTIONS_PER_RUN
-
-    warm_at = time.monotonic() + WARM_UP_SECONDS
-    while time.monotonic() < warm_at:
-        run()
-    return statistics.median(run() for _ in range(RUNS))
-
-
-def run_suite(binary: Path | None, cases: list[Path]) -> list[dict[str, str]]:
-    cargo = [
-        "cargo",
-        "bench",
-        "--manifest-path",
-        str(ROOT / "Cargo.toml"),
-        "--bench",
-        "suite",
-        "--",
-    ]
-    command = [str(binary.resolve())] if binary else cargo
-    paths = [str(path.resolve()) for path in cases]
-    result = subprocess.run(command + paths, stdout=subprocess.PIPE, text=True, check=False)
-    if result.returncode != 0:
-        sys.exit(f"{result.stdout}error: the suite failed")
-    return list(csv.DictReader(result.stdout.splitlines(), delimiter="\t"))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     default_cases = [ROOT / "benches/suite.tsv", ROOT / "benches/extra.tsv"]
@@ -164,7 +116,7 @@ def main() -> None:
     )
     args = parser.parse_args()
 
-    rows = run_suite(args.suite, args.cases)
+    rows = run_benchmark("suite", args.suite, args.cases)
     peers = {"cufft": cufft_execution, "vkfft": vkfft_execution}
     ratios: dict[str, list[float]] = {peer: [] for peer in peers}
     added = [column for peer in peers for column in (f"{peer}_us", f"over_{peer}")]
@@ -175,7 +127,8 @@ def main() -> None:
     for row in rows:
         ours = None if row["wgfft_us"] == "unsupported" else float(row["wgfft_us"])
         for peer, execution in peers.items():
-            theirs = microseconds(execution(Case.of(row))) if ours or args.all else None
+            execute = execution(Case.of(row)) if ours or args.all else None
+            theirs = microseconds(execute) if execute else None
             if theirs:
                 row[f"{peer}_us"] = f"{theirs:.1f}"
             if theirs and ours:

@@ -4,6 +4,8 @@
 
 pub mod heat_map;
 pub mod npy;
+pub mod options;
+pub mod timing;
 pub mod wav;
 
 use std::fs;
@@ -13,7 +15,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, ensure};
 use atomic_write_file::AtomicWriteFile;
-use wgfft::Context;
+use wgfft::{Complex32, Complex64, Context};
 
 /// Parses the command line and runs the program. A failure is one line on standard error.
 pub fn run<Args: clap::Parser>(program: fn(Args) -> Result<()>) -> ExitCode {
@@ -30,6 +32,21 @@ pub fn open_gpu() -> Result<Context> {
     let gpu = Context::new()?;
     eprintln!("adapter: {gpu}");
     Ok(gpu)
+}
+
+/// Fails unless the relative L2 error of these (actual, expected) pairs is that of f32's rounding.
+pub fn check(what: &str, pairs: impl IntoIterator<Item = (Complex64, Complex64)>) -> Result<f64> {
+    let add = |(error, norm), (actual, expected): (Complex64, Complex64)| {
+        (error + (actual - expected).norm_sqr(), norm + expected.norm_sqr())
+    };
+    let (error, norm) = pairs.into_iter().fold((0.0, f64::MIN_POSITIVE), add);
+    let error = f64::sqrt(error / norm);
+    ensure!(error <= 1e-5, "{what} is wrong, with a relative error of {error:.1e}");
+    Ok(error)
+}
+
+pub fn widen(z: &Complex32) -> Complex64 {
+    Complex64::new(z.re.into(), z.im.into())
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {

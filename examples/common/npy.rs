@@ -82,6 +82,19 @@ impl Array {
         (0..shape.len()).map(inside).map(product).collect()
     }
 
+    pub fn into_row_major(self) -> Self {
+        let axes = || self.shape.iter().zip(self.strides_for(&self.shape));
+        let inner = |starts: Vec<usize>, (&length, stride): (&usize, usize)| {
+            starts
+                .into_iter()
+                .flat_map(|start| (0..length).map(move |i| start + i * stride))
+                .collect()
+        };
+        let first = Vec::from_iter((!self.values.is_empty()).then_some(0));
+        let values = axes().fold(first, inner).into_iter().map(|at| self.values[at]).collect();
+        Self { values, is_fortran: false, ..self }
+    }
+
     /// Crops each axis, or pads it with zeros.
     pub fn resize(&mut self, shape: &[usize]) {
         for (axis, &length) in shape.iter().enumerate() {

@@ -6,8 +6,10 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 use rustfft::FftPlanner;
-use wgfft::Complex32;
-use wgfft::num_complex::Complex64;
+use wgfft::Complex64;
+
+use crate::common::options::Taper;
+use crate::spectrum::Spectrum;
 
 /// The synthetic scene: range and Doppler as shares of their axes, and amplitude.
 const TARGETS: [(f64, f64, f64); 4] =
@@ -106,30 +108,27 @@ impl Cube {
             .collect()
     }
 
-    /// The relative error of the first and the last channel's rows, against rustfft in f64.
-    pub fn spot_check(&self, spectrum: &[Complex32]) -> f64 {
+    /// Checks the first and the last channel against rustfft in f64, and returns the relative error.
+    pub fn spot_check(&self, spectrum: &Spectrum, window: Taper) -> Result<f64> {
         let Size { samples, chirps, channels } = self.size;
-        let mut planner = FftPlanner::new();
-        let (mut error, mut norm) = (0.0, f64::MIN_POSITIVE);
+        let (mut planner, mut pairs) = (FftPlanner::new(), Vec::new());
+        let weight =
+            |i: usize| window.weight(i % samples, samples) * window.weight(i / samples, chirps);
         for channel in [0, channels - 1] {
-            let mut rows: Vec<_> = self
-                .channels(channel..channel + 1)
-                .into_iter()
-                .map(|x| f64::from(x).into())
-                .collect();
+            let rows = self.channels(channel..channel + 1).into_iter().enumerate();
+            let mut rows: Vec<Complex64> =
+                rows.map(|(i, x)| (f64::from(x) * weight(i)).into()).collect();
             planner.plan_fft_forward(samples).process(&mut rows);
             for range in 0..self.size.ranges() {
-                let mut expected: Vec<Complex64> =
+                let mut column: Vec<_> =
                     rows.iter().skip(range).step_by(samples).copied().collect();
-                planner.plan_fft_forward(chirps).process(&mut expected);
-                let actual = &spectrum[(channel * self.size.ranges() + range) * chirps..];
-                for (actual, expected) in actual.iter().zip(expected) {
-                    error +=
-                        (Complex64::new(actual.re.into(), actual.im.into()) - expected).norm_sqr();
-                    norm += expected.norm_sqr();
-                }
+                planner.plan_fft_forward(chirps).process(&mut column);
+                let first = (channel * self.size.ranges() + range) * chirps;
+                pairs.extend(
+                    (first..).zip(column).map(|(i, expected)| spectrum.beside(i, expected)),
+                );
             }
         }
-        (error / norm).sqrt()
+        crate::common::check("the spectrum", pairs)
     }
 }

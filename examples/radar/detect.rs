@@ -1,8 +1,7 @@
 //! Picks the targets out of a spectrum.
 
-use wgfft::Complex32;
-
 use crate::cube::Size;
+use crate::spectrum::Spectrum;
 
 /// How many times the power of the map's median cell a target has: 15 dB.
 const OVER_NOISE: f64 = 30.0;
@@ -25,14 +24,10 @@ pub struct PowerMap {
 }
 
 impl PowerMap {
-    pub fn new(spectrum: &[Complex32], size: Size) -> Self {
-        let mut power = vec![0.0; size.ranges() * size.chirps];
-        for channel in spectrum.chunks(power.len()) {
-            power
-                .iter_mut()
-                .zip(channel)
-                .for_each(|(sum, bin)| *sum += f64::from(bin.norm()).powi(2));
-        }
+    pub fn new(spectrum: &Spectrum, size: Size) -> Self {
+        let cells = size.ranges() * size.chirps;
+        let mut power = vec![0.0; cells];
+        (0..size.channels * cells).for_each(|i| power[i % cells] += spectrum.bin(i).norm_sqr());
         Self { power, size }
     }
 

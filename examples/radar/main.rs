@@ -5,15 +5,17 @@ mod common;
 mod cube;
 mod detect;
 mod range_doppler;
+mod spectrum;
 
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Parser;
 
 use common::heat_map::HeatMap;
+use common::options::{Level, Taper};
 use cube::{Cube, Size};
 use detect::PowerMap;
 use range_doppler::RangeDoppler;
@@ -44,6 +46,12 @@ struct Args {
     spectrum: Option<PathBuf>,
     #[arg(long, value_name = "FILE", default_value = "radar.png")]
     png: PathBuf,
+    /// What the samples are multiplied by, along the chirp and from chirp to chirp
+    #[arg(long, default_value = "none")]
+    window: Taper,
+    /// Store and save one f32 for each bin, in place of its complex value
+    #[arg(long)]
+    form: Option<Level>,
     /// Print the plans
     #[arg(long)]
     explain: bool,
@@ -57,7 +65,7 @@ fn radar(args: Args) -> Result<()> {
     let size = args.size()?;
     common::ensure_distinct(args.input.iter().chain(&args.spectrum).chain([&args.png]))?;
     let max_bytes = args.max_memory.map_or(u64::MAX, |mib| mib.saturating_mul(1 << 20));
-    let job = RangeDoppler::new(common::open_gpu()?, size, max_bytes)?;
+    let job = RangeDoppler::new(common::open_gpu()?, size, max_bytes, args.window, args.form)?;
     let cube = match &args.input {
         Some(path) => Cube::read(path, size)?,
         None => Cube::synthetic(size)?,
@@ -67,11 +75,7 @@ fn radar(args: Args) -> Result<()> {
     }
 
     let spectrum = job.run(&cube)?;
-    let error = cube.spot_check(&spectrum);
-    ensure!(
-        error <= 1e-5,
-        "the spectrum differs from rustfft's, with a relative error of {error:.1e}"
-    );
+    let error = cube.spot_check(&spectrum, args.window)?;
     println!("checked against rustfft: relative error {error:.1e}");
 
     let map = PowerMap::new(&spectrum, size);
@@ -91,7 +95,9 @@ fn radar(args: Args) -> Result<()> {
     };
     let png = picture.png()?;
     let mut files = vec![(args.png.as_path(), &png[..])];
-    files.extend(args.spectrum.as_deref().map(|path| (path, bytemuck::cast_slice(&spectrum))));
+    files.extend(
+        args.spectrum.as_deref().map(|path| (path, bytemuck::cast_slice(&spectrum.numbers))),
+    );
     common::save(&files)?;
     let mut report = std::io::stdout().lock();
     for (range, doppler) in &targets {

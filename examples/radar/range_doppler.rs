@@ -3,9 +3,11 @@
 use std::fmt;
 
 use anyhow::{Result, ensure};
-use wgfft::{Complex32, Context, Plan, Transform};
+use wgfft::{Complex32, Context, Form, Plan, Transform};
 
+use crate::common::options::{Level, Taper};
 use crate::cube::{Cube, Size};
+use crate::spectrum::Spectrum;
 
 pub struct RangeDoppler {
     gpu: Context,
@@ -13,10 +15,17 @@ pub struct RangeDoppler {
     doppler: Plan,
     /// The channels that go through together: all of them, if they fit.
     group: usize,
+    level: Option<Level>,
 }
 
 impl RangeDoppler {
-    pub fn new(gpu: Context, size: Size, max_bytes: u64) -> Result<Self> {
+    pub fn new(
+        gpu: Context,
+        size: Size,
+        max_bytes: u64,
+        window: Taper,
+        level: Option<Level>,
+    ) -> Result<Self> {
         let (Size { samples, chirps, .. }, ranges) = (size, size.ranges());
         let group = channels_that_fit(&gpu, size, max_bytes)?;
 
@@ -28,33 +37,39 @@ impl RangeDoppler {
         let doppler = Transform::c2c(&[chirps, group, ranges])
             .axes(&[0])
             .input_strides(&rows)
-            .output_strides(&[1, ranges * chirps, chirps]);
+            .output_strides(&[1, ranges * chirps, chirps])
+            .output_form(level.map_or(Form::Value, Level::form));
 
-        Ok(Self { range: gpu.plan(&range)?, doppler: gpu.plan(&doppler)?, gpu, group })
+        let (range, doppler) =
+            (gpu.plan(&window.apply(range, 2))?, gpu.plan(&window.apply(doppler, 0))?);
+        Ok(Self { gpu, range, doppler, group, level })
     }
 
-    /// The spectrum, as `[channel][range bin][Doppler bin]`.
-    pub fn run(&self, cube: &Cube) -> Result<Vec<Complex32>> {
-        let Self { gpu, range, doppler, group } = self;
-        let Size { chirps, channels, .. } = cube.size;
+    pub fn run(&self, cube: &Cube) -> Result<Spectrum> {
+        let Self { gpu, range, doppler, group, level } = self;
+        let channels = cube.size.channels;
+        let numbers_per_channel = doppler.output().span_bytes() as usize / size_of::<f32>() / group;
+        let samples = gpu.buffer::<f32>(range.input().span())?;
         let rows = gpu.buffer::<Complex32>(range.output().span())?;
-        let map = gpu.buffer::<Complex32>(doppler.output().span())?;
+        let map = gpu.buffer::<f32>(group * numbers_per_channel)?;
 
-        let mut spectrum = Vec::new();
+        let mut numbers = vec![0.0; channels * numbers_per_channel];
         for next in (0..channels).step_by(*group) {
             // The last group steps back to be a whole one, and so needs no plans of its own.
             let first = next.min(channels - group);
-            let samples = gpu.upload(&cube.channels(first..first + group))?;
+            gpu.write(&samples, &cube.channels(first..first + group))?;
 
             let mut encoder = gpu.device().create_command_encoder(&Default::default());
             range.encode(&mut encoder, &samples, &rows)?;
             doppler.encode(&mut encoder, &rows, &map)?;
             gpu.queue().submit([encoder.finish()]);
 
-            spectrum.truncate(first * cube.size.ranges() * chirps);
-            spectrum.extend(gpu.download::<Complex32>(&map)?);
+            gpu.read(
+                &map,
+                &mut numbers[first * numbers_per_channel..][..group * numbers_per_channel],
+            )?;
         }
-        Ok(spectrum)
+        Ok(Spectrum { numbers, level: *level })
     }
 }
 
@@ -65,8 +80,8 @@ impl fmt::Display for RangeDoppler {
 }
 
 fn channels_that_fit(gpu: &Context, size: Size, max_bytes: u64) -> Result<usize> {
-    // The rows are the largest array. The samples and the map are half that each, and so is the
-    // copy that each travels through.
+    // The rows are the largest array. The samples and the map are half that each, and the
+    // staging that each travels through is no more.
     let rows_bytes = (size.chirps * size.samples * size_of::<Complex32>()) as u64;
     let all_bytes = 3 * rows_bytes;
     ensure!(

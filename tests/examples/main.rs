@@ -1,5 +1,6 @@
 //! The example programs, run as a user runs them.
 
+mod jobs;
 mod npy;
 #[path = "../support/oracle.rs"]
 #[allow(dead_code, reason = "the library's tests use the rest")]

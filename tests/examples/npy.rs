@@ -11,7 +11,15 @@ fn npy(descr: &str, fortran: bool, shape: &[usize], data: &[u8]) -> Vec<u8> {
 
 /// Runs a function on a file, and returns the result's type, shape and numbers.
 fn run(function: &str, file: &[u8], options: &str) -> (String, Vec<u64>, Vec<f64>) {
-    let shell = Shell::new();
+    run_with(&Shell::new(), function, file, options)
+}
+
+fn run_with(
+    shell: &Shell,
+    function: &str,
+    file: &[u8],
+    options: &str,
+) -> (String, Vec<u64>, Vec<f64>) {
     shell.write("in.npy", file);
     shell.succeed(&format!("npy {function} in.npy out.npy {options}"));
     let result: Vec<u8> = shell.read("out.npy");
@@ -108,6 +116,46 @@ fn types_orders_and_byte_orders_are_read_as_numpy_reads_them() {
     assert_result(run("rfft", &bytes, "--single"), "<c8", &[2, 2], &expected, 1.0);
 }
 
+/// The right values are SciPy's.
+#[test]
+fn convolve_and_correlate_have_scipys_modes_types_and_broadcasting() {
+    let shell = Shell::new();
+    let signal =
+        npy("<f4", false, &[2, 3], bytemuck::cast_slice(&[1.0_f32, 2.0, 3.0, 4.0, 5.0, 6.0]));
+    // [[1, 10], [100, 0]], and [[i, 1]].
+    shell.write("real", &npy("|u1", true, &[2, 2], &[1, 100, 10, 0]));
+    shell.write(
+        "complex",
+        &npy("<c8", false, &[1, 2], bytemuck::cast_slice(&[0.0_f32, 1.0, 1.0, 0.0])),
+    );
+    let check = |function, options, descr, shape: &[u64], expected: &[i32]| {
+        let expected = Vec::from_iter(expected.iter().map(|&x| f64::from(x)));
+        assert_result(run_with(&shell, function, &signal, options), descr, shape, &expected, 1.0);
+    };
+    check(
+        "convolve",
+        "--kernel real",
+        "<f8",
+        &[3, 4],
+        &[1, 12, 23, 30, 104, 245, 356, 60, 400, 500, 600, 0],
+    );
+    check(
+        "convolve",
+        "--kernel real --mode same --axes 1",
+        "<f8",
+        &[2, 3],
+        &[1, 12, 23, 400, 500, 600],
+    );
+    check("correlate", "--kernel real --mode valid", "<f8", &[1, 2], &[421, 532]);
+    check(
+        "correlate",
+        "--kernel complex --mode valid",
+        "<c8",
+        &[2, 2],
+        &[2, -1, 3, -2, 5, -4, 6, -5],
+    );
+}
+
 #[test]
 fn an_empty_batch_gives_an_empty_array() {
     assert_result(
@@ -128,6 +176,8 @@ fn bad_input_is_refused() {
         ("scalar", "<f4", &[], 4),
         ("text", "<U1", &[4], 16),
         ("none", "<f4", &[3, 0], 0),
+        ("wide", "<f4", &[1, 2], 8),
+        ("vast", "<f4", &[1 << 32, 1 << 32], 16),
     ] {
         shell.write(name, &npy(descr, false, shape, &vec![0; bytes]));
     }
@@ -146,7 +196,12 @@ fn bad_input_is_refused() {
         ("fft", "good --last 4", "irfft only"),
         ("rfft", "good", "complex"),
         ("irfft", "good", "--last"),
-        ("irfft", "good --last 999999999999", "largest buffer"),
+        ("irfft", "good --last 999999999999", "the most that kernels can index"),
+        ("fft", "vast", "more bytes than can be addressed"),
+        ("fft", "good --kernel good", "convolve and correlate only"),
+        ("convolve", "good", "--kernel"),
+        ("convolve", "good --kernel scalar", "as many axes"),
+        ("correlate", "good --kernel wide --mode valid", "within the other"),
     ] {
         shell.refuse(&format!("npy {function} {arguments} out.npy"), cause, "out.npy");
     }

@@ -23,6 +23,17 @@ fn it_finds_the_scenes_targets_in_two_dispatches_and_draws_them() {
 }
 
 #[test]
+fn a_window_and_a_form_cost_no_dispatch() {
+    let (shell, plain) = (Shell::new(), Shell::new().succeed("radar"));
+    for options in ["--window hann --form decibels", "--window blackman --form power"] {
+        let output = shell.succeed(&format!("radar --explain --spectrum out {options}"));
+        assert_eq!(targets(&output), targets(&plain));
+        assert_eq!(output.lines().filter(|&line| line == "dispatches: 1").count(), 2);
+        assert_eq!(shell.read::<f32>("out").len(), 4 * 128 * 128);
+    }
+}
+
+#[test]
 fn the_spectrum_is_right_whole_and_in_groups_of_channels() {
     // 1 MiB holds two of these channels, so the last group overlaps the one before it.
     let (chirps, channels, samples) = (120, 5, 135);

@@ -102,6 +102,17 @@ fn any_size_of_frame_will_do() {
 }
 
 #[test]
+fn any_window_form_and_hop_will_do() {
+    let file = wav(MONO, &Vec::from_iter((0..3000).map(|i| tone(2000.0, i))));
+    for options in [
+        "--window none --form decibels --hop 77",
+        "--window hamming --form magnitude --hop 99999999999999",
+    ] {
+        assert_eq!(strongest(&file, options), "strongest: 2000.00 Hz");
+    }
+}
+
+#[test]
 fn a_short_file_is_padded_and_an_offset_is_no_tone() {
     let samples: Vec<_> = (0..300).map(|i| 0.7 + 0.1 * tone(2000.0, i)).collect();
     assert_eq!(strongest(&wav(MONO, &samples), ""), "strongest: 2000.00 Hz");

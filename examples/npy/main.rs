@@ -1,6 +1,9 @@
-//! NumPy's `fftn`, `ifftn`, `rfftn` and `irfftn`, from one `.npy` file to another.
+//! NumPy's transforms and SciPy's convolutions, from one `.npy` file to another.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod filtering;
+mod fourier;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -9,11 +12,11 @@ use std::process::ExitCode;
 use anyhow::{Context as _, Result, ensure};
 use clap::{Parser, ValueEnum};
 use npyz::AutoSerialize;
-use wgfft::{Complex32, Complex64, Element, ElementType, Norm, Plan, Precision, Transform, wgpu};
+use wgfft::{Complex32, Complex64, Element, ElementType, Plan, Precision, wgpu};
 
 use common::npy::{self, Array};
 
-/// Does to a .npy file what numpy.fft.fftn and its kin do, on the GPU.
+/// Does to a .npy file what numpy.fft.fftn, scipy.signal.fftconvolve and their kin do, on the GPU.
 #[derive(Parser)]
 struct Args {
     function: Function,
@@ -24,12 +27,18 @@ struct Args {
     /// Negative ones count from the end. rfft and irfft halve the last one listed [default: all]
     #[arg(long, value_name = "A[,B..]", value_delimiter = ',', allow_hyphen_values = true)]
     axes: Option<Vec<isize>>,
-    /// Which direction is divided by the number of points
-    #[arg(long, default_value = "backward")]
-    norm: Normalisation,
+    /// Which direction is divided by the number of points [default: backward]
+    #[arg(long)]
+    norm: Option<Normalisation>,
     /// The real length of irfft's halved axis [default: 2 * (bins - 1)]
     #[arg(long, value_name = "N")]
     last: Option<NonZeroUsize>,
+    /// What to convolve or correlate with
+    #[arg(long, value_name = "K.npy")]
+    kernel: Option<PathBuf>,
+    /// Which of their results to keep [default: full]
+    #[arg(long)]
+    mode: Option<Extent>,
     /// Compute and save in single precision, whatever the file's
     #[arg(long)]
     single: bool,
@@ -44,6 +53,15 @@ enum Function {
     Ifft,
     Rfft,
     Irfft,
+    Convolve,
+    Correlate,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Extent {
+    Full,
+    Same,
+    Valid,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -58,14 +76,19 @@ fn main() -> ExitCode {
 }
 
 fn npy(args: Args) -> Result<()> {
+    ensure!(args.last.is_none() || args.function == Function::Irfft, "--last is for irfft only");
     let mut array = npy::read(&args.input)?;
-    let transform = args.transform(&array)?;
+    let filters = matches!(args.function, Function::Convolve | Function::Correlate);
+    let kernel = filters.then(|| args.read_kernel()).transpose()?;
+    let transform = match &kernel {
+        Some(kernel) => args.filtering(&array, kernel)?,
+        None => args.fourier(&array)?,
+    };
     let gpu = common::open_gpu()?;
-    let is_single = args.single || array.is_single;
+    let is_single = args.single || array.is_single && kernel.as_ref().is_none_or(|it| it.is_single);
     ensure!(
         is_single || gpu.device().features().contains(wgpu::Features::SHADER_F64),
-        "{} calls for double precision, which this device lacks: add --single",
-        args.input.display()
+        "the data calls for double precision, which this device lacks: add --single"
     );
     let precision = if is_single { Precision::Single } else { Precision::Double };
     let plan = gpu.plan(&transform.precision(precision))?;
@@ -74,9 +97,11 @@ fn npy(args: Args) -> Result<()> {
         println!("{plan}");
     }
 
-    let job = Job { plan: &plan, values: &array.values, output: &args.output };
+    let job = Job { plan: &plan, array: &array, kernel: kernel.as_ref(), output: &args.output };
     let narrow = |z: &Complex64| Complex32::new(z.re as f32, z.im as f32);
     match (plan.input().element(), plan.output().element()) {
+        (ElementType::F32, ElementType::F32) => job.run::<_, f32>(|z| z.re as f32),
+        (ElementType::F64, ElementType::F64) => job.run::<_, f64>(|z| z.re),
         (ElementType::F32, _) => job.run::<_, Complex32>(|z| z.re as f32),
         (ElementType::F64, _) => job.run::<_, Complex64>(|z| z.re),
         (_, ElementType::F32) => job.run::<_, f32>(narrow),
@@ -88,7 +113,8 @@ fn npy(args: Args) -> Result<()> {
 
 struct Job<'a> {
     plan: &'a Plan,
-    values: &'a [Complex64],
+    array: &'a Array,
+    kernel: Option<&'a Array>,
     output: &'a Path,
 }
 
@@ -97,51 +123,16 @@ impl Job<'_> {
         &self,
         convert: fn(&Complex64) -> I,
     ) -> Result<()> {
-        let result: Vec<O> = self.plan.run(&Vec::from_iter(self.values.iter().map(convert)))?;
+        let converted = |array: &Array| Vec::from_iter(array.values.iter().map(convert));
+        if let Some(kernel) = self.kernel {
+            self.plan.set_filter(&converted(kernel))?;
+        }
+        let result: Vec<O> = self.plan.run(&converted(self.array))?;
         npy::save(self.output, self.plan.output().shape(), &result)
     }
 }
 
 impl Args {
-    fn transform(&self, array: &Array) -> Result<Transform> {
-        let (mut shape, axes) = (array.shape.clone(), self.axes(array.shape.len())?);
-        let mut input_shape = shape.clone();
-        ensure!(
-            self.last.is_none() || self.function == Function::Irfft,
-            "--last is for irfft only"
-        );
-        let transform = match self.function {
-            Function::Fft => Transform::c2c(&shape),
-            Function::Ifft => Transform::c2c(&shape).inverse(),
-            Function::Rfft => {
-                ensure!(
-                    !array.is_complex,
-                    "{} is complex, but rfft takes reals: use fft",
-                    self.input.display()
-                );
-                Transform::r2c(&shape)
-            }
-            Function::Irfft => {
-                let (halved, bins) = (axes[axes.len() - 1], shape[axes[axes.len() - 1]]);
-                ensure!(bins > 0, "axis {halved} of the shape {shape:?} has no bins");
-                ensure!(
-                    bins > 1 || self.last.is_some(),
-                    "axis {halved} has a single bin: give its real length with --last"
-                );
-                shape[halved] = self.last.map_or(2 * (bins - 1), NonZeroUsize::get);
-                input_shape[halved] = shape[halved] / 2 + 1;
-                Transform::c2r(&shape)
-            }
-        };
-        // Fortran order is only a matter of strides.
-        let transform = transform.input_strides(&array.strides_for(&input_shape));
-        Ok(transform.axes(&axes).normalize(match self.norm {
-            Normalisation::Backward => Norm::Backward,
-            Normalisation::Ortho => Norm::Ortho,
-            Normalisation::Forward => Norm::Forward,
-        }))
-    }
-
     fn axes(&self, rank: usize) -> Result<Vec<usize>> {
         ensure!(rank > 0, "{} holds a single number, which has no axis", self.input.display());
         let Some(axes) = &self.axes else { return Ok((0..rank).collect()) };

@@ -1,0 +1,146 @@
+//! Times the jobs of `docs/guide.md`, each after a check of its result. It needs 7 GiB on the
+//! host and 3 on the device. `scripts/compare_jobs.py` sets CUDA's times beside these.
+
+#[path = "../suite/clock.rs"]
+mod clock;
+#[path = "../../tests/support/oracle.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
+mod oracle;
+mod probe;
+#[path = "../../examples/common/timing.rs"]
+mod timing;
+
+use anyhow::{Result, ensure};
+use bytemuck::{cast_slice, cast_slice_mut};
+use wgfft::cufft::{PlanMany, Type};
+use wgfft::wgpu::{Buffer, Features, MapMode};
+use wgfft::{Complex32, Complex64, Context, Mode, Norm, Plan, Transform};
+
+use oracle::{Kind, relative_error};
+use timing::median_time;
+
+/// 256 MiB of complex numbers.
+const POINTS: usize = 1 << 25;
+
+fn main() -> Result<()> {
+    let gpu = &Context::with_features(Features::MAPPABLE_PRIMARY_BUFFERS)?;
+    eprintln!("adapter: {gpu}");
+    println!("job\twgfft_us");
+    for (job, shape) in [("1024", &[1024][..]), ("4096", &[4096]), ("1024x1024", &[1024, 1024])] {
+        report(&format!("convolve-{job}"), convolve(gpu, shape)?);
+    }
+    report("host-to-host", host_to_host(gpu)?);
+    radar(gpu)?;
+    report("seismic-lines", seismic(gpu, 1)?);
+    report("seismic-planes", seismic(gpu, 84)?);
+    latency(&gpu.spinning())
+}
+
+fn report(job: &str, microseconds: f64) {
+    println!("{job}\t{microseconds:.1}");
+}
+
+fn convolve(gpu: &Context, shape: &[usize]) -> Result<f64> {
+    let (points, axes) = (shape.iter().product::<usize>(), Vec::from_iter(0..shape.len()));
+    let plan = gpu
+        .plan(&Transform::convolve_complex(shape, shape, Mode::Circular).batch(POINTS / points))?;
+    let taps = oracle::noise(2 * points, 2);
+    plan.set_filter::<Complex32>(cast_slice(&taps))?;
+    let filter = Kind::C2c.of_array(shape, &axes, &taps);
+    on_the_device(gpu, &plan, shape.len(), Some(&gpu.buffer::<Complex32>(POINTS)?), |signal| {
+        let mut spectrum = Kind::C2c.of_array(shape, &axes, signal);
+        let pairs = cast_slice_mut::<_, Complex64>(&mut spectrum)
+            .iter_mut()
+            .zip(cast_slice::<_, Complex64>(&filter));
+        pairs.for_each(|(bin, factor)| *bin *= factor / points as f64);
+        Kind::InverseC2c.of_array(shape, &axes, &spectrum)
+    })
+}
+
+fn host_to_host(gpu: &Context) -> Result<f64> {
+    let plan = gpu.plan(&Transform::c2c(&[1024]).batch(POINTS / 1024))?;
+    let input = probe::samples(2 * POINTS);
+    let mut output: Vec<Complex32> = plan.run::<Complex32, _>(cast_slice(&input))?;
+    probe::check(&plan, 1, [&input, cast_slice(&output)], |row| Kind::C2c.of_rows(1024, row))?;
+    let time = median_time(5, || plan.run_into::<Complex32, _>(cast_slice(&input), &mut output))?;
+    Ok(time.as_secs_f64() * 1e6)
+}
+
+/// The Doppler step of `radar --full`, the same on packed rows, and the form it had in CUDA.
+fn radar(gpu: &Context) -> Result<()> {
+    let rows = Transform::c2c(&[96, 256, 1024]).axes(&[2]);
+    let of_row = |row: &[f32]| Kind::C2c.of_rows(1024, row);
+    for (job, transform) in
+        [("contiguous", rows.clone()), ("strided", rows.input_strides(&[512, 1, 49152]))]
+    {
+        let plan = gpu.plan(&transform)?;
+        let mut sources = vec![("", gpu.buffer::<Complex32>(plan.input().span())?)];
+        match gpu.mappable_buffer::<Complex32>(plan.input().span(), MapMode::Read) {
+            Ok(in_host_memory) => sources.push(("-mapped", in_host_memory)),
+            Err(error) => eprintln!("doppler-{job}-mapped: {error}"),
+        }
+        for (place, source) in sources {
+            report(
+                &format!("doppler-{job}{place}"),
+                on_the_device(gpu, &plan, 1, Some(&source), of_row)?,
+            );
+        }
+    }
+    let call =
+        PlanMany::new(Type::C2C, &[1024], 24576).input(&[1024], 24576, 1).output(&[1024], 1, 1024);
+    let plan = gpu.plan(&call.in_place().forward()?.normalize(Norm::Ortho))?;
+    let time =
+        on_the_device(gpu, &plan, 1, None, |row| of_row(row).iter().map(|x| x / 32.0).collect())?;
+    report("doppler-in-place", time);
+    Ok(())
+}
+
+/// The first `rows` of each plane, for frequencies 1 to 271.
+fn seismic(gpu: &Context, rows: usize) -> Result<f64> {
+    let (shape, plane) = ([rows, 1680], 84 * 1680);
+    let all = (Transform::c2c(&shape).batch(2710).inverse().normalize(Norm::Ortho).in_place())
+        .input_strides(&[plane, 1680, 1])
+        .output_strides(&[plane, 1680, 1])
+        .input_offset(10 * plane)
+        .output_offset(10 * plane);
+    let scale = ((rows * 1680) as f64).sqrt();
+    on_the_device(gpu, &gpu.plan(&all)?, 2, None, |plane| {
+        Kind::InverseC2c.of_array(&shape, &[0, 1], plane).iter().map(|x| x / scale).collect()
+    })
+}
+
+fn latency(gpu: &Context) -> Result<()> {
+    let (plan, samples) = (gpu.plan(&Transform::r2c(&[2048]))?, oracle::noise(2048, 3));
+    let mut bins: Vec<Complex32> = plan.run(&samples)?;
+    let error = relative_error(
+        cast_slice::<_, f32>(&bins).iter().copied().zip(Kind::R2c.of_rows(2048, &samples)),
+    );
+    ensure!(error <= 3e-7, "the error is {error:.1e} in\n{plan}");
+
+    let bound = plan.bind(&gpu.upload(&samples)?, &gpu.upload(&bins)?)?;
+    let submit = median_time(5001, || bound.submit().and_then(|()| gpu.wait()))?;
+    report("small-submit-and-wait", submit.as_secs_f64() * 1e6);
+    report(
+        "small-host-to-host",
+        median_time(5001, || plan.run_into(&samples, &mut bins))?.as_secs_f64() * 1e6,
+    );
+    Ok(())
+}
+
+/// Checks and times a complex plan on noise. With no `source` it runs in place.
+fn on_the_device(
+    gpu: &Context,
+    plan: &Plan,
+    rank: usize,
+    source: Option<&Buffer>,
+    expected: impl Fn(&[f32]) -> Vec<f64>,
+) -> Result<f64> {
+    let input = probe::samples(2 * plan.input().span());
+    let sink = gpu.buffer::<Complex32>(plan.output().span())?;
+    gpu.write(source.unwrap_or(&sink), &input)?;
+    let bound =
+        source.map_or_else(|| plan.bind_in_place(&sink), |source| plan.bind(source, &sink))?;
+    bound.submit()?;
+    probe::check(plan, rank, [&input, &gpu.download(&sink)?], expected)?;
+    clock::time(gpu, |pass| bound.dispatch(pass))
+}

@@ -1,0 +1,64 @@
+//! Windows and output forms, as command-line options.
+
+use std::f64::consts::TAU;
+
+use clap::ValueEnum;
+use wgfft::{Form, Transform, Window};
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Taper {
+    None,
+    Hann,
+    Hamming,
+    Blackman,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Level {
+    Magnitude,
+    Power,
+    Decibels,
+}
+
+impl Taper {
+    pub fn apply(self, transform: Transform, axis: usize) -> Transform {
+        match self {
+            Self::None => transform,
+            Self::Hann => transform.window(axis, Window::HANN),
+            Self::Hamming => transform.window(axis, Window::HAMMING),
+            Self::Blackman => transform.window(axis, Window::BLACKMAN),
+        }
+    }
+
+    /// The same on the CPU, for checks.
+    pub fn weight(self, point: usize, length: usize) -> f64 {
+        let terms: &[f64] = match self {
+            Self::Hann if length > 1 => &[0.5, -0.5],
+            Self::Hamming if length > 1 => &[0.54, -0.46],
+            Self::Blackman if length > 1 => &[0.42, -0.5, 0.08],
+            _ => &[1.0],
+        };
+        let term =
+            |(k, size): (usize, &f64)| size * (TAU * (k * point) as f64 / length as f64).cos();
+        terms.iter().enumerate().map(term).sum()
+    }
+}
+
+impl Level {
+    pub fn form(self) -> Form {
+        match self {
+            Self::Magnitude => Form::Magnitude,
+            Self::Power => Form::Power,
+            Self::Decibels => Form::Decibels,
+        }
+    }
+
+    /// Of a value in this form.
+    pub fn power(self, value: f64) -> f64 {
+        match self {
+            Self::Magnitude => value * value,
+            Self::Power => value,
+            Self::Decibels => 10_f64.powf(value / 10.0),
+        }
+    }
+}

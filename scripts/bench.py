@@ -1,0 +1,48 @@
+"""What the comparisons with CUDA share: a clock, and a way to run one of wgfft's benchmarks."""
+
+import csv
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import cupy
+
+ROOT = Path(__file__).resolve().parent.parent
+WARM_UP_SECONDS = 0.3
+RUNS = 5
+EXECUTIONS_PER_RUN = 10
+
+Execution = Callable[[], object]
+
+
+def microseconds(execute: Execution) -> float:
+    """The time of one execution, in the median run."""
+
+    def run() -> float:
+        start, end = cupy.cuda.Event(), cupy.cuda.Event()
+        execute()  # Keeps the card busy while Python queues the timed ones.
+        start.record()
+        for _ in range(EXECUTIONS_PER_RUN):
+            execute()
+        end.record()
+        end.synchronize()
+        return float(cupy.cuda.get_elapsed_time(start, end)) * 1e3 / EXECUTIONS_PER_RUN
+
+    warm_at = time.monotonic() + WARM_UP_SECONDS
+    while time.monotonic() < warm_at:
+        run()
+    return statistics.median(run() for _ in range(RUNS))
+
+
+def run_benchmark(name: str, binary: Path | None, paths: list[Path]) -> list[dict[str, str]]:
+    """The rows that it prints. Cargo builds it, unless a binary is given."""
+    cargo = ["cargo", "bench", "--manifest-path", str(ROOT / "Cargo.toml"), "--bench", name, "--"]
+    command = [str(binary.resolve())] if binary else cargo
+    command += [str(path.resolve()) for path in paths]
+    result = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    if result.returncode != 0:
+        sys.exit(f"{result.stdout}error: the benchmark failed")
+    return list(csv.DictReader(result.stdout.splitlines(), delimiter="\t"))

@@ -1,0 +1,38 @@
+//! The examples that check their own results, and fail if one is wrong.
+
+use crate::shell::{Shell, assert_refusal};
+
+/// The numbers on the first line that starts with `label`.
+fn figures(output: &str, label: &str) -> Vec<f64> {
+    let line = output.lines().find_map(|line| line.trim_start().strip_prefix(label));
+    line.expect(output).split_whitespace().filter_map(|word| word.parse().ok()).collect()
+}
+
+#[test]
+fn convolution_takes_one_dispatch_and_profiles_it() {
+    let output = Shell::new().succeed("convolution --explain");
+    assert!(output.contains("\ndispatches: 1\n"), "{output}");
+    assert!(figures(&output, "checked against the direct sum")[0] <= 4e-7, "{output}");
+    assert_eq!(figures(&output, "1 ")[2], 400.0, "{output}");
+}
+
+#[test]
+fn transfers_times_each_step_of_both_ways() {
+    let output = Shell::new().succeed("transfers --mib 9");
+    assert_eq!(["copies", "mapped", "streamed"].map(|way| figures(&output, way).len()), [4, 4, 1]);
+}
+
+#[test]
+fn seismic_agrees_with_itself_in_both_readings_and_within_its_memory() {
+    let output = Shell::new().succeed("seismic --max-memory 80");
+    assert!(output.contains("80 lines:") && output.contains("80 planes:"), "{output}");
+    assert_eq!(output.matches("all agree").count(), 2, "{output}");
+    let refusal = Shell::new().command("seismic --max-memory 1").output().unwrap();
+    assert_refusal(&refusal, "--max-memory is 1 MiB");
+}
+
+#[test]
+fn latency_has_six_times_for_each_direction() {
+    let output = Shell::new().succeed("latency --sleep");
+    assert_eq!(["R2C  2048", "C2R  2048"].map(|row| figures(&output, row).len()), [6, 6]);
+}
