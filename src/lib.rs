@@ -46,3 +46,7 @@ pub use num_complex::{self, Complex32, Complex64};
 pub use transform::{Layout, Mode, Norm, Transform};
 pub use wgpu;
 pub use window::Window;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/guide.md")]
+struct Guide;
