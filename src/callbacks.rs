@@ -22,7 +22,7 @@ use std::sync::Arc;
 /// - Uniform and storage buffers go in `@group(1)`, and
 ///   [`Plan::with_binding`](crate::Plan::with_binding) fills them.
 /// - A load may be called more than once for an element. A store is called exactly once.
-/// - Names that start with `wgfft_` are taken.
+/// - At module scope, the names of WGSL's built-ins and those that start with `wgfft_` are taken.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Callbacks {

@@ -42,6 +42,10 @@ pub fn callback_signature(callback: &Callback, side: usize) -> String {
     signature(callback, side, &index)
 }
 
+pub fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
 impl Kernel {
     pub fn callback(&self) -> Option<&Callback> {
         self.input.callback.as_ref().or(self.output.callback.as_ref())
@@ -53,7 +57,6 @@ impl Kernel {
 
     /// The caller's module and ours as one. Our names give way, so that the caller may use any.
     pub(super) fn joined(&self, source: &str, ours: &str) -> String {
-        let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
         let mut text = callback_module(source, self.precision);
         for piece in ours.split_inclusive(|c| !is_in_name(c)) {
             let is_ours = OUR_NAMES.contains(&piece.trim_end_matches(|c| !is_in_name(c)));

@@ -1,9 +1,12 @@
 //! Checks the caller's WGSL by itself, so that errors point at the caller's own lines.
 
-use naga::valid::{Capabilities, ValidationFlags, Validator};
-use naga::{AddressSpace, Function, GlobalVariable, Module, StorageAccess};
+use std::collections::BTreeSet;
 
-use super::call::{callback_module, callback_signature};
+use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
+use naga::valid::{Capabilities, ModuleInfo, ShaderStages, ValidationFlags, Validator};
+use naga::{AddressSpace, Function, GlobalVariable, Module, Span, StorageAccess};
+
+use super::call::{callback_module, callback_signature, is_in_name};
 use crate::callbacks::Callback;
 use crate::error::{ensure, error};
 use crate::{Precision, Result};
@@ -33,7 +36,17 @@ pub fn slots(callbacks: &[Option<Callback>; 2], precision: Precision) -> Result<
     let Some((_, Callback { source, .. })) = sides().next() else { return Ok(Vec::new()) };
     let mut text = callback_module(source, precision);
     text.extend(sides().map(|(side, callback)| model(callback, side)));
-    let module = parse(&text, source)?;
+    let (module, info) = parse(&text, source)?;
+    let taken =
+        taken_name(source, precision).map(|at| (at, "takes a name that kernels need: rename it"));
+    if let Some((span, fault)) = taken.or_else(|| misfit(&module, &info)) {
+        let (line, words) = (span.location(&text).line_number, text.as_str()[span].lines().next());
+        return Err(error!(
+            InvalidTransform,
+            "`{}`, at {PATH}:{line}, {fault}",
+            words.unwrap_or_default()
+        ));
+    }
     for (side, callback) in sides() {
         check_signature(&module, &text, callback, side)?;
     }
@@ -51,7 +64,7 @@ fn model(callback: &Callback, side: usize) -> String {
     format!("fn wgfft_model_{side}{signature} {{ return {result}; }}\n")
 }
 
-fn parse(text: &str, source: &str) -> Result<Module> {
+fn parse(text: &str, source: &str) -> Result<(Module, ModuleInfo)> {
     let invalid = |report: String| {
         error!(InvalidTransform, "the callbacks are not valid WGSL:\n{}", report.trim_end())
     };
@@ -65,8 +78,38 @@ fn parse(text: &str, source: &str) -> Result<Module> {
     })?;
     // What the device lacks is found when it compiles them.
     let verdict = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
-    verdict.map_err(|cause| invalid(cause.emit_to_string_with_path(text, PATH)))?;
-    Ok(module)
+    let info = verdict.map_err(|cause| invalid(cause.emit_to_string_with_path(text, PATH)))?;
+    Ok((module, info))
+}
+
+/// The first declaration that is valid WGSL by itself, but cannot join a kernel, and why not.
+fn misfit(module: &Module, info: &ModuleInfo) -> Option<(Span, &'static str)> {
+    let Module { functions, global_variables: variables, overrides, .. } = module;
+    let for_fragments = (functions.iter())
+        .filter(|&(handle, _)| !info[handle].available_stages.contains(ShaderStages::COMPUTE))
+        .map(|(handle, _)| (functions.get_span(handle), "cannot run in a compute shader"));
+    let unset = (overrides.iter())
+        .filter(|(_, it)| it.init.is_none())
+        .map(|(handle, _)| (overrides.get_span(handle), "has no value: give it one"));
+    let bound_twice = (variables.iter())
+        .filter(|(handle, it)| {
+            let mut earlier = variables.iter().take(handle.index());
+            it.binding.is_some() && earlier.any(|(_, other)| other.binding == it.binding)
+        })
+        .map(|(handle, _)| (variables.get_span(handle), "repeats another's @binding"));
+    for_fragments.chain(unset).chain(bound_twice).next()
+}
+
+/// Where the caller declares a name that kernels need. They would call its `sqrt` in place of WGSL's.
+fn taken_name(source: &str, precision: Precision) -> Option<Span> {
+    let is_needed = |word: &&str| BUILTIN_IDENTIFIERS.contains(word) || word.starts_with("wgfft_");
+    let words = BTreeSet::from_iter(source.split(|c| !is_in_name(c)).filter(is_needed));
+    // A parsed module has lost its untyped constants, so declare each again and see what clashes.
+    let mut text = callback_module(source, precision);
+    text.extend(words.iter().map(|word| format!("const {word} = 0;")));
+    let clash = naga::front::wgsl::parse_str(&text).err()?;
+    let places = clash.labels().map(|(span, _)| span);
+    places.last().filter(|_| clash.message().starts_with("redefinition"))
 }
 
 fn check_signature(module: &Module, text: &str, callback: &Callback, side: usize) -> Result<()> {

@@ -74,7 +74,8 @@ fn loading(wgsl: &str) -> wgfft::Result<Plan> {
 #[test]
 fn a_mistake_is_an_error_that_points_at_the_callers_line() {
     let head = "\nfn f(x: Real, i: array<u32, 1>) -> Real {\n";
-    let cases: [(String, &[&str]); 7] = [
+    let after = |declaration: &str| format!("{head}return x; }}\n{declaration}");
+    let cases: [(String, &[&str]); 15] = [
         (format!("{head}  return x * gain;\n}}"), &["callbacks:3:14", "return x * gain;"]),
         (format!("{head}  return i[0];\n}}"), &["callbacks:3", "return i[0];"]),
         (format!("{head}  return x;"), &["after the end of callbacks:3"]),
@@ -83,9 +84,21 @@ fn a_mistake_is_an_error_that_points_at_the_callers_line() {
             &["callbacks:3", "(value: Real, index: array<u32, 1>) -> Real"],
         ),
         ("fn g() {}".into(), &["no function `f`"]),
+        (after("@group(0) @binding(0) var<uniform> u: f32;"), &["`u`", "callbacks:4", "@group(1)"]),
+        (after("fn sqrt(x: Real) -> Real { return x; }"), &["`sqrt`", "callbacks:4"]),
+        (after("const min = 0.001;"), &["`min`", "callbacks:4"]),
+        (after("const max: f32 = 3;"), &["`max`", "callbacks:4"]),
+        (after("alias vec2 = vec3f;"), &["`vec2`", "callbacks:4"]),
+        (after("fn wgfft_main() {}"), &["`wgfft_main`", "callbacks:4"]),
+        (after("override k: f32;"), &["no value", "callbacks:4"]),
+        (format!("{head}return dpdx(x); }}"), &["compute shader", "callbacks:2"]),
         (
-            format!("{head}return x; }}\n@group(0) @binding(0) var<uniform> u: f32;"),
-            &["`u`", "callbacks:4", "@group(1)"],
+            after(
+                &["a", "b"]
+                    .map(|it| format!("@group(1) @binding(0) var<uniform> {it}: f32;"))
+                    .join("\n"),
+            ),
+            &["@binding", "callbacks:5"],
         ),
         (format!("var<workgroup> w: f32;{head}return x; }}"), &["`w`", "callbacks:1"]),
     ];
