@@ -82,12 +82,13 @@ impl Layout {
         Self { offset, span, ..self.clone() }
     }
 
-    /// The same elements from offset 0. If gaps make up most of it they are closed, and the axes
-    /// nest as before.
-    pub(super) fn compact(&self) -> Self {
+    /// The same elements from offset 0. Gaps are closed if they make up most of it, or take it past
+    /// `most_bytes`. The axes nest as before.
+    pub(super) fn compact(&self, most_bytes: u64) -> Self {
         let count = self.shape.iter().copied().fold(1, usize::saturating_mul);
         let shifted = self.with_offset(0);
-        if shifted.span / 2 <= count {
+        let slack = if shifted.span_bytes() <= most_bytes { 2 } else { 1 };
+        if shifted.span / slack <= count {
             return shifted;
         }
         let mut axes: Vec<_> = (0..self.shape.len()).collect();

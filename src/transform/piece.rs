@@ -4,9 +4,9 @@ use super::{Layout, Placement, Problem, are_distinct};
 
 impl Problem {
     /// A problem for blocks of this shape, each copied out of the host's slice into a buffer of its own.
-    pub fn piece(&self, shape: &[usize]) -> Self {
+    pub fn piece(&self, shape: &[usize], buffer_bytes: u64) -> Self {
         let Self { input, output, .. } = self.block(&[], shape);
-        let (input, output) = (input.compact(), output.compact());
+        let (input, output) = (input.compact(buffer_bytes), output.compact(buffer_bytes));
         let in_place = self.placement == Placement::InPlace;
         let is_cut =
             |axis: &usize| self.elastic.contains(axis) || shape[*axis] < self.shape()[*axis];

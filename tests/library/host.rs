@@ -66,6 +66,11 @@ fn only_the_elements_of_a_sparse_layout_travel() {
 }
 
 #[test]
+fn a_channel_that_fits_only_without_its_gaps_travels_packed() {
+    assert_right_on_the_host(&small(), Case::packed(Kind::C2c, &[4608, 2], &[0]));
+}
+
+#[test]
 fn in_place_no_piece_overwrites_a_later_ones_input() {
     let turning = Case {
         strides: [vec![1, 300], vec![60, 1]],
