@@ -14,7 +14,8 @@ fn octaves(x: Real) -> Real {
     let t = s * s;
     let tail = 1.0 / 11 + t * (1.0 / 13 + t * (1.0 / 15 + t * (1.0 / 17 + t / 19)));
     let arc = s * (1.0 + t * (1.0 / 3 + t * (1.0 / 5 + t * (1.0 / 7 + t * (1.0 / 9 + t * tail)))));
-    return near.y + Real(whole) + 2.8853900817779268 * arc;
+    let is_infinite = x > 0x1.fffffffffffffp1023;
+    return select(near.y + Real(whole) + 2.8853900817779268 * arc, x, is_infinite);
 }
 
 // `near` is a number, and the octaves that have been taken out of it. `factor` is 2 to the `count`.

@@ -87,13 +87,14 @@ fn magnitudes_and_decibels_are_right_over_the_whole_range() {
 }
 
 #[test]
-fn silence_has_a_finite_level_and_a_nan_stays_one() {
+fn silence_has_a_finite_level_and_what_is_not_finite_stays_so() {
     for (precision, floor) in [(Precision::Single, -759.0), (Precision::Double, -6153.0)] {
-        let points = [Complex64::ZERO, Complex64::new(f64::NAN, 1.0)];
+        let points = [Complex64::ZERO, Complex64::new(f64::NAN, 1.0), f64::INFINITY.into()];
         let [sizes, levels] =
             [Form::Magnitude, Form::Decibels].map(|form| formed(form, precision, &points));
         assert_eq!((sizes[0], levels[0].round()), (0.0, floor));
         assert!(sizes[1].is_nan() && levels[1].is_nan(), "{sizes:?} {levels:?}");
+        assert_eq!([sizes[2], levels[2]], [f64::INFINITY; 2]);
     }
 }
 
