@@ -78,7 +78,8 @@ impl Plan {
     }
 
     /// [Profiles](BoundPlan::profile) an execution on buffers of its own, after one to warm them.
-    /// Data that only the host can hold is represented by its first piece.
+    /// Data that only the host can hold is represented by its first piece. Callbacks run both times,
+    /// on the buffers that you have bound for them.
     pub fn profile(&self) -> Result<Profile> {
         block_on(self.profile_async())
     }

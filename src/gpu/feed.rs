@@ -13,6 +13,8 @@ use crate::{Element, Layout, Plan, Result};
 
 /// Transforms blocks as they come, and never makes their source wait. See [`Plan::feed`].
 ///
+/// A driver can still hold a push back: lavapipe takes no submit until the one before has finished.
+///
 /// ```
 /// use wgfft::{Complex32, Context, Transform};
 ///

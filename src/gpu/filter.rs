@@ -37,7 +37,8 @@ impl Plan {
     }
 
     /// Submits a new filter for a convolution, and returns at once. Executions that were submitted
-    /// before keep the old one. The plan's clones and bound plans share it.
+    /// before keep the old one. The plan's clones and bound plans share it, so a host run on
+    /// another thread may change filters between two of its pieces.
     pub fn set_filter<T: Element>(&self, filter: &[T]) -> Result<()> {
         let (problem, layout) = (&self.problem, self.filter_layout()?);
         ensure!(
