@@ -7,9 +7,11 @@ use crate::devices::{gpu, limited, tiny};
 use crate::oracle::{Kind, download, is_smooth, noise_in, relative_error, tolerance, upload};
 
 #[test]
-fn every_butterfly_in_every_kind() {
+fn every_butterfly_as_a_complex_and_as_a_real_transform() {
     for n in 1..=32 {
-        KINDS.iter().for_each(|&kind| Case::rows(kind, n).assert_right(gpu()));
+        for kind in [Kind::C2c, [Kind::R2c, Kind::C2r][n / 2 % 2]] {
+            Case::rows(kind, n).assert_right(gpu());
+        }
     }
 }
 

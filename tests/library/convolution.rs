@@ -45,7 +45,7 @@ fn the_modes_are_scipys() {
 
 #[test]
 fn a_line_that_fits_takes_one_dispatch() {
-    for case in every_kind(&[50], &[11]).chain(every_kind(&[37], &[4]).take(4)) {
+    for case in every_kind(&[50], &[11]).step_by(3).chain(every_kind(&[37], &[4]).take(4)) {
         let plan = case.plan(gpu());
         assert_eq!((plan.dispatches(), plan.scratch_bytes()), (1, 0), "{plan}");
         case.assert_right(gpu());

@@ -1,14 +1,32 @@
 //! The devices that tests run on.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 use wgfft::{Context, wgpu};
 
-/// The adapter with its own limits.
+/// The adapter with its own limits. Each running test has a device to itself, because lavapipe
+/// compiles on a device's one queue thread.
 pub fn gpu() -> &'static Context {
-    static GPU: LazyLock<Context> =
-        LazyLock::new(|| Context::new().expect("the tests need an adapter"));
-    &GPU
+    thread_local!(static LOAN: Loan = Loan::new());
+    LOAN.with(|loan| loan.0)
+}
+
+static IDLE: Mutex<Vec<&Context>> = Mutex::new(Vec::new());
+
+struct Loan(&'static Context);
+
+impl Loan {
+    fn new() -> Self {
+        let idle = IDLE.lock().unwrap().pop();
+        let open = || &*Box::leak(Box::new(Context::new().expect("the tests need an adapter")));
+        Self(idle.unwrap_or_else(open))
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        IDLE.lock().unwrap().push(self.0);
+    }
 }
 
 /// The same adapter as a smaller card, on a device that the caller made.

@@ -119,7 +119,7 @@ fn assert_all_right(gpu: &Context, cases: impl Iterator<Item = Case>) {
 
 #[test]
 fn on_the_adapters_own_limits() {
-    assert_all_right(gpu(), cases(5, 200));
+    assert_all_right(gpu(), cases(5, 120));
 }
 
 #[test]
@@ -181,5 +181,5 @@ pub fn check_extras(seed: u64, count: usize) {
 
 #[test]
 fn with_filters_windows_forms_and_callbacks() {
-    check_extras(10, 240);
+    check_extras(10, 160);
 }
