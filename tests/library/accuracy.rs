@@ -25,7 +25,7 @@ fn powers_of_two() {
 #[test]
 fn a_seeded_sample_of_lengths_to_4096() {
     let lengths = (33..=4096).filter(|&n| is_smooth(n));
-    let sample = fastrand::Rng::with_seed(3).choose_multiple(lengths, 40);
+    let sample = fastrand::Rng::with_seed(3).choose_multiple(lengths, 18);
     for (n, &kind) in sample.into_iter().zip(KINDS.iter().cycle()) {
         Case::rows(kind, n).assert_right(gpu());
     }

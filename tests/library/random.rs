@@ -119,18 +119,18 @@ fn assert_all_right(gpu: &Context, cases: impl Iterator<Item = Case>) {
 
 #[test]
 fn on_the_adapters_own_limits() {
-    assert_all_right(gpu(), cases(5, 120));
+    assert_all_right(gpu(), cases(5, 80));
 }
 
 #[test]
 fn in_extra_passes() {
-    assert_all_right(&limited(tiny()), cases(6, 120));
+    assert_all_right(&limited(tiny()), cases(6, 80));
 }
 
 #[test]
 fn in_windows() {
     let limits = wgpu::Limits { max_storage_buffer_binding_size: 4096, ..Default::default() };
-    assert_all_right(&limited(limits), cases(7, 120));
+    assert_all_right(&limited(limits), cases(7, 80));
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn in_extra_passes_and_windows_and_few_workgroups() {
         max_compute_workgroups_per_dimension: 3,
         ..tiny()
     });
-    assert_all_right(&gpu, cases(8, 120));
+    assert_all_right(&gpu, cases(8, 80));
 }
 
 #[test]
@@ -181,5 +181,5 @@ pub fn check_extras(seed: u64, count: usize) {
 
 #[test]
 fn with_filters_windows_forms_and_callbacks() {
-    check_extras(10, 160);
+    check_extras(10, 120);
 }

@@ -22,8 +22,7 @@ fn on_all_cores<T: Sync, R: Send>(items: &[T], work: impl Fn(&Context, &T) -> R 
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().unwrap().get() {
             scope.spawn(|| {
-                let gpu = Context::new().unwrap();
-                let done: Vec<_> = std::iter::from_fn(next).map(|item| work(&gpu, item)).collect();
+                let done: Vec<_> = std::iter::from_fn(next).map(|item| work(gpu(), item)).collect();
                 results.lock().unwrap().extend(done);
             });
         }

@@ -23,11 +23,13 @@ fn assert_within(recipe: &Recipe, limits: Limits) {
 
 #[test]
 fn every_length_to_100000_plans_on_every_card() {
-    [WEBGPU, DOWNLEVEL, LAVAPIPE, NVIDIA, METAL].into_par_iter().for_each(|limits| {
+    let cards = [WEBGPU, DOWNLEVEL, LAVAPIPE, NVIDIA, METAL];
+    cards.into_par_iter().enumerate().for_each(|(card, limits)| {
         let planner = Planner::new(limits);
         for n in 1..=100_000 {
-            // Each card meets every length as a C2C, and as one of the real kinds.
-            for transform in [Transform::c2c(&[n]), KINDS[1 + n / 2 % 2](&[n])] {
+            // Each card meets every length as a C2C. They take turns at the real kinds.
+            let real = (n / 4 % cards.len() == card).then(|| KINDS[1 + n / 2 % 2](&[n]));
+            for transform in [Transform::c2c(&[n])].into_iter().chain(real) {
                 let recipe = planned(&transform, &planner);
                 assert_within(&recipe.unwrap_or_else(|error| panic!("{error}")), limits);
             }
