@@ -12,6 +12,6 @@ fn magnitude(z: vec2<Real>) -> Real {
 
 fn decibels(z: vec2<Real>) -> Real {
     let size = magnitude(z);
-    // Unlike `max`, this lets a NaN through.
-    return 6.020599913279624 * octaves(select(size, TINY, size < TINY));
+    // `max` would drop a NaN, and drivers turn a choice between `size` and TINY into one.
+    return 6.020599913279624 * select(octaves(size), octaves(TINY), size < TINY);
 }
