@@ -162,6 +162,7 @@ fn under_a_cap_on_scratch() {
 }
 
 /// Cases with extras, on devices with ever lower limits. The last has host data go in many legs.
+/// They are opened in turn, because a sweep runs this on every core and drivers allow few devices.
 pub fn check_extras(seed: u64, count: usize) {
     let roomy = wgpu::Limits { max_storage_buffers_per_shader_stage: 5, ..tiny() };
     let narrow = wgpu::Limits { max_storage_buffer_binding_size: 2048, ..roomy.clone() };
@@ -170,13 +171,18 @@ pub fn check_extras(seed: u64, count: usize) {
         max_storage_buffer_binding_size: 1 << 18,
         ..roomy.clone()
     };
-    let devices = [gpu().clone(), limited(roomy), limited(narrow), limited(small)];
     let mut random = Rng::with_seed(seed);
-    for (i, gpu) in devices.iter().cycle().take(count).enumerate() {
-        let most_points = if i % 4 == 3 { 1500 } else { 4000 };
-        let case = Case::random(&mut random, |random| random.choice(LENGTHS).unwrap(), most_points);
-        case.with_random_extras(&mut random).assert_right(gpu);
-    }
+    let mut check = |gpu: &Context, most_points| {
+        for _ in 0..count / 4 {
+            let case =
+                Case::random(&mut random, |random| random.choice(LENGTHS).unwrap(), most_points);
+            case.with_random_extras(&mut random).assert_right(gpu);
+        }
+    };
+    check(gpu(), 4000);
+    check(&limited(roomy), 4000);
+    check(&limited(narrow), 4000);
+    check(&limited(small), 1500);
 }
 
 #[test]
