@@ -15,14 +15,14 @@ use crate::random::check_extras;
 
 const KINDS: [Kind; 3] = [Kind::C2c, Kind::R2c, Kind::C2r];
 
-/// Works on all cores, each with its own context, since compiling is what takes the time.
-fn on_all_cores<T: Sync, R: Send>(items: &[T], work: impl Fn(&Context, &T) -> R + Sync) -> Vec<R> {
+/// Works on all cores, since compiling is what takes the time.
+fn on_all_cores<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let (waiting, results) = (Mutex::new(items.iter().rev()), Mutex::new(Vec::new()));
     let next = || waiting.lock().unwrap().next();
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().unwrap().get() {
             scope.spawn(|| {
-                let done: Vec<_> = std::iter::from_fn(next).map(|item| work(gpu(), item)).collect();
+                let done: Vec<_> = std::iter::from_fn(next).map(&work).collect();
                 results.lock().unwrap().extend(done);
             });
         }
@@ -34,7 +34,7 @@ fn on_all_cores<T: Sync, R: Send>(items: &[T], work: impl Fn(&Context, &T) -> R 
 fn assert_all_right(cases: impl IntoIterator<Item = Case>) {
     let cases = Vec::from_iter(cases);
     let mut results =
-        on_all_cores(&cases, |gpu, case| (case.tolerance(), case.error(gpu), case.clone()));
+        on_all_cores(&cases, |case| (case.tolerance(), case.error(gpu()), case.clone()));
     results.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.abs().total_cmp(&b.1.abs())));
     for group in results.chunk_by(|a, b| a.0 == b.0) {
         let (median, (bound, worst, case)) = (group[group.len() / 2].1, &group[group.len() - 1]);
@@ -83,7 +83,7 @@ fn a_thousand_random_problems() {
 #[test]
 #[ignore = "needs a real GPU"]
 fn a_thousand_with_filters_windows_forms_and_callbacks() {
-    on_all_cores(&Vec::from_iter(100..125), |_, &seed| check_extras(seed, 40));
+    on_all_cores(&Vec::from_iter(100..125), |&seed| check_extras(seed, 40));
 }
 
 #[test]
@@ -145,7 +145,7 @@ fn thousands_of_lengths_leave_memory_bounded() {
             .total_allocated_bytes
     };
     let before = allocated();
-    on_all_cores(&lengths, |_, &n| {
+    on_all_cores(&lengths, |&n| {
         let plan = gpu.plan(&Transform::c2c(&[n]).precision(Precision::Single)).unwrap();
         plan.run::<_, wgfft::Complex32>(&vec![wgfft::Complex32::ONE; n]).map(drop).unwrap();
     });
