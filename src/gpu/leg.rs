@@ -9,6 +9,7 @@ use std::ops::Range;
 use wgpu::{BufferAsyncError, MapMode};
 
 use super::buffer::{READ_BACK, UPLOAD};
+use super::memcpy;
 use super::range::Stretch;
 use super::signal::Signal;
 use super::wait::Submission;
@@ -56,9 +57,7 @@ impl Leg {
         let (staging, target) =
             (context.borrow(cargo.capacity, UPLOAD)?, device.part(&cargo.bytes));
         let mut view = staging.get_mapped_range_mut(..target.size()).map_err(unmappable)?;
-        cargo.runs.for_each(&cargo.bytes, |run, at| {
-            view.slice(at..at + run.len()).copy_from_slice(&host[run])
-        });
+        memcpy::to_mapped(host, &cargo.runs, cargo.bytes, view.slice(..));
         drop(view);
         staging.unmap();
         self.encoder.copy_buffer_to_buffer(
@@ -123,9 +122,7 @@ impl Underway {
         if let Some((mapping, Cargo { bytes, runs, .. })) = self.read_back {
             let staging = mapping.buffer()?;
             let view = staging.get_mapped_range(..).map_err(unmappable)?;
-            runs.for_each(&bytes, |run, at| {
-                host[run.clone()].copy_from_slice(&view[at..][..run.len()])
-            });
+            memcpy::from_mapped(host, &runs, bytes, &view);
             drop(view);
             staging.unmap();
             context.shared.pool.put_back(staging);

@@ -15,6 +15,7 @@ mod feed;
 mod filter;
 mod host;
 mod leg;
+mod memcpy;
 mod plan;
 mod pool;
 mod profile;

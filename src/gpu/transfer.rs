@@ -5,6 +5,7 @@ use wgpu::{BufferUsages, COPY_BUFFER_ALIGNMENT, MAP_ALIGNMENT, MapMode};
 
 use super::convoy::{Convoy, Host};
 use super::leg::{Mapping, unmappable};
+use super::memcpy;
 use super::range::{BufferRange, Stretch};
 use crate::error::{ensure, error};
 use crate::transform::Runs;
@@ -19,14 +20,17 @@ impl Context {
     ) -> Result<()> {
         let data: &[u8] = bytemuck::cast_slice(data);
         let target = start_of(target.into().required("target")?, data.len(), MapMode::Write)?;
+        let runs = Runs::one(data.len());
         if target.buffer.usage().contains(BufferUsages::MAP_WRITE) && !data.is_empty() {
             let (slice, skip) = self.map(&target, MapMode::Write).await?;
-            slice.get_mapped_range_mut().map_err(unmappable)?.slice(skip..).copy_from_slice(data);
+            let mut view = slice.get_mapped_range_mut().map_err(unmappable)?;
+            memcpy::to_mapped(data, &runs, 0..target.size(), view.slice(skip..));
+            drop(view);
             target.buffer.unmap();
             return Ok(());
         }
         let mut convoy = Convoy::new(self, Host::Apart(data, &mut []), None);
-        convoy.upload(&target, 0..target.size(), &Runs::one(data.len())).await?;
+        convoy.upload(&target, 0..target.size(), &runs).await?;
         convoy.finish().await
     }
 
@@ -38,13 +42,15 @@ impl Context {
     ) -> Result<()> {
         let data: &mut [u8] = bytemuck::cast_slice_mut(data);
         let source = start_of(source.into().required("source")?, data.len(), MapMode::Read)?;
+        let runs = Runs::one(data.len());
         if source.buffer.usage().contains(BufferUsages::MAP_READ) && !data.is_empty() {
             let (slice, skip) = self.map(&source, MapMode::Read).await?;
-            data.copy_from_slice(&slice.get_mapped_range().map_err(unmappable)?[skip..]);
+            let view = slice.get_mapped_range().map_err(unmappable)?;
+            memcpy::from_mapped(data, &runs, 0..source.size(), &view[skip..]);
+            drop(view);
             source.buffer.unmap();
             return Ok(());
         }
-        let runs = Runs::one(data.len());
         let mut convoy = Convoy::new(self, Host::Apart(&[], data), None);
         convoy.download(&source, 0..source.size(), &runs).await?;
         convoy.finish().await

@@ -60,6 +60,26 @@ impl Runs {
         self.walk(&self.axes, self.start, &within, &mut visit);
     }
 
+    /// Whether the runs follow one another on the host as they do on the device.
+    pub fn keep_their_order(&self) -> bool {
+        let clears_the_inner_axes = |side: usize| {
+            self.axes.iter().try_fold(self.bytes, |reach, Axis { length, strides }| {
+                (strides[side] >= reach).then(|| reach + (length - 1) * strides[side])
+            })
+        };
+        (0..2).all(|side| clears_the_inner_axes(side).is_some())
+    }
+
+    /// If they do, the host's byte that parts them as this one of the device does.
+    pub fn on_the_host(&self, byte: u64) -> usize {
+        let (mut host, mut rest) = (self.start[0], (byte as usize).saturating_sub(self.start[1]));
+        for Axis { length, strides } in self.axes.iter().rev() {
+            let i = (rest / strides[1]).min(length - 1);
+            (host, rest) = (host + i * strides[0], rest - i * strides[1]);
+        }
+        host + rest.min(self.bytes)
+    }
+
     fn walk(
         &self,
         axes: &[Axis],

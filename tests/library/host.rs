@@ -132,6 +132,17 @@ fn writes_and_reads_of_many_legs_reach_only_their_slice() {
 }
 
 #[test]
+fn copies_that_threads_share_leave_the_gaps_alone() {
+    // In the last, the rows interleave.
+    for strides in [[4, 1], [5, 1], [4, 3]] {
+        let strides = [strides.to_vec(), strides.to_vec()];
+        let case =
+            Case { strides, offsets: [3, 7], ..Case::packed(Kind::C2c, &[100_003, 4], &[1]) };
+        assert_right_on_the_host(gpu(), case);
+    }
+}
+
+#[test]
 fn a_plan_runs_on_mappable_buffers() {
     assert_error(
         gpu().mappable_buffer::<f32>(8, wgpu::MapMode::Read),
