@@ -13,12 +13,15 @@ pub struct Stage {
     pub radix: usize,
     /// The product of the earlier stages' radices.
     pub span: usize,
+    /// On a convolution's way back, a stage has a table of its own. If it shared one with the way
+    /// there, the compiler would keep those twiddles in registers, and fewer workgroups would run.
+    pub returns: bool,
 }
 
 impl Stage {
     /// Runs the butterfly that `held` is the inputs of, and leaves its outputs there.
     pub(super) fn run(self, code: &mut Writer, tables: &Tables, held: &mut Held) {
-        let Self { radix, span } = self;
+        let Self { radix, span, .. } = self;
         let butterfly = held.place.positions[0].clone();
         let (block, k) = (butterfly.clone() / span, butterfly % span);
 

@@ -107,7 +107,7 @@ impl Table {
 
     fn entries(&self) -> Vec<Complex64> {
         match *self {
-            Self::Twiddles(stage @ Stage { radix, span }) => stage
+            Self::Twiddles(stage @ Stage { radix, span, .. }) => stage
                 .tabled_powers()
                 .flat_map(|power| (0..span).map(move |k| root(power * k, span * radix)))
                 .collect(),

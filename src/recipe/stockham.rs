@@ -48,7 +48,7 @@ fn phases(job: &Lines, line: Line, fit: &Fit) -> Vec<Phase> {
     } else if fit.demand.convolves {
         convolution(radices, Map::Filter)
     } else {
-        stages(radices.iter())
+        stages(radices, false)
     };
     if line.mirrors() && job.core != Core::RealConvolution {
         let at = if job.core == Core::ToReal { 0 } else { phases.len() };
@@ -58,20 +58,22 @@ fn phases(job: &Lines, line: Line, fit: &Fit) -> Vec<Phase> {
     phases
 }
 
-fn stages<'a>(radices: impl Iterator<Item = &'a usize>) -> Vec<Phase> {
+/// A transform that `returns` takes the radices in reverse.
+fn stages(radices: &[usize], returns: bool) -> Vec<Phase> {
     let mut span = 1;
-    let stage = |&radix: &usize| {
-        let stage = Stage { radix, span };
+    let stage = |i: usize| {
+        let radix = radices[if returns { radices.len() - 1 - i } else { i }];
+        let stage = Stage { radix, span, returns };
         span *= radix;
         (Hand::Butterfly { radix }, vec![Step::Stage(stage)])
     };
-    radices.map(stage).collect()
+    (0..radices.len()).map(stage).collect()
 }
 
-/// Leaves the result's conjugate. The way back takes the radices in reverse, so each thread already
-/// holds the inputs of its first butterfly there.
+/// Leaves the result's conjugate. Each thread already holds the inputs of its first butterfly on
+/// the way back.
 fn convolution(radices: &[usize], product: Map) -> Vec<Phase> {
-    let (mut there, mut back) = (stages(radices.iter()), stages(radices.iter().rev()));
+    let (mut there, mut back) = (stages(radices, false), stages(radices, true));
     surround(&mut there, &[], &[product, Map::Conjugate]);
     there[radices.len() - 1].1.extend(back.remove(0).1);
     [there, back].concat()
@@ -82,7 +84,7 @@ fn paired_convolution(radices: &[usize], length: usize) -> Vec<Phase> {
     let mirror = Step::Mirror { length };
     let product = vec![mirror, Step::Map(Map::Filter), Step::Map(Map::Conjugate), mirror];
     let middle = (Hand::MirroredPair { length }, product);
-    [stages(radices.iter()), vec![middle], stages(radices.iter().rev())].concat()
+    [stages(radices, false), vec![middle], stages(radices, true)].concat()
 }
 
 fn surround(phases: &mut [Phase], before: &[Map], after: &[Map]) {
