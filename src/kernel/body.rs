@@ -65,12 +65,13 @@ impl<'a> Body<'a> {
     }
 
     pub fn traffic_to(&self, deal: Deal) -> Traffic {
-        let tile = self.kernel.tile;
+        let (tile, slices) = (self.kernel.tile, self.kernel.workspace.slices);
         Traffic {
             tile,
             from: self.held.iter().map(|hand| hand.place.clone()).collect(),
             to: deal.places(tile),
-            points: self.points.max(deal.points(tile)),
+            slices,
+            points: self.points.max(deal.points(tile)) / slices,
             block: self.block,
         }
     }

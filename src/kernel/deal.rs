@@ -103,6 +103,13 @@ impl Deal {
     }
 }
 
+impl Place {
+    /// Each of its positions, with the place itself.
+    pub fn points(&self) -> impl Iterator<Item = (&Self, &Index)> {
+        self.positions.iter().map(move |position| (self, position))
+    }
+}
+
 impl Order {
     /// Splits a number below `lines * per_line` into a line and a number within that line.
     fn split(self, number: Index, lines: usize, per_line: usize) -> (Index, Index) {

@@ -2,6 +2,7 @@
 
 use super::banks::Arrangement;
 use super::deal::{Held, Place};
+use super::index::Guard;
 use super::traffic::Traffic;
 use super::value::{Real, Value};
 use super::writer::{Name, Statement, Writer};
@@ -15,10 +16,18 @@ pub struct Exchanger {
     pub words_used: usize,
 }
 
-/// The words of the array that an exchange writes, each with its conditions, and those it reads.
+/// How one slice of the tile crosses.
 struct Route {
-    writes: Vec<(String, Vec<String>)>,
-    reads: Vec<String>,
+    writes: Vec<Stop>,
+    reads: Vec<Stop>,
+}
+
+/// A value's word of the array, in the threads that meet the conditions.
+struct Stop {
+    /// Its number among those that a thread holds.
+    value: usize,
+    word: String,
+    conditions: Vec<String>,
 }
 
 impl Exchanger {
@@ -29,20 +38,26 @@ impl Exchanger {
     /// Takes `values`, in the order of the places that the traffic comes from, to where it goes.
     pub fn exchange(&mut self, code: &mut Writer, traffic: Traffic, values: &[Value]) -> Vec<Held> {
         let arrangement = Arrangement::choose(&traffic, self.workspace, self.precision);
-        let route = Route::new(code, &traffic, &arrangement);
+        let route = |slice| Route::new(code, &traffic, &arrangement, slice);
+        let routes: Vec<_> = (0..traffic.slices).map(route).collect();
+        let count = traffic.to.iter().map(|place| place.positions.len()).sum();
         let mut cross = |text: fn(&Value) -> String| {
-            if self.words_used > 0 {
-                // Some threads may still be reading what crossed last.
-                code.barrier();
+            let mut arrived = vec![None; count];
+            for route in &routes {
+                if self.words_used > 0 {
+                    // Some threads may still be reading what crossed last.
+                    code.barrier();
+                }
+                self.words_used = self.words_used.max(arrangement.words(&traffic));
+                route.carry(code, |value| text(&values[value]), &mut arrived);
             }
-            self.words_used = self.words_used.max(arrangement.words(&traffic));
-            route.carry(code, values.iter().map(text))
+            arrived.into_iter().flatten()
         };
         let arrived: Vec<_> = match self.workspace.word {
-            Word::Pair => cross(Value::to_string).into_iter().map(Value::pair).collect(),
+            Word::Pair => cross(Value::to_string).map(Value::pair).collect(),
             Word::Scalar => {
-                let re = cross(|value| value.re.to_string()).into_iter().map(Real::scalar);
-                let im = cross(|value| value.im.to_string()).into_iter().map(Real::scalar);
+                let re = cross(|value| value.re.to_string()).map(Real::scalar);
+                let im = cross(|value| value.im.to_string()).map(Real::scalar);
                 re.zip(im).map(|(re, im)| Value { re, im }).collect()
             }
         };
@@ -56,31 +71,45 @@ impl Exchanger {
 }
 
 impl Route {
-    fn new(code: &mut Writer, traffic: &Traffic, arrangement: &Arrangement) -> Self {
-        let words = |code: &mut Writer, place: &Place| -> Vec<_> {
-            let slots = place.positions.iter().map(|position| {
-                arrangement.slot(place.line.clone(), position.clone() % traffic.points)
-            });
-            slots.map(|slot| format!("workspace[{}]", code.index(&slot))).collect()
+    fn new(code: &mut Writer, traffic: &Traffic, arrangement: &Arrangement, slice: usize) -> Self {
+        let mut stops = |places: &[Place], live: fn(&Place) -> Option<&Guard>| {
+            let points = places.iter().flat_map(Place::points);
+            let stop = |(value, (place, position)): (usize, (&Place, &_))| {
+                let in_slice = traffic.slice_of(position).within(&(slice..slice + 1))?;
+                let slot = arrangement.slot(place.line.clone(), position.clone() % traffic.points);
+                let word = format!("workspace[{}]", code.index(&slot));
+                let guards = live(place).into_iter().chain(&in_slice);
+                Some(Stop { value, word, conditions: guards.map(|it| code.guard(it)).collect() })
+            };
+            points.enumerate().filter_map(stop).collect()
         };
-        let mut writes = Vec::new();
-        for place in &traffic.from {
-            let live: Vec<_> = place.live.iter().map(|live| code.guard(live)).collect();
-            writes.extend(words(code, place).into_iter().map(|word| (word, live.clone())));
+        Self {
+            writes: stops(&traffic.from, |place| place.live.as_ref()),
+            reads: stops(&traffic.to, |_| None),
         }
-        let reads = traffic.to.iter().flat_map(|place| words(code, place)).collect();
-        Self { writes, reads }
     }
 
-    fn carry(&self, code: &mut Writer, values: impl Iterator<Item = String>) -> Vec<Name> {
-        let writes: Vec<_> = (self.writes.iter().cloned().zip(values))
-            .map(|((word, conditions), value)| Statement {
-                conditions,
-                text: format!("{word} = {value};"),
-            })
-            .collect();
-        code.perform(&writes);
+    fn carry(
+        &self,
+        code: &mut Writer,
+        text: impl Fn(usize) -> String,
+        arrived: &mut [Option<Name>],
+    ) {
+        let write = |Stop { value, word, conditions }: &Stop| Statement {
+            conditions: conditions.clone(),
+            text: format!("{word} = {};", text(*value)),
+        };
+        code.perform(&Vec::from_iter(self.writes.iter().map(write)));
         code.barrier();
-        self.reads.iter().map(|word| code.read(word)).collect()
+        for Stop { value, word, conditions } in &self.reads {
+            let read = match arrived[*value] {
+                None => word.clone(),
+                // In some threads it came with an earlier slice.
+                Some(earlier) => {
+                    format!("select({earlier}, {word}, ({}))", conditions.join(") && ("))
+                }
+            };
+            arrived[*value] = Some(code.read(&read));
+        }
     }
 }

@@ -151,6 +151,8 @@ pub enum Word {
 pub struct Workspace {
     /// Scalars halve the memory, because the real parts cross first and then the imaginary ones.
     pub word: Word,
+    /// Each line crosses in so many equal slices, one after the other. The rest waits in registers.
+    pub slices: usize,
     /// The most words that may be used. What the tile leaves free can pad it.
     pub capacity: usize,
 }

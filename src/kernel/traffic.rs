@@ -2,12 +2,14 @@
 
 use super::Tile;
 use super::deal::Place;
+use super::index::Index;
 
 pub struct Traffic {
     pub tile: Tile,
     pub from: Vec<Place>,
     pub to: Vec<Place>,
-    /// The points of a line. Positions wrap, so bin `points` is bin 0.
+    /// The slices that each line crosses in, and the points of one.
+    pub slices: usize,
     pub points: usize,
     /// The size of the blocks that the writers fill; its multiples are where they collide.
     pub block: usize,
@@ -17,15 +19,17 @@ pub struct Traffic {
 pub type Access = Vec<(usize, usize)>;
 
 impl Traffic {
+    /// Positions wrap, so the bin after a line's last is bin 0.
+    pub fn slice_of(&self, position: &Index) -> Index {
+        position.clone() / self.points % self.slices
+    }
+
     /// Up to `count` accesses from either side, each by `lanes` neighbouring threads.
     pub fn sample(&self, lanes: usize, count: usize) -> Vec<Access> {
         let groups = self.tile.threads.div_ceil(lanes);
         let mut accesses = Vec::new();
         for places in [&self.from, &self.to] {
-            let registers: Vec<_> = places
-                .iter()
-                .flat_map(|place| place.positions.iter().map(move |position| (place, position)))
-                .collect();
+            let registers: Vec<_> = places.iter().flat_map(Place::points).collect();
             let all = registers.len() * groups;
             // A large prime step visits distinct accesses, and falls in with no pattern of theirs.
             for pick in (0..all.min(count)).map(|i| i * 104_729 % all) {

@@ -47,7 +47,7 @@ pub fn design(lines: &Lines, limits: Limits) -> Design {
         steps: [Step::Load(deal)].into_iter().chain(maps).chain([Step::Store]).collect(),
         views: [view(0), view(1)],
         extents: None,
-        workspace: Workspace { word: Word::Scalar, capacity: 0 },
+        workspace: Workspace { word: Word::Scalar, slices: 1, capacity: 0 },
         gain: 1.0,
     }
 }

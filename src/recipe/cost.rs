@@ -1,20 +1,27 @@
-//! Ranks shapes without measuring them.
+//! Estimates a shape's time without measuring it.
 //!
-//! A cost is roughly the share of a copy's time that a shape loses. The weights were fitted to the
-//! times of 7500 shapes of 107 problems on an H100, so that the cheapest is seldom far from the
-//! fastest. Each term is extra work, lost coalescing or lost occupancy, which slow any GPU.
+//! A kernel moves data and computes. The more workgroups share a core, the better one hides behind
+//! the other. Times are in copies of a tile of complex numbers.
+//!
+//! The weights were fitted to 4400 shapes of 175 problems on an H100. Each term is extra work, lost
+//! coalescing or lost occupancy, which slow any GPU.
 
 use super::shape::{Demand, MAX_RADIX, Shape};
-use crate::kernel::Order;
-
-/// Instructions for each point of a stage beside its butterfly: a twiddle and an exchange.
-const STAGE_OVERHEAD: usize = 14;
-
-/// The same for moving a point through workgroup memory only to coalesce it.
-const STAGING_OVERHEAD: usize = 10;
+use crate::Precision;
+use crate::kernel::{Order, Tile, Word};
 
 /// Threads run in groups of this many, however few of them have work.
 const WARP: usize = 32;
+
+/// What the workgroups on a core share. Cards of the last ten years have about this much.
+const CORE_REGISTERS: f64 = 65536.0;
+const CORE_BYTES: usize = 64 << 10;
+const CORE_WORKGROUPS: usize = 32;
+
+const THREAD_REGISTERS: f64 = 255.0;
+
+/// A point's way through workgroup memory and its twiddle, at best.
+const EXCHANGE: f64 = 0.075;
 
 /// Instructions for each point of a butterfly, by radix: one more than each of its prime factors.
 const BUTTERFLY: [usize; MAX_RADIX + 1] = {
@@ -30,37 +37,112 @@ const BUTTERFLY: [usize; MAX_RADIX + 1] = {
     table
 };
 
-pub fn cost(shape: &Shape, demand: &Demand) -> f64 {
-    arithmetic(shape, demand) + scattering(shape, demand) + crowding(shape, demand)
+/// What a shape's time owes to its radices and its tile. Its kind of exchange may still vary.
+pub struct Estimate<'a> {
+    demand: &'a Demand,
+    traffic: f64,
+    /// The arithmetic apart from the exchanges, and how much each of those counts for.
+    arithmetic: f64,
+    exchanged: f64,
+    /// How many workgroups a core has registers for, and the warps of each.
+    workgroups: f64,
+    warps: f64,
+    overhead: f64,
 }
 
-fn arithmetic(shape: &Shape, demand: &Demand) -> f64 {
-    let length = demand.length;
-    // Idle threads count as if they worked.
-    let step = |hands: usize, points: usize, instructions: usize| {
-        hands.next_multiple_of(shape.team()) * points * (instructions + STAGE_OVERHEAD)
-    };
-    let stages: usize = shape.radices.iter().map(|&r| step(length / r, r, BUTTERFLY[r])).sum();
-    let stages = stages * demand.transforms();
-    let mirror = if demand.mirrors { step(length / 2 + 1, 2, 0) } else { 0 };
-    let staging = shape.stagings() * length * STAGING_OVERHEAD;
+impl<'a> Estimate<'a> {
+    pub fn new(shape: &Shape, demand: &'a Demand) -> Self {
+        let words = shape.points_per_thread() * demand.precision.complex().bytes() / 4;
+        let registers = 19.0 + if demand.convolves { 2.07 } else { 1.5 } * words as f64;
+        let warps = shape.tile.threads.div_ceil(WARP);
+        let room = CORE_REGISTERS / (warps * WARP) as f64;
+        let spills = ((registers + 80.0) / room.min(THREAD_REGISTERS) - 1.0).max(0.0);
+        let [arithmetic, exchanged] =
+            work(shape, demand).map(|work| work * waste(shape, demand) * (1.0 + 0.51 * spills));
 
-    let idle_lanes = ratio(shape.tile.threads.next_multiple_of(WARP), shape.tile.threads);
-    // The first stage has no twiddles, so a small radix wastes it.
-    0.0036 * ratio(stages + mirror + staging, length) * idle_lanes + 0.079 / shape.radices[0] as f64
+        // Small workgroups take long to start, and large ones to finish.
+        let doublings = |amount: usize, over: usize| ratio(amount, over).log2().max(0.0);
+        let overhead = 0.16 * doublings(2048, shape.tile_bytes(demand))
+            + 0.0045 * doublings(shape.tile.threads, 128)
+            + 0.0078 * doublings(words, 16);
+        let (traffic, workgroups) = (traffic(shape, demand), room / registers - 0.57);
+        Self { demand, traffic, arithmetic, exchanged, workgroups, warps: warps as f64, overhead }
+    }
+
+    /// No kind of exchange takes less.
+    pub fn least(&self) -> f64 {
+        self.traffic.max(self.arithmetic + EXCHANGE * self.exchanged) + self.overhead
+    }
+
+    pub fn time(&self, shape: &Shape) -> f64 {
+        let by_memory = (CORE_BYTES / (shape.bytes(self.demand) + 1024)).min(CORE_WORKGROUPS);
+        let workgroups = self.workgroups.min(by_memory as f64).max(1.0);
+        let warps = workgroups * self.warps;
+        let work = self.arithmetic + exchange(shape, self.demand) * self.exchanged;
+        let computing = work * (1.0 + 3.1 / warps);
+
+        // At 0 only the longer of the two counts, and at 1 they add up.
+        let serial = 0.1 + 0.24 / workgroups + 1.9 / warps;
+        let both =
+            self.traffic * (1.0 + (computing / self.traffic).powf(1.0 / serial)).powf(serial);
+        let parts = if shape.word == Word::Scalar { 2 } else { 1 };
+        let barriers = shape.exchanges(self.demand) * shape.slices * parts;
+        both + self.overhead + 0.001 * barriers as f64 / workgroups
+    }
+}
+
+/// The time of the arithmetic, and how many times a point goes through an exchange.
+fn work(shape: &Shape, demand: &Demand) -> [f64; 2] {
+    let (length, team, radices) = (demand.length, shape.team(), &shape.radices);
+    // Idle threads count as if they worked.
+    let load = |hands: usize, points: usize| ratio(hands.next_multiple_of(team) * points, length);
+    let stage = |&radix: &usize| load(length / radix, radix);
+    let butterflies: f64 = radices.iter().map(|r| stage(r) * BUTTERFLY[*r] as f64).sum();
+    let mirror = if demand.mirrors { load(length / 2 + 1, 2) } else { 0.0 };
+    let chirps = f64::from(demand.convolves && demand.is_half_empty);
+    let arithmetic = 0.0053 * butterflies * demand.transforms() as f64
+        + 0.052 * stage(&radices[0]) * (1.0 + chirps)
+        + 0.061 * mirror
+        + 0.04 * f64::from(demand.convolves);
+
+    let way_back = if demand.convolves { &radices[..radices.len() - 1] } else { &[] };
+    let between_stages: f64 = radices[1..].iter().chain(way_back).map(stage).sum();
+    [arithmetic, between_stages + mirror + shape.stagings() as f64]
+}
+
+/// The factor by which work slows in warps that are not full, or that straddle lines.
+fn waste(shape: &Shape, demand: &Demand) -> f64 {
+    let Tile { threads, lines, .. } = shape.tile;
+    let straddles =
+        demand.orders[1] == Order::Along && lines > 1 && !shape.team().is_multiple_of(WARP);
+    // The unit, a copy, takes twice as long for doubles.
+    let width = if demand.precision == Precision::Double { 0.77 } else { 1.0 };
+    width * ratio(threads.next_multiple_of(WARP), threads) * (1.0 + 0.1 * f64::from(straddles))
+}
+
+/// Other lengths than powers of two take divisions, and meet bank conflicts.
+fn exchange(shape: &Shape, demand: &Demand) -> f64 {
+    let split = 0.18 * f64::from(shape.word == Word::Scalar);
+    let uneven = 0.42 * f64::from(!demand.length.is_power_of_two());
+    EXCHANGE * (1.0 + split + uneven + 0.13 * (shape.slices - 1) as f64)
 }
 
 /// Short runs in memory waste the rest of each transaction.
-fn scattering(shape: &Shape, demand: &Demand) -> f64 {
-    let across = |side: usize| ratio(64, shape.tile.lines * demand.element_bytes[side]);
+fn traffic(shape: &Shape, demand: &Demand) -> f64 {
+    let shortfall = |side: usize| ratio(64, shape.tile.lines * demand.element_bytes[side]);
     // Along a line, what one load leaves of a sector waits in the cache for the next.
-    let load = if demand.orders[0] == Order::Across { 0.193 * across(0) } else { 0.0 };
+    let load = match demand.orders[0] {
+        Order::Across => (0.051 + 0.028 * shortfall(0)) * shortfall(0),
+        Order::Along => 0.0,
+    };
     let store = match demand.orders[1] {
-        Order::Across => 0.223 * across(1),
+        // Part of a sector has to be read before it is written.
+        Order::Across => 0.143 * shortfall(1) + 1.9 * f64::from(shortfall(1) > 2.0),
         Order::Along if shape.staged[1] => 0.0,
         Order::Along => short_stores(shape, demand),
     };
-    load + store
+    // A larger first radix has more loads in flight.
+    (1.0 + load + store + 0.0066 / shape.radices[0] as f64) / demand.widening()
 }
 
 fn short_stores(shape: &Shape, demand: &Demand) -> f64 {
@@ -70,23 +152,7 @@ fn short_stores(shape: &Shape, demand: &Demand) -> f64 {
     let run = shape.team().min(hands);
     let splits_sectors = demand.mirrors || run % sector != 0 || hands % sector != 0;
     let interleaves = butterflies > shape.team();
-    (0.120 * f64::from(splits_sectors) + 0.096 * f64::from(interleaves)) * ratio(sector, run)
-}
-
-/// What one workgroup takes of a core's registers, memory and slots is lost to the others.
-fn crowding(shape: &Shape, demand: &Demand) -> f64 {
-    let doublings = |amount: usize, over: usize| ratio(amount, over).log2().max(0.0);
-    let (bytes, threads) = (shape.bytes(demand), shape.tile.threads);
-    let held = shape.points_per_thread() * demand.precision.complex().bytes();
-
-    let registers = 0.053 * doublings(held, 64) + 0.352 * doublings(held, 256);
-    let memory = 0.052 * doublings(bytes, 4 << 10) + 0.088 * doublings(bytes, 16 << 10);
-    // With few workgroups on a core, little else can run while one waits at a barrier.
-    let barriers = 0.029 * shape.exchanges(demand) as f64 * doublings(bytes, 8 << 10);
-    let too_large = 0.006 * doublings(threads, 128) + 0.053 * doublings(threads, 512);
-    let too_small =
-        0.008 * doublings(64, threads) + 0.459 * doublings(256, shape.tile.lines * demand.length);
-    registers + memory + barriers + too_large + too_small
+    (0.09 * f64::from(splits_sectors) + 0.14 * f64::from(interleaves)) * ratio(sector, run)
 }
 
 fn ratio(a: usize, b: usize) -> f64 {

@@ -6,7 +6,7 @@ use std::fmt;
 use super::array::Array;
 use super::{Pass, Recipe, Role};
 use crate::Form;
-use crate::kernel::{Kernel, Port, Step, Tables, Tile, Word};
+use crate::kernel::{Kernel, Port, Step, Tables, Tile, Word, Workspace};
 use crate::transform::{Placement, Problem};
 
 impl fmt::Display for Recipe {
@@ -58,7 +58,11 @@ impl fmt::Display for Pass {
 
         let steps = &self.kernel.steps;
         let exchanges = steps.iter().any(|step| matches!(step, Step::Exchange(_)));
-        if exchanges && self.kernel.workspace.word == Word::Scalar {
+        let Workspace { word, slices, .. } = self.kernel.workspace;
+        let split = if word == Word::Scalar { "split " } else { "" };
+        if exchanges && slices > 1 {
+            write!(f, ", with {split}exchanges in {slices} slices")?;
+        } else if exchanges && word == Word::Scalar {
             f.write_str(", with split exchanges")?;
         }
         write!(f, "\n     {}", self.steps())

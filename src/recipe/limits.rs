@@ -36,10 +36,21 @@ impl Limits {
         self.workgroup_bytes / 16 * 16
     }
 
+    /// A tile waits in registers while a part of it crosses. No limit tells how many there are, but
+    /// a core has several times as much of them as of workgroup memory.
+    pub(super) fn tile_bytes(self) -> usize {
+        3 * self.workspace_bytes()
+    }
+
     /// No tile is longer. Its tables have to fit a binding too, and take up to four times its size.
     pub(super) fn longest_line(self, precision: Precision) -> usize {
-        let in_a_binding = self.binding_bytes / 4 / precision.complex().bytes() as u64;
-        (self.workspace_bytes() / precision.real().bytes()).min(in_a_binding as usize)
+        let bytes = (self.binding_bytes / 4).min(self.tile_bytes() as u64);
+        bytes as usize / precision.complex().bytes()
+    }
+
+    /// A line up to this length needs no slices, so any of small factors fits a kernel.
+    pub(super) fn longest_unsliced_line(self, precision: Precision) -> usize {
+        (self.workspace_bytes() / precision.real().bytes()).min(self.longest_line(precision))
     }
 
     pub(super) fn admit(self, problem: &Problem) -> Result<()> {

@@ -8,7 +8,7 @@ use crate::integers::{divisors, prime_factors};
 use crate::kernel::Order::{Across, Along};
 
 /// No pass of several is cheaper, so this tells when more of them cannot win.
-const LEAST_PRICE: f64 = 1.35;
+const LEAST_PRICE: f64 = 1.05;
 
 /// How many divisors on either side of the even split are tried for each digit.
 const DIVISORS_TRIED: usize = 2;
@@ -26,11 +26,11 @@ pub type Priced<T> = Option<(f64, T)>;
 
 impl Planner {
     /// Two passes that coalesce can beat one that does not, though they may need scratch.
-    pub fn method(&self, sweep: &Lines, wants_one_pass: bool) -> Result<Method> {
-        let line = sweep.line();
-        let one_kernel = self.fit(line).map(|fit| (fit.price, Method::OneKernel));
-        let mut best = one_kernel;
-        if best.is_none() || !wants_one_pass {
+    /// A tile of up to `one_pass_to` points is taken whatever its price.
+    pub fn method(&self, sweep: &Lines, one_pass_to: usize) -> Result<Method> {
+        let (line, fit) = (sweep.line(), self.fit(sweep.line()));
+        let mut best = fit.as_ref().map(|fit| (fit.price, Method::OneKernel));
+        if fit.is_none_or(|fit| fit.demand.length > one_pass_to) {
             best = cheapest([best.clone(), self.four_step(line, price_of(&best))]);
             best = cheapest([best.clone(), self.bluestein(line, price_of(&best))]);
         }

@@ -6,6 +6,7 @@
 mod array;
 mod axis;
 mod bluestein;
+mod candidates;
 mod convolution;
 mod copy;
 mod cost;

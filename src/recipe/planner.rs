@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use super::Limits;
 use super::lines::Core;
 use super::shape::{Demand, MAX_RADIX, Shape};
+use super::{Limits, candidates};
 use crate::Precision;
 use crate::integers::{prime_factors, smooth_numbers};
 use crate::kernel::Order;
@@ -56,8 +56,8 @@ impl Planner {
         if demand.length > self.limits.longest_line(line.precision) {
             None
         } else if prime_factors(demand.length).iter().all(|&prime| prime <= MAX_RADIX) {
-            let (cost, shape) = self.shape(demand)?;
-            Some(Fit { price: 1.0 + cost, demand, shape, is_padded: false })
+            let (time, shape) = self.shape(demand)?;
+            Some(Fit { price: time * demand.widening(), demand, shape, is_padded: false })
         } else {
             self.padded_fit(demand)
         }
@@ -66,9 +66,15 @@ impl Planner {
     fn padded_fit(&self, unpadded: Demand) -> Option<Fit> {
         let longest = self.limits.longest_line(unpadded.precision);
         let fit = |length| {
-            let demand = Demand { length, points: [length; 2], convolves: true, ..unpadded };
-            let (cost, shape) = self.shape(demand)?;
-            let price = 1.0 + cost * length as f64 / unpadded.length as f64;
+            let demand = Demand {
+                length,
+                points: [length; 2],
+                convolves: true,
+                is_half_empty: true,
+                ..unpadded
+            };
+            let (time, shape) = self.shape(demand)?;
+            let price = time * unpadded.widening() * length as f64 / unpadded.length as f64;
             Some(Fit { price, demand, shape, is_padded: true })
         };
         let paddings = paddings(unpadded.points[1], longest);
@@ -80,7 +86,7 @@ impl Planner {
         if let Some(known) = lock().get(&demand) {
             return known.clone();
         }
-        let chosen = Shape::choose(&demand, self.limits);
+        let chosen = candidates::choose(&demand, self.limits);
         let mut shapes = lock();
         if shapes.len() >= REMEMBERED_SHAPES {
             shapes.clear();
@@ -99,8 +105,11 @@ impl Line {
     /// Whether reals ride two to a point. An odd real line has no such trick, and goes as a complex
     /// one: pairing two lines would let a NaN in one reach the other.
     pub fn mirrors(self) -> bool {
+        self.is_real() && self.length.is_multiple_of(2)
+    }
+
+    fn is_real(self) -> bool {
         matches!(self.core, Core::FromReal | Core::ToReal | Core::RealConvolution)
-            && self.length.is_multiple_of(2)
     }
 
     /// The length of its complex transform.
@@ -124,6 +133,7 @@ impl Line {
             orders: self.orders,
             mirrors: self.mirrors(),
             convolves: matches!(self.core, Core::Convolution | Core::RealConvolution),
+            is_half_empty: self.is_real() && !self.mirrors(),
             element_bytes: [Core::FromReal, Core::ToReal].map(|real| element(real).bytes()),
         }
     }

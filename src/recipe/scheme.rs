@@ -121,7 +121,7 @@ fn order(problem: &Problem, convolution: &Convolution, planner: &Planner) -> Vec
         axes.reverse();
     }
     let longest = (0..axes.len()).max_by_key(|&i| shape[axes[i]]).unwrap_or(0);
-    if shape[axes[longest]] > planner.limits.longest_line(problem.precision) {
+    if shape[axes[longest]] > planner.limits.longest_unsliced_line(problem.precision) {
         axes[..=longest].rotate_right(1);
     }
     axes
@@ -150,7 +150,7 @@ impl Need<'_> {
         }
         let before = m - 1 - kept.start;
         let whole = self.at_least((n + before).max(kept.end).max(m));
-        let fits = whole.as_ref().is_some_and(|(_, digits)| digits.len() == 1);
+        let fits = whole.as_ref().is_some_and(|(_, digits)| self.fits(digits));
         match self.block(m).filter(|(price, _)| may_block && !fits && *price < price_of(&whole)) {
             Some((_, length)) => {
                 let leads = [before, leads(0, m - 1)[1]];
@@ -162,7 +162,7 @@ impl Need<'_> {
 
     /// The best length for blocks, of which the taps spoil the first few points.
     fn block(&self, taps: usize) -> Priced<usize> {
-        let longest = 2 * self.planner.limits.longest_line(self.precision);
+        let longest = 2 * self.planner.limits.longest_unsliced_line(self.precision);
         let lengths = (1..).map(|power| 1_usize << power).take_while(|&length| length <= longest);
         let priced = |length: usize| {
             Some((
@@ -176,7 +176,7 @@ impl Need<'_> {
     fn at_least(&self, least: usize) -> Priced<Vec<usize>> {
         // An even length lets reals ride in pairs.
         let unit = if self.is_real { 2 } else { 1 };
-        let longest = self.planner.limits.longest_line(self.precision);
+        let longest = self.planner.limits.longest_unsliced_line(self.precision);
         let lengths = [longest, usize::MAX].map(|most| fast_lengths(least.div_ceil(unit), most));
         let priced = |length: &usize| {
             let (price, digits) = self.digits(length * unit)?;
@@ -186,10 +186,16 @@ impl Need<'_> {
         one_pass.or_else(|| cheapest(lengths[1].iter().map(priced)))
     }
 
-    /// An axis that is alone is promised one dispatch wherever a kernel holds it.
+    /// Whether it is one pass, over a line that fits workgroup memory.
+    fn fits(&self, digits: &[usize]) -> bool {
+        let longest = self.planner.limits.longest_unsliced_line(self.precision);
+        matches!(*digits, [length] if self.line(0, length, true).points() <= longest)
+    }
+
+    /// An axis that is alone is promised one dispatch where its line fits.
     fn digits(&self, length: usize) -> Priced<Vec<usize>> {
         let one = self.price(0, length, true).map(|price| (price, vec![length]));
-        if one.is_some() && self.is_alone {
+        if one.is_some() && self.is_alone && self.fits(&[length]) {
             return one;
         }
         let price = |digit, length, is_last| self.price(digit, length, is_last);

@@ -11,9 +11,13 @@ use crate::{ElementType, Result};
 
 impl Draft<'_> {
     pub fn sweep(&mut self, sweep: Lines) -> Result<Schedule> {
-        // A problem that is this sweep alone is promised one dispatch wherever a kernel holds its line.
-        let wants_one_pass = self.problem.axes.len() == 1 || self.room == 0;
-        let method = self.planner.method(&sweep, wants_one_pass)?;
+        let one_pass_to = match (self.room, self.problem.axes.len()) {
+            (0, _) => usize::MAX,
+            // A problem that is this sweep alone is promised one dispatch where its line fits.
+            (_, 1) => self.planner.limits.longest_unsliced_line(sweep.precision),
+            _ => 0,
+        };
+        let method = self.planner.method(&sweep, one_pass_to)?;
         let in_place = self.meeting(&sweep) == Meeting::InPlace;
         let (lines_collide, complex) = (self.lines_collide(&sweep), sweep.precision.complex());
         match (&method, sweep.arrays[1].as_work()) {

@@ -55,6 +55,17 @@ fn a_line_can_fill_workgroup_memory_to_the_last_byte() {
 }
 
 #[test]
+fn a_longer_line_crosses_workgroup_memory_in_slices() {
+    let tiny = limited(tiny());
+    for (kind, n) in [(Kind::C2c, 96), (Kind::C2c, 81), (Kind::R2c, 160), (Kind::C2r, 150)] {
+        let case = Case::rows(kind, n);
+        let plan = case.plan(&tiny);
+        assert!(plan.dispatches() == 1 && plan.to_string().contains("slices"), "{plan}");
+        case.assert_right(&tiny);
+    }
+}
+
+#[test]
 fn large_prime_factors_in_one_kernel() {
     for n in [37, 2 * 41, 127, 3 * 67, 509, 1009, 2039, 2 * 2039] {
         for case in KINDS.map(|kind| Case::rows(kind, n)) {

@@ -35,7 +35,7 @@ pub fn limited(limits: wgpu::Limits) -> Context {
     Context::from_device(device, queue).unwrap()
 }
 
-/// Workgroups so small that lines of over 64 points take several passes.
+/// Workgroups so small that lines of over 96 points take several passes.
 pub fn tiny() -> wgpu::Limits {
     wgpu::Limits {
         max_compute_workgroup_storage_size: 256,
