@@ -148,17 +148,23 @@ pub fn paddings(points: usize, longest: usize) -> Vec<usize> {
 /// The lengths from `least` to `longest` that promise the least work.
 pub fn fast_lengths(least: usize, longest: usize) -> Vec<usize> {
     let most = least.next_power_of_two().min(longest);
-    let work = |&length: &usize| {
-        let per_point: usize = prime_factors(length).iter().map(|prime| prime + 1).sum();
-        length as u64 * per_point as u64
+    let with_factors = |odd_primes: &&[usize]| {
+        let work = |mut length: usize| {
+            let (points, mut per_point) = (length as u64, 0);
+            for &prime in [2].iter().chain(*odd_primes) {
+                while length.is_multiple_of(prime) {
+                    (length, per_point) = (length / prime, per_point + prime as u64 + 1);
+                }
+            }
+            points * per_point
+        };
+        let doubled = |odd: usize| odd.checked_mul(least.div_ceil(odd).next_power_of_two());
+        let lengths = smooth_numbers(odd_primes, most).into_iter().filter_map(doubled);
+        let mut lengths: Vec<_> = lengths.filter(|&n| n <= most).map(|n| (work(n), n)).collect();
+        lengths.sort_unstable();
+        let best: Vec<_> = lengths.into_iter().take(PADDINGS_TRIED).map(|(_, n)| n).collect();
+        Some(best).filter(|best| !best.is_empty())
     };
-    let with_factors = |primes: &&[usize]| {
-        let mut lengths = smooth_numbers(primes, most);
-        lengths.retain(|&length| length >= least);
-        lengths.sort_by_cached_key(work);
-        lengths.truncate(PADDINGS_TRIED);
-        Some(lengths).filter(|lengths| !lengths.is_empty())
-    };
-    let primes: [&[usize]; 2] = [&[2, 3, 5, 7], &[2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31]];
+    let primes: [&[usize]; 2] = [&[3, 5, 7], &[3, 5, 7, 11, 13, 17, 19, 23, 29, 31]];
     primes.iter().filter(|_| least <= most).find_map(with_factors).unwrap_or_default()
 }
