@@ -46,7 +46,7 @@ impl<'a> Body<'a> {
             }
             Step::Stage(stage) => {
                 held.iter_mut().for_each(|hand| stage.run(code, tables, hand));
-                self.block = stage.span * stage.radix;
+                self.block = stage.block();
             }
             Step::Exchange(deal) => self.exchange(deal),
             Step::Mirror { length } => {

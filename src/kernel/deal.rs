@@ -14,8 +14,8 @@ pub struct Deal {
 /// The points that go to one thread together. A thread gets as many hands as it takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Hand {
-    /// The inputs of butterfly `j`: points `j + q * length / radix`.
-    Butterfly { radix: usize },
+    /// The inputs of butterfly `j` of a segment of the line: its points `j + q * segment / radix`.
+    Butterfly { radix: usize, segment: usize },
     /// Points `k` and `length - k`.
     MirroredPair { length: usize },
     /// One of a line's first `points`. These hands run on from one line into the next, so that
@@ -54,8 +54,10 @@ impl Deal {
     pub fn places(self, tile: Tile) -> Vec<Place> {
         let n = tile.length;
         match self.hand {
-            Hand::Butterfly { radix } => self.line_by_line(tile, n / radix, |j| {
-                (0..radix).map(|q| j.clone() + q * n / radix).collect()
+            Hand::Butterfly { radix, segment } => self.line_by_line(tile, n / radix, |hand| {
+                let step = segment / radix;
+                let first = hand.clone() / step * segment + hand % step;
+                (0..radix).map(|q| first.clone() + q * step).collect()
             }),
             Hand::MirroredPair { length } => {
                 let places =

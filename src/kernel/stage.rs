@@ -11,21 +11,35 @@ use super::writer::Writer;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Stage {
     pub radix: usize,
-    /// The product of the earlier stages' radices.
+    /// The product of the earlier stages' radices along its axis.
     pub span: usize,
+    /// Its axis has `length` points, which lie `stride` apart in a line of the tile.
+    pub length: usize,
+    pub stride: usize,
     /// On a convolution's way back, a stage has a table of its own. If it shared one with the way
     /// there, the compiler would keep those twiddles in registers, and fewer workgroups would run.
     pub returns: bool,
 }
 
 impl Stage {
+    /// A line falls into stretches of so many points, which this stage does not mix.
+    pub fn segment(self) -> usize {
+        self.length * self.stride
+    }
+
+    /// The stretches that it leaves sorted.
+    pub(super) fn block(self) -> usize {
+        self.radix * self.span * self.stride
+    }
+
     /// Runs the butterfly that `held` is the inputs of, and leaves its outputs there.
     pub(super) fn run(self, code: &mut Writer, tables: &Tables, held: &mut Held) {
-        let Self { radix, span, .. } = self;
-        let butterfly = held.place.positions[0].clone();
-        let (block, k) = (butterfly.clone() / span, butterfly % span);
+        let (first, step) = (held.place.positions[0].clone(), self.span * self.stride);
+        let (segment, butterfly) = (first.clone() / self.segment(), first % self.segment());
+        let (block, within) = (butterfly.clone() / step, butterfly % step);
 
-        if span > 1 {
+        if self.span > 1 {
+            let k = within.clone() / self.stride;
             for (q, value) in held.values.iter_mut().enumerate().skip(1) {
                 let twiddle = self.twiddle(code, tables, q, &k);
                 *value = code.multiply(*value, twiddle);
@@ -33,8 +47,8 @@ impl Stage {
         }
         held.values = dft(code, &held.values);
 
-        let first = block * (span * radix) + k;
-        held.place.positions = (0..radix).map(|q| first.clone() + q * span).collect();
+        let first = segment * self.segment() + block * self.block() + within;
+        held.place.positions = (0..self.radix).map(|q| first.clone() + q * step).collect();
     }
 
     /// The powers of a butterfly's twiddle that its table holds: for radix 16, 1 2 3 and 4 8 12.

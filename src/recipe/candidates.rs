@@ -36,14 +36,12 @@ pub fn choose(demand: &Demand, limits: Limits) -> Option<(f64, Shape)> {
 
 fn for_each_tile(demand: &Demand, limits: Limits, mut visit: impl FnMut(&mut Shape)) {
     let length = demand.length;
-    for radices in factorisations(length) {
+    for radices in radices_of_each_axis(demand) {
         let (tile, teams) =
             (Tile { length, lines: 1, threads: 1 }, teams(length, &radices, limits));
         let mut shape = Shape { radices, tile, word: Word::Pair, slices: 1, staged: [false; 2] };
         for team in teams {
-            // So few threads on a line cannot fill a sector between them.
-            let needs_staging = team < demand.sector_points() && length > 1;
-            shape.staged = demand.orders.map(|order| needs_staging && order == Order::Along);
+            shape.staged = staged(demand, shape.radices[0], team);
             for lines in (0..).map(|power| 1 << power) {
                 shape.tile = Tile { length, lines, threads: lines * team };
                 if !fits_registers(&shape, demand, limits) {
@@ -53,6 +51,14 @@ fn for_each_tile(demand: &Demand, limits: Limits, mut visit: impl FnMut(&mut Sha
             }
         }
     }
+}
+
+/// The sides on which too few threads work side by side to fill a sector between them.
+fn staged(demand: &Demand, first_radix: usize, team: usize) -> [bool; 2] {
+    let in_a_row = demand.axes().next().filter(|&inner| inner < demand.length);
+    let runs = [in_a_row.map_or(team, |inner| team.min(inner / first_radix)), team];
+    let is_short = |side: usize| runs[side] < demand.sector_points() && demand.length > 1;
+    [0, 1].map(|side| demand.orders[side] == Order::Along && is_short(side))
 }
 
 fn fits_registers(shape: &Shape, demand: &Demand, limits: Limits) -> bool {
@@ -86,6 +92,18 @@ fn slices_evenly(shape: &Shape, demand: &Demand) -> bool {
     shape.stagings() == 0
         && shape.radices.len() > 1
         && after_an_exchange.iter().all(|radix| radix % shape.slices == 0)
+}
+
+/// They too take at most one stage more than they need.
+fn radices_of_each_axis(demand: &Demand) -> Vec<Vec<usize>> {
+    demand.axes().map(factorisations).fold(vec![Vec::new()], |inner, outer| {
+        let joined =
+            |inner: &Vec<usize>| Vec::from_iter(outer.iter().map(|it| [&inner[..], it].concat()));
+        let mut all: Vec<_> = inner.iter().flat_map(joined).collect();
+        let fewest = all.iter().map(Vec::len).min().unwrap_or(0);
+        all.retain(|radices| radices.len() <= fewest + 1);
+        all
+    })
 }
 
 /// The ways to write `length` as radices, rising or falling, in at most one stage more than it needs.

@@ -124,7 +124,9 @@ fn waste(shape: &Shape, demand: &Demand) -> f64 {
 fn exchange(shape: &Shape, demand: &Demand) -> f64 {
     let split = 0.18 * f64::from(shape.word == Word::Scalar);
     let uneven = 0.42 * f64::from(!demand.length.is_power_of_two());
-    EXCHANGE * (1.0 + split + uneven + 0.13 * (shape.slices - 1) as f64)
+    // Within a block's row, a thread cannot tell which slice brings its points, and reads each.
+    let per_slice = if demand.axes().count() > 1 { 0.3 } else { 0.13 };
+    EXCHANGE * (1.0 + split + uneven + per_slice * (shape.slices - 1) as f64)
 }
 
 /// Short runs in memory waste the rest of each transaction.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use super::array::Array;
+use super::block::NO_OUTER;
 use super::{Pass, Recipe, Role};
 use crate::Form;
 use crate::kernel::{Kernel, Port, Step, Tables, Tile, Word, Workspace};
@@ -55,6 +56,10 @@ impl fmt::Display for Pass {
         let Tile { length, lines, threads } = self.kernel.tile;
         write!(f, "{from} to {to}: {} × {threads} threads, ", self.lines.count().div_ceil(lines))?;
         write!(f, "each workgroup on {lines} × {length} points")?;
+        if self.lines.outer != NO_OUTER {
+            let axes = 1 + self.lines.outer.iter().filter(|&&length| length > 1).count();
+            write!(f, " along {axes} axes")?;
+        }
 
         let steps = &self.kernel.steps;
         let exchanges = steps.iter().any(|step| matches!(step, Step::Exchange(_)));

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::array::{Array, Linear, Role};
 use super::axis::{Axis, arrange};
+use super::block::{NO_OUTER, Outer};
 use super::planner::Line;
 use crate::kernel::{Map, Table};
 use crate::transform::{Kind, are_distinct};
@@ -20,6 +21,8 @@ pub struct Lines {
     pub shape: Vec<usize>,
     /// A copy has no such axis: each element is a line.
     pub along: Option<usize>,
+    /// Each line may be a block of several axes.
+    pub outer: Outer,
     pub arrays: [Array; 2],
     /// What is done to each point after its load, and before its store.
     pub maps: [Vec<Map>; 2],
@@ -84,6 +87,7 @@ impl Lines {
             precision,
             shape,
             along: None,
+            outer: NO_OUTER,
             arrays,
             maps: Default::default(),
             filter: None,
@@ -187,7 +191,8 @@ impl Lines {
     pub fn line(&self) -> Line {
         let (along, batch) = self.axes(&[]);
         let orders = [0, 1].map(|side| batch[0].order(along, side));
-        Line { core: self.core, precision: self.precision, length: self.length(), orders }
+        let Self { core, precision, outer, .. } = *self;
+        Line { core, precision, length: self.length(), outer, orders }
     }
 
     /// The batch axes, those whose lines lie closest together first.

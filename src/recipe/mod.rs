@@ -5,6 +5,7 @@
 
 mod array;
 mod axis;
+mod block;
 mod bluestein;
 mod candidates;
 mod convolution;

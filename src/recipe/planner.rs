@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
+use super::block::{NO_OUTER, Outer};
 use super::lines::Core;
 use super::shape::{Demand, MAX_RADIX, Shape};
 use super::{Limits, candidates};
@@ -27,6 +28,7 @@ pub struct Line {
     pub core: Core,
     pub precision: Precision,
     pub length: usize,
+    pub outer: Outer,
     pub orders: [Order; 2],
 }
 
@@ -59,7 +61,7 @@ impl Planner {
             let (time, shape) = self.shape(demand)?;
             Some(Fit { price: time * demand.widening(), demand, shape, is_padded: false })
         } else {
-            self.padded_fit(demand)
+            (line.outer == NO_OUTER).then(|| self.padded_fit(demand))?
         }
     }
 
@@ -129,6 +131,7 @@ impl Line {
         Demand {
             precision: self.precision,
             length: self.points(),
+            outer: self.outer,
             points: self.moved(),
             orders: self.orders,
             mirrors: self.mirrors(),

@@ -1,4 +1,4 @@
-//! Takes a problem of any rank as sweeps, each along one axis of the whole array.
+//! Takes a problem of any rank as sweeps, each along one axis of the whole array, or a block of them.
 //!
 //! The first sweep goes from the input to the output and the others stay there. A real output is
 //! too small for that, so the complex sweeps go to scratch, or stay in a C2R's input if they may.
@@ -9,95 +9,107 @@ use super::array::Array;
 use super::draft::{Claim, Draft, packed_bytes};
 use super::lines::Lines;
 use super::schedule::Schedule;
+use super::shape::SECTOR_BYTES;
 use crate::Result;
-use crate::transform::{Kind, are_distinct};
+use crate::transform::{Kind, Problem, are_distinct};
 
 impl Draft<'_> {
     pub fn all_axes(&mut self) -> Result<Schedule> {
         let problem = self.problem;
         let [input, output] = [0, 1].map(|side| Array::of(problem, side));
-        let axes = self.sweep_order(&input);
-        if axes.len() == 1 {
-            return self.sweeps(problem.shape(), &axes, [&input, &output, &output]);
+        let direct = [&input, &output, &output];
+        if self.sweep_order(&spectrum(problem, problem.shape()), direct).len() == 1 {
+            return self.sweeps(problem.shape(), direct);
         }
         let may_overwrite = problem.kind == Kind::C2r
             && problem.overwrite_input
             && are_distinct(problem.input.shape(), problem.input.strides());
         if let Some(between) = output.as_work().or(input.as_work().filter(|_| may_overwrite)) {
-            return self.sweeps(problem.shape(), &axes, [&input, &between, &output]);
+            return self.sweeps(problem.shape(), [&input, &between, &output]);
         }
 
         let mut batch: Vec<_> =
             problem.batch_axes().filter(|_| !problem.transforms_collide()).collect();
         batch.sort_by_key(|&axis| input.stride(axis));
-        let spectrum = |piece: &[usize]| match problem.kind {
-            Kind::R2c => halved(piece, &axes[..1]),
-            Kind::C2r => halved(piece, &axes),
-            _ => piece.to_vec(),
-        };
         let complex = problem.precision.complex();
-        let bytes = |piece: &[usize]| packed_bytes(&spectrum(piece), complex);
+        let bytes = |piece: &[usize]| packed_bytes(&spectrum(problem, piece), complex);
         let claim = Claim { shape: problem.shape(), axes: &batch, bytes: &bytes, room: u64::MAX };
         self.through_scratch(claim, |draft, piece, role| {
             // This spectrum is over half of the problem's size, and all scratch should be within that.
             draft.room = draft.room.min(bytes(piece) / 4);
             draft.sweeps(
                 piece,
-                &axes,
-                [&input, &input.packed(role, complex, &spectrum(piece)), &output],
+                [&input, &input.packed(role, complex, &spectrum(problem, piece)), &output],
             )
         })
     }
 
-    /// A real transform's halved axis comes at its real end. Axes of one point need no sweep.
-    fn sweep_order(&self, input: &Array) -> Vec<usize> {
+    /// The complex axes, and a real transform's halved one. Axes of one point need no sweep.
+    fn swept_axes(&self) -> (Vec<usize>, Option<usize>) {
         let (problem, mut axes) = (self.problem, self.problem.axes.clone());
         let halved = if matches!(problem.kind, Kind::C2c { .. }) { None } else { axes.pop() };
         axes.retain(|&axis| problem.shape()[axis] > 1 || problem.window(axis).is_some());
-        // The longest line is the likeliest to take several passes, which need no scratch only in
-        // the sweep that moves the data. Of equal lines, the strided one is.
-        axes.sort_by_key(|&axis| Reverse((problem.shape()[axis], input.stride(axis))));
-        match halved {
-            Some(halved) if problem.kind == Kind::R2c => axes.insert(0, halved),
-            Some(halved) => axes.push(halved),
-            None if axes.is_empty() => axes.push(problem.axes[0]),
-            None => {}
+        if halved.is_none() && axes.is_empty() {
+            axes.push(problem.axes[0]);
         }
-        axes
+        (axes, halved)
     }
 
-    fn sweeps(
-        &mut self,
-        shape: &[usize],
-        axes: &[usize],
-        [input, between, output]: [&Array; 3],
-    ) -> Result<Schedule> {
-        let problem = self.problem;
-        let complex = Kind::C2c { inverse: problem.kind.is_inverse() };
-        let mut sweeps = Vec::new();
-        for (i, &axis) in axes.iter().enumerate() {
-            let last = i + 1 == axes.len();
+    /// The axes of each sweep. The halved one comes at the real end.
+    fn sweep_order(&self, shape: &[usize], arrays: [&Array; 3]) -> Vec<Vec<usize>> {
+        let (problem, between) = (self.problem, arrays[1]);
+        let (axes, halved) = self.swept_axes();
+        let mut blocks = self.blocks(shape, &axes, arrays);
+        // A long line may take several passes, which need no scratch only in the sweep that moves
+        // the data. Otherwise a strided line runs best in that sweep, unless its rows split sectors:
+        // then it has to write where it has just read.
+        let long = self.planner.limits.longest_line(problem.precision) / 4;
+        let splits_sectors = |axis| {
+            between.stride(axis) > 1
+                && between.bytes(between.stride(axis)) % SECTOR_BYTES as u64 != 0
+        };
+        blocks.sort_by_key(|block| {
+            let (axis, length) = (block[0], shape[block[0]]);
+            let is_long = length > long;
+            Reverse((is_long, is_long || !splits_sectors(axis), length, arrays[0].stride(axis)))
+        });
+        let at = if problem.kind == Kind::R2c { 0 } else { blocks.len() };
+        blocks.splice(at..at, halved.map(|axis| vec![axis]));
+        blocks
+    }
+
+    fn sweeps(&mut self, shape: &[usize], arrays: [&Array; 3]) -> Result<Schedule> {
+        let (problem, [input, between, output]) = (self.problem, arrays);
+        let (complex, spectrum) =
+            (Kind::C2c { inverse: problem.kind.is_inverse() }, spectrum(problem, shape));
+        let (blocks, mut sweeps) = (self.sweep_order(&spectrum, arrays), Vec::new());
+        for (i, block) in blocks.iter().enumerate() {
+            let (axis, last) = (block[0], i + 1 == blocks.len());
             let arrays =
                 [if i == 0 { input } else { between }, if last { output } else { between }];
             let (kind, shape) = match problem.kind {
-                Kind::R2c if i > 0 => (complex, halved(shape, &axes[..1])),
-                Kind::C2r if !last => (complex, halved(shape, axes)),
-                kind => (kind, shape.to_vec()),
+                Kind::R2c if i == 0 => (Kind::R2c, shape.to_vec()),
+                Kind::C2r if last => (Kind::C2r, shape.to_vec()),
+                _ => (complex, spectrum.clone()),
             };
             let sweep =
                 Lines::transform(kind, problem.precision, shape, axis, arrays.map(Array::clone));
             let sweep = problem.window(axis).into_iter().fold(sweep, Lines::with_window);
-            sweeps.push(
-                self.sweep(Lines { scale: if last { problem.scale } else { 1.0 }, ..sweep })?,
-            );
+            let sweep = Lines { scale: if last { problem.scale } else { 1.0 }, ..sweep };
+            sweeps.push(match &block[1..] {
+                [] => self.sweep(sweep)?,
+                outer => self.in_one_kernel(sweep.with_outer_axes(outer))?,
+            });
         }
         Ok(Schedule::Sequence(sweeps))
     }
 }
 
-/// The shape of the spectrum, if the last of `axes` is the halved one.
-fn halved(shape: &[usize], axes: &[usize]) -> Vec<usize> {
-    let (mut shape, axis) = (shape.to_vec(), axes[axes.len() - 1]);
-    shape[axis] = shape[axis] / 2 + 1;
+/// The shape of the complex side, for a piece of the problem.
+fn spectrum(problem: &Problem, piece: &[usize]) -> Vec<usize> {
+    let (mut shape, halved) = (piece.to_vec(), problem.axes[problem.axes.len() - 1]);
+    if matches!(problem.kind, Kind::R2c | Kind::C2r) {
+        shape[halved] = shape[halved] / 2 + 1;
+    }
     shape
 }

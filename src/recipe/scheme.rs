@@ -1,6 +1,7 @@
 //! Chooses the lengths at which a convolution is computed, and the order of its axes.
 
 use super::array::{Array, Role};
+use super::block::NO_OUTER;
 use super::lines::Core;
 use super::method::{Priced, cheapest, price_of};
 use super::planner::{Line, Planner, fast_lengths};
@@ -212,6 +213,6 @@ impl Need<'_> {
     fn line(&self, digit: usize, length: usize, is_last_digit: bool) -> Line {
         let core = Core::of_convolution(self.is_real && digit == 0, self.is_last && is_last_digit);
         let order = if self.is_contiguous && is_last_digit { Along } else { Across };
-        Line { core, precision: self.precision, length, orders: [order; 2] }
+        Line { core, precision: self.precision, length, outer: NO_OUTER, orders: [order; 2] }
     }
 }

@@ -1,6 +1,7 @@
 //! A kernel's shape: its radices, its threads, its lines and its kind of exchange.
 
 use super::Limits;
+use super::block::Outer;
 use crate::Precision;
 use crate::kernel::{Order, Tile, Word, Workspace};
 
@@ -10,7 +11,7 @@ pub const MAX_RADIX: usize = 32;
 /// From this many bytes on, so few workgroups share a core that losing one to padding hurts.
 const LARGE_TILE: usize = 16 << 10;
 
-const SECTOR_BYTES: usize = 32;
+pub const SECTOR_BYTES: usize = 32;
 
 /// What a shape depends on. Batch counts and strides are not here, so they never cause a compile.
 /// Pairs are `[input, output]`.
@@ -19,6 +20,7 @@ pub struct Demand {
     pub precision: Precision,
     /// The length of the complex transform.
     pub length: usize,
+    pub outer: Outer,
     /// The points that the load and the store move for each line.
     pub points: [usize; 2],
     pub orders: [Order; 2],
@@ -32,6 +34,7 @@ pub struct Demand {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shape {
+    /// Those of each axis in turn.
     pub radices: Vec<usize>,
     pub tile: Tile,
     pub word: Word,
@@ -47,6 +50,12 @@ impl Demand {
         self.orders.reverse();
         self.element_bytes.reverse();
         self
+    }
+
+    /// The lengths of a line's axes, innermost first.
+    pub fn axes(&self) -> impl Iterator<Item = usize> {
+        let inner = self.length / self.outer.iter().product::<usize>();
+        [inner].into_iter().chain(self.outer.into_iter().filter(|&length| length > 1))
     }
 
     /// The points in a sector, the least that memory moves.

@@ -36,19 +36,19 @@ pub fn design(job: &Lines, planner: &Planner) -> Result<Design> {
 }
 
 fn phases(job: &Lines, line: Line, fit: &Fit) -> Vec<Phase> {
-    let (length, radices) = (line.points(), &fit.shape.radices);
+    let length = line.points();
     let mut phases = if fit.is_padded {
         // Bluestein's algorithm, as `bluestein.rs` explains it.
         let chirp = |keep| Map::Chirp { length, keep };
-        let mut phases = convolution(radices, Map::ChirpSpectrum { length });
+        let mut phases = convolution(fit, Map::ChirpSpectrum { length });
         surround(&mut phases, &[chirp(length)], &[Map::Conjugate, chirp(line.moved()[1])]);
         phases
     } else if job.core == Core::RealConvolution && line.mirrors() {
-        paired_convolution(radices, length)
+        paired_convolution(fit, length)
     } else if fit.demand.convolves {
-        convolution(radices, Map::Filter)
+        convolution(fit, Map::Filter)
     } else {
-        stages(radices, false)
+        stages(fit, false)
     };
     if line.mirrors() && job.core != Core::RealConvolution {
         let at = if job.core == Core::ToReal { 0 } else { phases.len() };
@@ -59,32 +59,40 @@ fn phases(job: &Lines, line: Line, fit: &Fit) -> Vec<Phase> {
 }
 
 /// A transform that `returns` takes the radices in reverse.
-fn stages(radices: &[usize], returns: bool) -> Vec<Phase> {
-    let mut span = 1;
-    let stage = |i: usize| {
-        let radix = radices[if returns { radices.len() - 1 - i } else { i }];
-        let stage = Stage { radix, span, returns };
-        span *= radix;
-        (Hand::Butterfly { radix }, vec![Step::Stage(stage)])
+fn stages(fit: &Fit, returns: bool) -> Vec<Phase> {
+    let mut radices = fit.shape.radices.clone();
+    if returns {
+        radices.reverse();
+    }
+    let (mut axes, mut stage) =
+        (fit.demand.axes(), Stage { radix: 1, span: 1, stride: 1, length: 1, returns });
+    let next = |radix: usize| {
+        stage = Stage { radix, span: stage.span * stage.radix, ..stage };
+        if stage.span == stage.length {
+            let length = axes.next().expect("the radices multiply to the axes");
+            stage = Stage { span: 1, stride: stage.segment(), length, ..stage };
+        }
+        (Hand::Butterfly { radix, segment: stage.segment() }, vec![Step::Stage(stage)])
     };
-    (0..radices.len()).map(stage).collect()
+    radices.into_iter().map(next).collect()
 }
 
 /// Leaves the result's conjugate. Each thread already holds the inputs of its first butterfly on
 /// the way back.
-fn convolution(radices: &[usize], product: Map) -> Vec<Phase> {
-    let (mut there, mut back) = (stages(radices, false), stages(radices, true));
+fn convolution(fit: &Fit, product: Map) -> Vec<Phase> {
+    let (mut there, mut back) = (stages(fit, false), stages(fit, true));
     surround(&mut there, &[], &[product, Map::Conjugate]);
-    there[radices.len() - 1].1.extend(back.remove(0).1);
+    let (_, first_back) = back.remove(0);
+    there[back.len()].1.extend(first_back);
     [there, back].concat()
 }
 
 /// The same for reals in pairs, whose spectrum is there only between two mirrors.
-fn paired_convolution(radices: &[usize], length: usize) -> Vec<Phase> {
+fn paired_convolution(fit: &Fit, length: usize) -> Vec<Phase> {
     let mirror = Step::Mirror { length };
     let product = vec![mirror, Step::Map(Map::Filter), Step::Map(Map::Conjugate), mirror];
     let middle = (Hand::MirroredPair { length }, product);
-    [stages(radices, false), vec![middle], stages(radices, true)].concat()
+    [stages(fit, false), vec![middle], stages(fit, true)].concat()
 }
 
 fn surround(phases: &mut [Phase], before: &[Map], after: &[Map]) {

@@ -123,3 +123,24 @@ fn each_norm_divides_the_direction_that_numpy_does() {
         }
     }
 }
+
+#[test]
+fn small_axes_share_a_kernel() {
+    let blocks = [
+        (Case::packed(Kind::C2c, &[3, 64, 64], &[1, 2]), 1),
+        (Case::packed(Kind::InverseC2c, &[301, 3, 5], &[2, 1]).in_place(), 1),
+        (Case::packed(Kind::C2c, &[7, 6, 10, 12], &[1, 2, 3]).in_f64(), 1),
+        // Strided blocks, and a fourth axis that has to go by itself.
+        (Case::packed(Kind::C2c, &[12, 8, 50], &[0, 1]), 1),
+        (Case::packed(Kind::C2c, &[9, 4, 5, 6, 4], &[1, 2, 3, 4]), 2),
+        (Case::packed(Kind::R2c, &[3, 12, 10, 30], &[1, 2, 3]), 2),
+        (Case::packed(Kind::C2r, &[3, 12, 10, 30], &[1, 2, 3]), 2),
+    ];
+    for (case, dispatches) in blocks {
+        assert_eq!(case.plan(gpu()).dispatches(), dispatches, "{}", case.plan(gpu()));
+        case.assert_right(gpu());
+    }
+    let (tiny, sliced) = (limited(tiny()), Case::packed(Kind::C2c, &[51, 6, 16], &[1, 2]));
+    assert!(sliced.plan(&tiny).to_string().contains("2 axes, with split exchanges in"));
+    sliced.assert_right(&tiny);
+}
