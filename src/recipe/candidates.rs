@@ -55,8 +55,7 @@ fn for_each_tile(demand: &Demand, limits: Limits, mut visit: impl FnMut(&mut Sha
 
 /// The sides on which too few threads work side by side to fill a sector between them.
 fn staged(demand: &Demand, first_radix: usize, team: usize) -> [bool; 2] {
-    let in_a_row = demand.axes().next().filter(|&inner| inner < demand.length);
-    let runs = [in_a_row.map_or(team, |inner| team.min(inner / first_radix)), team];
+    let runs = [demand.row().map_or(team, |row| team.min(row / first_radix)), team];
     let is_short = |side: usize| runs[side] < demand.sector_points() && demand.length > 1;
     [0, 1].map(|side| demand.orders[side] == Order::Along && is_short(side))
 }

@@ -58,6 +58,11 @@ impl Demand {
         [inner].into_iter().chain(self.outer.into_iter().filter(|&length| length > 1))
     }
 
+    /// The length of a block's innermost axis, if the line is a block.
+    pub fn row(&self) -> Option<usize> {
+        self.axes().next().filter(|&inner| inner < self.length)
+    }
+
     /// The points in a sector, the least that memory moves.
     pub fn sector_points(&self) -> usize {
         SECTOR_BYTES / self.precision.complex().bytes()
