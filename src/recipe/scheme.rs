@@ -18,6 +18,8 @@ pub struct Scheme {
     pub is_real: bool,
     /// In the order of their forward transforms.
     pub axes: Vec<Padded>,
+    /// The axis along which the signal's neighbours lie, if it has more than one element.
+    pub innermost: Option<usize>,
 }
 
 /// One axis, as a circular convolution that wraps around only where no result is kept.
@@ -63,7 +65,8 @@ impl Scheme {
                 error!(Unsupported, "no kernels for this {problem} fit the device's workgroups: ask for the adapter's own limits")
             })
         };
-        Ok(Self { is_real, axes: axes.iter().enumerate().map(padded).collect::<Result<_>>()? })
+        let axes = axes.iter().enumerate().map(padded).collect::<Result<_>>()?;
+        Ok(Self { is_real, axes, innermost })
     }
 
     /// How many values of each digit of the `i`th axis lie in memory between the passes.
@@ -93,10 +96,13 @@ impl Scheme {
         shape
     }
 
-    /// The filter's spectrum. Its last axis is innermost, since a pass reads along that.
+    /// The filter's spectrum. Neighbouring threads should read neighbours in it, as they do in the
+    /// signal. Where they run across a batch, a thread reads along the last axis.
     pub fn spectrum(&self, role: Role, precision: Precision, taps: &[usize]) -> Array {
-        let mut nesting: Vec<_> = (0..taps.len()).map(|axis| 2 * taps.len() - axis).collect();
-        self.axes.iter().rev().enumerate().for_each(|(depth, padded)| nesting[padded.axis] = depth);
+        let mut nesting: Vec<_> = (0..taps.len()).map(|axis| 1 + 2 * taps.len() - axis).collect();
+        for (depth, Padded { axis, .. }) in self.axes.iter().rev().enumerate() {
+            nesting[*axis] = if Some(*axis) == self.innermost { 0 } else { 1 + depth };
+        }
         let complex = precision.complex();
         Array::new(role, complex, nesting).packed(role, complex, &self.spectrum_shape(taps))
     }
