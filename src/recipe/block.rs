@@ -6,6 +6,7 @@
 use super::array::Array;
 use super::draft::Draft;
 use super::lines::Lines;
+use crate::Window;
 use crate::transform::Kind;
 
 /// The lengths of the axes outside a block's innermost, from the inside out. A plain line has ones.
@@ -14,7 +15,8 @@ pub type Outer = [usize; 2];
 pub const NO_OUTER: Outer = [1; 2];
 
 impl Draft<'_> {
-    /// Groups complex `axes` into blocks, each with its innermost axis first.
+    /// Groups complex `axes` into blocks, each with its innermost axis first. The `arrays` are the
+    /// input, what holds the data between sweeps, and the output.
     pub fn blocks(&self, shape: &[usize], axes: &[usize], arrays: [&Array; 3]) -> Vec<Vec<usize>> {
         let mut axes = axes.to_vec();
         axes.sort_by_key(|&axis| arrays[1].stride(axis));
@@ -28,6 +30,20 @@ impl Draft<'_> {
         blocks
     }
 
+    /// The product of its axes' windows, if any has one.
+    pub fn window_of(&self, block: &[usize]) -> Option<Window> {
+        let problem = self.problem;
+        if block.len() == 1 || block.iter().all(|&axis| problem.window(axis).is_none()) {
+            return problem.window(block[0]).cloned();
+        }
+        let weights = block.iter().fold(vec![1.0], |inner, &axis| {
+            let (window, length) = (problem.window(axis), problem.shape()[axis]);
+            let outer = (0..length).map(|i| window.map_or(1.0, |it| it.weight(i, length)));
+            outer.flat_map(|outer| inner.iter().map(move |inner| inner * outer)).collect()
+        });
+        Some(Window::table(&weights))
+    }
+
     fn should_join(
         &self,
         block: &[usize],
@@ -39,17 +55,18 @@ impl Draft<'_> {
         let mut linears = arrays.into_iter().flat_map(|array| [&array.address, &array.number]);
         let carries_on =
             linears.all(|it| it.stride(last).checked_mul(shape[last]) == Some(it.stride(axis)));
-        let has_window = joined.iter().any(|&axis| self.problem.window(axis).is_some());
-        let price = |axes: &[usize]| {
-            let (kind, work) = (Kind::C2c { inverse: false }, [0; 2].map(|_| arrays[1].clone()));
-            let job = Lines::transform(kind, self.problem.precision, shape.to_vec(), axes[0], work);
+        // A real side belongs to a sweep of its own.
+        let [input, between, output] = arrays;
+        let [from, to] =
+            [input, output].map(|end| if end.element.is_complex() { end } else { between });
+        let price = |axes: &[usize], ends: [&Array; 2]| {
+            let (kind, ends) = (Kind::C2c { inverse: false }, ends.map(Array::clone));
+            let job = Lines::transform(kind, self.problem.precision, shape.to_vec(), axes[0], ends);
             let fit = self.planner.fit(job.with_outer_axes(&axes[1..]).line());
             fit.map_or(f64::INFINITY, |fit| fit.price)
         };
-        carries_on
-            && !has_window
-            && block.len() <= NO_OUTER.len()
-            && price(&joined) < price(block) + price(&[axis])
+        let apart = || price(block, [from, between]) + price(&[axis], [between, to]);
+        carries_on && block.len() <= NO_OUTER.len() && price(&joined, [from, to]) < apart()
     }
 }
 

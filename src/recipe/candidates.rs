@@ -21,7 +21,7 @@ const LEAST_SLICED_BYTES: usize = 8 << 10;
 pub fn choose(demand: &Demand, limits: Limits) -> Option<(f64, Shape)> {
     let (mut least, mut best) = (f64::INFINITY, None);
     for_each_tile(demand, limits, |shape| {
-        let estimate = Estimate::new(shape, demand);
+        let estimate = Estimate::new(shape, demand, limits);
         if estimate.least() < least {
             for_each_exchange(shape, demand, limits, |shape| {
                 let time = estimate.time(shape);
@@ -93,7 +93,7 @@ fn slices_evenly(shape: &Shape, demand: &Demand) -> bool {
         && after_an_exchange.iter().all(|radix| radix % shape.slices == 0)
 }
 
-/// They too take at most one stage more than they need.
+/// The ways to factor every axis, in at most one stage more than they need between them.
 fn radices_of_each_axis(demand: &Demand) -> Vec<Vec<usize>> {
     demand.axes().map(factorisations).fold(vec![Vec::new()], |inner, outer| {
         let joined =

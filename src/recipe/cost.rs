@@ -6,6 +6,7 @@
 //! The weights were fitted to 4900 shapes of 175 problems on an H100. Each term is extra work, lost
 //! coalescing or lost occupancy, which slow any GPU.
 
+use super::Limits;
 use super::shape::{Demand, MAX_RADIX, Shape};
 use crate::Precision;
 use crate::kernel::{Order, Tile, Word};
@@ -51,7 +52,7 @@ pub struct Estimate<'a> {
 }
 
 impl<'a> Estimate<'a> {
-    pub fn new(shape: &Shape, demand: &'a Demand) -> Self {
+    pub fn new(shape: &Shape, demand: &'a Demand, limits: Limits) -> Self {
         let words = shape.points_per_thread() * demand.precision.complex().bytes() / 4;
         let registers = 30.0 + if demand.convolves { 1.3 } else { 0.85 } * words as f64;
         let warps = shape.tile.threads.div_ceil(WARP);
@@ -60,8 +61,8 @@ impl<'a> Estimate<'a> {
         let most =
             (CORE_REGISTERS / (warps.next_multiple_of(4) * WARP) as f64).min(THREAD_REGISTERS);
         let spills = ((registers + 91.0) / most - 1.0).max(0.0);
-        let [arithmetic, exchanged] =
-            work(shape, demand).map(|work| work * waste(shape, demand) * (1.0 + 0.5 * spills));
+        let [arithmetic, exchanged] = work(shape, demand)
+            .map(|work| work * waste(shape, demand, limits) * (1.0 + 0.5 * spills));
 
         // Small workgroups take long to start, and large ones to finish.
         let doublings = |amount: usize, over: usize| ratio(amount, over).log2().max(0.0);
@@ -119,7 +120,7 @@ fn work(shape: &Shape, demand: &Demand) -> [f64; 2] {
 
 /// The factor by which work slows in warps that are not full, that straddle lines, or in which only
 /// some threads have a butterfly.
-fn waste(shape: &Shape, demand: &Demand) -> f64 {
+fn waste(shape: &Shape, demand: &Demand, limits: Limits) -> f64 {
     let Tile { threads, lines, .. } = shape.tile;
     let straddles =
         demand.orders[1] == Order::Along && lines > 1 && !shape.team().is_multiple_of(WARP);
@@ -128,7 +129,7 @@ fn waste(shape: &Shape, demand: &Demand) -> f64 {
     // The unit, a copy, takes twice as long for doubles.
     let width = if demand.precision == Precision::Double { 0.81 } else { 1.0 };
     width
-        * ratio(threads.next_multiple_of(WARP), threads)
+        * ratio(threads.next_multiple_of(WARP).min(limits.workgroup_threads), threads)
         * (1.0 + 0.13 * f64::from(straddles) + 0.045 * guarded as f64)
 }
 

@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use super::array::Array;
+use super::array::{Array, Role};
 use super::draft::{Claim, Draft, packed_bytes};
 use super::lines::Lines;
 use super::schedule::Schedule;
@@ -17,30 +17,28 @@ impl Draft<'_> {
     pub fn all_axes(&mut self) -> Result<Schedule> {
         let problem = self.problem;
         let [input, output] = [0, 1].map(|side| Array::of(problem, side));
-        let direct = [&input, &output, &output];
-        if self.sweep_order(&spectrum(problem, problem.shape()), direct).len() == 1 {
-            return self.sweeps(problem.shape(), direct);
-        }
         let may_overwrite = problem.kind == Kind::C2r
             && problem.overwrite_input
             && are_distinct(problem.input.shape(), problem.input.strides());
-        if let Some(between) = output.as_work().or(input.as_work().filter(|_| may_overwrite)) {
-            return self.sweeps(problem.shape(), [&input, &between, &output]);
+        let at_hand = output.as_work().or(input.as_work().filter(|_| may_overwrite));
+        let complex = problem.precision.complex();
+        let scratch =
+            |role, piece: &[usize]| input.packed(role, complex, &spectrum(problem, piece));
+        let between = at_hand.clone().unwrap_or_else(|| scratch(Role::Scratch(0), problem.shape()));
+        let blocks = self.sweep_order([&input, &between, &output]);
+        if at_hand.is_some() || blocks.len() == 1 {
+            return self.sweeps(problem.shape(), &blocks, [&input, &between, &output]);
         }
 
         let mut batch: Vec<_> =
             problem.batch_axes().filter(|_| !problem.transforms_collide()).collect();
         batch.sort_by_key(|&axis| input.stride(axis));
-        let complex = problem.precision.complex();
         let bytes = |piece: &[usize]| packed_bytes(&spectrum(problem, piece), complex);
         let claim = Claim { shape: problem.shape(), axes: &batch, bytes: &bytes, room: u64::MAX };
         self.through_scratch(claim, |draft, piece, role| {
             // This spectrum is over half of the problem's size, and all scratch should be within that.
             draft.room = draft.room.min(bytes(piece) / 4);
-            draft.sweeps(
-                piece,
-                [&input, &input.packed(role, complex, &spectrum(problem, piece)), &output],
-            )
+            draft.sweeps(piece, &blocks, [&input, &scratch(role, piece), &output])
         })
     }
 
@@ -56,9 +54,9 @@ impl Draft<'_> {
     }
 
     /// The axes of each sweep. The halved one comes at the real end.
-    fn sweep_order(&self, shape: &[usize], arrays: [&Array; 3]) -> Vec<Vec<usize>> {
+    fn sweep_order(&self, arrays: [&Array; 3]) -> Vec<Vec<usize>> {
         let (problem, between) = (self.problem, arrays[1]);
-        let (axes, halved) = self.swept_axes();
+        let ((axes, halved), shape) = (self.swept_axes(), &spectrum(problem, problem.shape()));
         let mut blocks = self.blocks(shape, &axes, arrays);
         // A long line may take several passes, which need no scratch only in the sweep that moves
         // the data. Otherwise a strided line runs best in that sweep, unless its rows split sectors:
@@ -78,11 +76,15 @@ impl Draft<'_> {
         blocks
     }
 
-    fn sweeps(&mut self, shape: &[usize], arrays: [&Array; 3]) -> Result<Schedule> {
-        let (problem, [input, between, output]) = (self.problem, arrays);
+    fn sweeps(
+        &mut self,
+        shape: &[usize],
+        blocks: &[Vec<usize>],
+        [input, between, output]: [&Array; 3],
+    ) -> Result<Schedule> {
+        let (problem, mut sweeps) = (self.problem, Vec::new());
         let (complex, spectrum) =
             (Kind::C2c { inverse: problem.kind.is_inverse() }, spectrum(problem, shape));
-        let (blocks, mut sweeps) = (self.sweep_order(&spectrum, arrays), Vec::new());
         for (i, block) in blocks.iter().enumerate() {
             let (axis, last) = (block[0], i + 1 == blocks.len());
             let arrays =
@@ -94,11 +96,13 @@ impl Draft<'_> {
             };
             let sweep =
                 Lines::transform(kind, problem.precision, shape, axis, arrays.map(Array::clone));
-            let sweep = problem.window(axis).into_iter().fold(sweep, Lines::with_window);
+            let sweep = sweep.with_outer_axes(&block[1..]);
+            let sweep = self.window_of(block).iter().fold(sweep, Lines::with_window);
             let sweep = Lines { scale: if last { problem.scale } else { 1.0 }, ..sweep };
-            sweeps.push(match &block[1..] {
-                [] => self.sweep(sweep)?,
-                outer => self.in_one_kernel(sweep.with_outer_axes(outer))?,
+            sweeps.push(if block.len() > 1 {
+                self.in_one_kernel(sweep)?
+            } else {
+                self.sweep(sweep)?
             });
         }
         Ok(Schedule::Sequence(sweeps))

@@ -2,6 +2,7 @@
 
 use super::array::{Array, Role};
 use super::block::NO_OUTER;
+use super::draft::packed_bytes;
 use super::lines::Core;
 use super::method::{Priced, cheapest, price_of};
 use super::planner::{Line, Planner, fast_lengths};
@@ -18,7 +19,7 @@ pub struct Scheme {
     pub is_real: bool,
     /// In the order of their forward transforms.
     pub axes: Vec<Padded>,
-    /// The axis along which the signal's neighbours lie, if it has more than one element.
+    /// The axis along which the signal's neighbours lie, if the filter's spectrum may follow it.
     pub innermost: Option<usize>,
 }
 
@@ -66,7 +67,12 @@ impl Scheme {
             })
         };
         let axes = axes.iter().enumerate().map(padded).collect::<Result<_>>()?;
-        Ok(Self { is_real, axes, innermost })
+        let scheme = Self { is_real, axes, innermost };
+        // A filter cannot be gathered, so a strided line of it has to fit any window.
+        let spectrum = scheme.spectrum_shape(convolution.taps.shape());
+        let fits = packed_bytes(&spectrum, problem.precision.complex())
+            <= planner.limits.binding_bytes / 4;
+        Ok(Self { innermost: innermost.filter(|_| fits), ..scheme })
     }
 
     /// How many values of each digit of the `i`th axis lie in memory between the passes.

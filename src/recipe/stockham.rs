@@ -64,17 +64,23 @@ fn stages(fit: &Fit, returns: bool) -> Vec<Phase> {
     if returns {
         radices.reverse();
     }
-    let (mut axes, mut stage) =
-        (fit.demand.axes(), Stage { radix: 1, span: 1, stride: 1, length: 1, returns });
-    let next = |radix: usize| {
-        stage = Stage { radix, span: stage.span * stage.radix, ..stage };
-        if stage.span == stage.length {
-            let length = axes.next().expect("the radices multiply to the axes");
-            stage = Stage { span: 1, stride: stage.segment(), length, ..stage };
+    let (mut radices, mut phases, mut stride) = (radices.into_iter(), Vec::new(), 1);
+    for length in fit.demand.axes() {
+        let mut span = 1;
+        for radix in radices.by_ref() {
+            let stage = Stage { radix, span, length, stride, returns };
+            phases.push((
+                Hand::Butterfly { radix, segment: stage.segment() },
+                vec![Step::Stage(stage)],
+            ));
+            span *= radix;
+            if span == length {
+                break;
+            }
         }
-        (Hand::Butterfly { radix, segment: stage.segment() }, vec![Step::Stage(stage)])
-    };
-    radices.into_iter().map(next).collect()
+        stride *= length;
+    }
+    phases
 }
 
 /// Leaves the result's conjugate. Each thread already holds the inputs of its first butterfly on

@@ -47,11 +47,14 @@ fn strided_lines() {
 
 #[test]
 fn a_line_can_fill_workgroup_memory_to_the_last_byte() {
-    let webgpu = limited(wgpu::Limits::default());
-    Case::rows(Kind::C2c, 4096).assert_right(&webgpu);
-    Case::rows(Kind::R2c, 8192).assert_right(&webgpu);
-    Case::rows(Kind::C2r, 8192).assert_right(&webgpu);
-    Case::columns(Kind::C2c, 512).assert_right(&webgpu);
+    // 11 · 13 cannot go in slices, and wgpu rounds its 572 bytes up.
+    let gpu =
+        limited(wgpu::Limits { max_compute_workgroup_storage_size: 576, ..Default::default() });
+    for case in [Case::rows(Kind::C2c, 143), Case::rows(Kind::R2c, 286), Case::rows(Kind::C2r, 286)]
+    {
+        assert_eq!(case.plan(&gpu).dispatches(), 1);
+        case.assert_right(&gpu);
+    }
 }
 
 #[test]

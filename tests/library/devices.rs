@@ -35,6 +35,15 @@ pub fn limited(limits: wgpu::Limits) -> Context {
     Context::from_device(device, queue).unwrap()
 }
 
+/// For plans that are only looked at, which then cost no compiling.
+pub fn runs_nothing(required_limits: wgpu::Limits) -> Context {
+    let required_features = gpu().device().features();
+    let descriptor =
+        wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
+    let (device, queue) = wgpu::Device::noop(&descriptor);
+    Context::from_device(device, queue).unwrap()
+}
+
 /// Workgroups so small that lines of over 96 points take several passes.
 pub fn tiny() -> wgpu::Limits {
     wgpu::Limits {

@@ -48,6 +48,13 @@ fn neither_costs_a_pass() {
             && plan.to_string().contains("decibels, store")
     );
     assert_eq!(plan.output().span_bytes(), 9 * 513 * 4);
+
+    for windows in [vec![2], vec![1, 3]] {
+        let extras = Extras { windows, ..Extras::default() };
+        let blocks = Case { extras, ..Case::packed(Kind::C2c, &[21, 4, 6, 10], &[1, 2, 3]) };
+        assert_eq!(blocks.plan(gpu()).dispatches(), 1);
+        blocks.assert_right(gpu());
+    }
 }
 
 /// A transform of one point is that point.

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use wgfft::{Context, Form, Mode, Precision, wgpu};
 
 use crate::case::{Case, KINDS, Placement, packed_strides};
-use crate::devices::{gpu, limited, tiny};
+use crate::devices::{gpu, limited, runs_nothing, tiny};
 use crate::direct::Filter;
 use crate::oracle::Kind;
 
@@ -146,14 +146,16 @@ fn in_extra_passes_and_windows_and_few_workgroups() {
 #[test]
 fn under_a_cap_on_scratch() {
     let (gpu, mut capped) = (limited(tiny()), 0);
-    for (case, divisor) in cases(9, 160).zip([2, 3, 10].into_iter().cycle()) {
-        let uncapped = case.plan(&gpu).scratch_bytes();
+    let dry = runs_nothing(tiny());
+    let needy = cases(9, 400).map(|case| (case.plan(&dry).scratch_bytes(), case));
+    let needy = needy.filter(|&(uncapped, _)| uncapped > 0);
+    for ((uncapped, case), divisor) in needy.zip([2, 3, 10].into_iter().cycle()) {
         let case = Case { max_scratch_bytes: uncapped / divisor, ..case };
         match gpu.plan(&case.transform()) {
             Ok(plan) => {
                 assert!(plan.scratch_bytes() <= case.max_scratch_bytes, "{case:?}");
                 case.assert_right(&gpu);
-                capped += usize::from(uncapped > 0);
+                capped += 1;
             }
             Err(error) => assert!(error.to_string().contains("needs at least"), "{error}"),
         }

@@ -5,7 +5,7 @@ mod sizes;
 use super::*;
 use crate::integers::prime_factors;
 use crate::kernel::{Deal, Order, Step, Word};
-use crate::{Precision, Transform};
+use crate::{Form, Precision, Transform};
 
 const fn card(workgroup_bytes: usize, workgroup_threads: usize, binding_bytes: u64) -> Limits {
     Limits {
@@ -212,6 +212,18 @@ fn in_place_takes_scratch_only_where_lines_could_meet() {
     assert_eq!(scratch([8, 1], [8, 1], 1), 256);
     assert_eq!(scratch([8, 1], [100, 1], 0), 256);
     assert_eq!(scratch([0, 1], [8, 1], 0), 256);
+}
+
+#[test]
+fn axes_share_a_pass_only_if_it_coalesces_and_one_pass_takes_no_scratch() {
+    let planes = |n| Transform::c2c(&[n, n]).batch(100);
+    assert_eq!(dispatches(&planes(128)), 1);
+    assert_eq!(dispatches(&planes(128).input_strides(&[1, 12800, 100])), 2);
+    for n in [8, 32, 64, 96, 128] {
+        let power = planes(n).output_strides(&[1, 100 * n, 100]).output_form(Form::Power);
+        let recipe = recipe(&power, NVIDIA);
+        assert_eq!(recipe.passes.len() == 1, recipe.scratch_bytes() == 0, "{recipe}");
+    }
 }
 
 /// The snapshot is there to be read: docs/architecture.md walks through it.

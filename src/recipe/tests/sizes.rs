@@ -59,6 +59,12 @@ fn long_lines_take_the_fewest_passes_that_coalesce() {
 }
 
 #[test]
+fn a_filters_spectrum_may_be_larger_than_a_binding() {
+    let image = Transform::convolve_real(&[6000, 6000], &[9, 9], crate::Mode::Same);
+    assert_within(&recipe(&image, WEBGPU), WEBGPU);
+}
+
+#[test]
 fn tables_stay_small_beside_a_long_line() {
     for kind in KINDS {
         let recipe = recipe(&kind(&[1 << 24]), NVIDIA);
