@@ -58,7 +58,7 @@ impl Plan {
             filter.steps.push((stock.compile(recipe).await?, sink));
         }
         stock.warm().await?;
-        context.stock_pool(&problem)?;
+        context.stock_pool(&problem).await?;
         Ok(Self {
             context: context.clone(),
             transform,

@@ -17,11 +17,12 @@ impl Pool {
     /// An idle buffer of at least `bytes`, and not wastefully more. It holds stale data.
     pub fn take(&self, bytes: u64, usage: wgpu::BufferUsages) -> Option<wgpu::Buffer> {
         let mut idle = lock(&self.0);
-        let suits = |buffer: &wgpu::Buffer| {
-            buffer.usage() == usage && (bytes..=bytes.saturating_mul(2)).contains(&buffer.size())
-        };
-        let index = idle.iter().rposition(suits)?;
+        let index = idle.iter().rposition(|buffer| suits(buffer, bytes, usage))?;
         idle.remove(index)
+    }
+
+    pub fn has(&self, bytes: u64, usage: wgpu::BufferUsages) -> bool {
+        lock(&self.0).iter().any(|buffer| suits(buffer, bytes, usage))
     }
 
     pub fn put_back(&self, buffer: wgpu::Buffer) {
@@ -33,6 +34,10 @@ impl Pool {
             idle.pop_front();
         }
     }
+}
+
+fn suits(buffer: &wgpu::Buffer, bytes: u64, usage: wgpu::BufferUsages) -> bool {
+    buffer.usage() == usage && (bytes..=bytes.saturating_mul(2)).contains(&buffer.size())
 }
 
 #[cfg(test)]

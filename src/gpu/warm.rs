@@ -3,10 +3,11 @@
 use wgpu::BufferUsages;
 
 use super::buffer::{READ_BACK, UPLOAD};
+use super::convoy::{Convoy, Host};
 use super::host::Berth;
 use super::program::Program;
 use crate::kernel::{Access, Arguments, Kernel};
-use crate::transform::Problem;
+use crate::transform::{Problem, Runs};
 use crate::{Context, Result};
 
 /// Beyond this, allocating is a small part of a host run, and too much to do on the chance of one.
@@ -35,17 +36,25 @@ impl Context {
         self.wait_async().await
     }
 
-    /// Leaves in the pool what a host run of a small problem takes from it.
-    pub(super) fn stock_pool(&self, problem: &Problem) -> Result<()> {
-        let sides = [(&problem.input, UPLOAD), (&problem.output, READ_BACK)];
+    /// Leaves in the pool what a host run of a small problem takes from it. New buffers are slow
+    /// until they have been cleared and mapped, so zeros make the trip through them once.
+    pub(super) async fn stock_pool(&self, problem: &Problem) -> Result<()> {
+        let sides = [&problem.input, &problem.output];
         let most = SMALL_BYTES.min(self.limits().leg_bytes());
-        if sides.iter().all(|(side, _)| (1..=most).contains(&side.span_bytes())) {
-            Berth::new(self, problem)?.release(self);
-            for (side, usage) in sides {
-                let bytes = side.byte_range();
-                self.shared.pool.put_back(self.borrow(bytes.end - bytes.start, usage)?);
-            }
+        if !sides.iter().all(|side| (1..=most).contains(&side.span_bytes())) {
+            return Ok(());
         }
+        let (berth, pool) = (Berth::new(self, problem)?, &self.shared.pool);
+        let [up, down] = sides.map(|side| side.byte_range().end - side.byte_range().start);
+        if !pool.has(up, UPLOAD) || !pool.has(down, READ_BACK) {
+            let ([source, sink], mut back) = (berth.sides(), vec![0; down as usize]);
+            let zeros = vec![0; up as usize];
+            let mut convoy = Convoy::new(self, Host::Apart(&zeros, &mut back), None);
+            convoy.upload(&source, 0..up, &Runs::one(up as usize)).await?;
+            convoy.download(&sink, 0..down, &Runs::one(down as usize)).await?;
+            convoy.finish().await?;
+        }
+        berth.release(self);
         Ok(())
     }
 }
