@@ -126,6 +126,9 @@ impl Plan {
         }
         convoy.finish().await?;
         berth.release(&self.context);
+        if let Some(report) = self.progress.as_ref().filter(|_| self.problem.is_empty()) {
+            report(1.0);
+        }
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! A kernel, compiled for a device.
 
 use super::scope::catching;
-use crate::error::ensure;
+use crate::error::{ensure, error};
 use crate::kernel::{Access, Kernel, Slot};
 use crate::{Context, Error, Result};
 
@@ -17,6 +17,7 @@ impl Program {
     /// `slots` are the buffers of the kernel's callbacks.
     pub async fn new(device: &wgpu::Device, kernel: &Kernel, slots: &[Slot]) -> Result<Self> {
         check_storage_buffers(device, kernel, slots)?;
+        slots.iter().try_for_each(|slot| check_number(device, slot))?;
         let (label, mut module) = (format!("wgfft {}", kernel.tile.length), None);
         let source = wgpu::ShaderSource::Wgsl(kernel.wgsl().into());
         let doing = format!("compiling a kernel for {} points", kernel.tile.length);
@@ -29,7 +30,12 @@ impl Program {
             (Err(error), Some(module)) => {
                 let notes = module.get_compilation_info().await.messages;
                 let notes: String = notes.into_iter().map(|note| note.message).collect();
-                Err(Error::new(error.kind(), format!("{error}{notes}")))
+                Err(match kernel.callback().filter(|_| !notes.is_empty()) {
+                    Some(_) => {
+                        error!(Unsupported, "this device cannot compile the callbacks:{notes}")
+                    }
+                    None => Error::new(error.kind(), format!("{error}{notes}")),
+                })
             }
             (program, _) => program,
         }
@@ -120,6 +126,16 @@ fn check_storage_buffers(device: &wgpu::Device, kernel: &Kernel, slots: &[Slot])
         ours + theirs <= most as usize,
         Unsupported,
         "the callbacks have {theirs} storage buffers and their kernel {ours}, but the device binds {most} at once: merge some, or make them uniform"
+    );
+    Ok(())
+}
+
+fn check_number(device: &wgpu::Device, Slot { name, place, number, .. }: &Slot) -> Result<()> {
+    let limit = device.limits().max_bindings_per_bind_group;
+    ensure!(
+        *number < limit,
+        Unsupported,
+        "`{name}`, at {place}, has @binding({number}), but the device's numbers are below {limit}"
     );
     Ok(())
 }

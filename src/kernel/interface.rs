@@ -18,6 +18,8 @@ const PATH: &str = "callbacks";
 #[derive(Clone, Debug)]
 pub struct Slot {
     pub name: String,
+    /// The file and the line that declare it.
+    pub place: String,
     pub number: u32,
     pub access: Access,
     pub least_bytes: u64,
@@ -157,5 +159,5 @@ fn slot(module: &Module, variable: &GlobalVariable, line: u32) -> Result<Slot> {
         ));
     };
     let least_bytes = module.types[variable.ty].inner.size(module.to_ctx()).into();
-    Ok(Slot { name, number: binding.binding, access, least_bytes })
+    Ok(Slot { name, place: format!("{PATH}:{line}"), number: binding.binding, access, least_bytes })
 }

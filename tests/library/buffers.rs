@@ -117,6 +117,17 @@ fn a_bound_plan_outlives_its_plan_and_runs_again_and_again() {
 }
 
 #[test]
+fn dispatching_a_bound_plan_allocates_nothing_of_its_own() {
+    let (gpu, plan) = (gpu(), gpu().plan(&Transform::c2c(&[8]).in_place()).unwrap());
+    let bound = plan.bind_in_place(&gpu.buffer::<Complex32>(8).unwrap()).unwrap();
+    let mut encoder = gpu.device().create_command_encoder(&Default::default());
+    let mut pass = encoder.begin_compute_pass(&Default::default());
+    let made = allocation_counter::measure(|| (0..1000).for_each(|_| bound.dispatch(&mut pass)));
+    // wgpu's list of commands doubles now and then.
+    assert!(made.count_total <= 30, "{made:?}");
+}
+
+#[test]
 fn a_smaller_batch_cuts_the_outermost_batch_axis_wherever_it_lies_in_memory() {
     let shape = [5, 3, N];
     let layouts = [[3 * N, N, 1], [N, 5 * N, 1], [1, 5, 15]];

@@ -105,9 +105,10 @@ fn a_mistake_is_an_error_that_points_at_the_callers_line() {
     for (wgsl, phrases) in cases {
         assert_error(loading(&wgsl), InvalidTransform, phrases);
     }
-    let beyond_the_device =
-        loading(&format!("enable f16;{head}return Real(f16(x)); }}")).unwrap_err();
-    assert!(beyond_the_device.to_string().contains("enable f16;"), "{beyond_the_device}");
+    let halves = loading(&format!("enable f16;{head}return Real(f16(x)); }}"));
+    assert_error(halves, Unsupported, &["cannot compile the callbacks", "enable f16;"]);
+    let far = loading(&after("@group(1) @binding(2000000000) var<uniform> far: f32;"));
+    assert_error(far, Unsupported, &["`far`", "callbacks:4"]);
 }
 
 #[test]

@@ -93,8 +93,11 @@ fn progress_rises_to_one_and_a_shorter_batch_streams_too() {
         bins.len() == 333 * 66 && relative_error(bins.zip(Kind::R2c.of_rows(64, &input))) <= 3e-7
     );
 
-    let shares = shares.lock().unwrap();
-    assert!(shares.len() > 20 && shares.is_sorted() && shares.last() == Some(&1.0), "{shares:?}");
+    let all = std::mem::take(&mut *shares.lock().unwrap());
+    assert!(all.len() > 20 && all.is_sorted() && all.last() == Some(&1.0), "{all:?}");
+
+    plan.with_batch(0).unwrap().run::<f32, Complex32>(&[]).unwrap();
+    assert_eq!(*shares.lock().unwrap(), [1.0]);
 }
 
 #[test]
