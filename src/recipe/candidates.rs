@@ -88,7 +88,8 @@ fn for_each_exchange(
 /// Whether each slice brings every butterfly the same share of its inputs.
 fn slices_evenly(shape: &Shape, demand: &Demand) -> bool {
     let after_an_exchange = &shape.radices[usize::from(!demand.convolves)..];
-    shape.stagings() == 0
+    // A block's load may be staged or not as its data lies, and it has to fit either way.
+    (shape.stagings() == 0 || demand.row().is_some())
         && shape.radices.len() > 1
         && after_an_exchange.iter().all(|radix| radix % shape.slices == 0)
 }

@@ -146,4 +146,7 @@ fn small_axes_share_a_kernel() {
     let (tiny, sliced) = (limited(tiny()), Case::packed(Kind::C2c, &[51, 6, 16], &[1, 2]));
     assert!(sliced.plan(&tiny).to_string().contains("2 axes, with split exchanges in"));
     sliced.assert_right(&tiny);
+    // Its rows are too short to load directly.
+    let strides = [vec![1, 360, 30, 10], vec![1152, 36, 3, 1]];
+    Case { strides, ..Case::whole(Kind::C2c, &[10, 32, 12, 3]) }.in_f64().assert_right(&tiny);
 }
