@@ -14,8 +14,8 @@ const MAX_ROUNDS: usize = 4;
 
 const MAX_SLICES: usize = 5;
 
-/// An exchange of less gains nothing by slices.
-const LEAST_SLICED_BYTES: usize = 8 << 10;
+/// Less workgroup memory than this makes room for no more workgroups.
+const LEAST_SLICE_BYTES: usize = 4 << 10;
 
 /// The best shape and its time. The length has no factor above [`MAX_RADIX`].
 pub fn choose(demand: &Demand, limits: Limits) -> Option<(f64, Shape)> {
@@ -74,10 +74,11 @@ fn for_each_exchange(
 ) {
     for word in [Word::Pair, Word::Scalar] {
         (shape.word, shape.slices) = (word, 1);
-        let is_large = shape.bytes(demand) >= LEAST_SLICED_BYTES.min(limits.workspace_bytes());
+        let must_slice = shape.bytes(demand) > limits.workspace_bytes();
         for slices in 1..=MAX_SLICES {
             shape.slices = slices;
-            let may_slice = slices == 1 || is_large && slices_evenly(shape, demand);
+            let helps = must_slice || shape.bytes(demand) >= LEAST_SLICE_BYTES;
+            let may_slice = slices == 1 || helps && slices_evenly(shape, demand);
             if may_slice && shape.bytes(demand) <= limits.workspace_bytes() {
                 visit(shape);
             }

@@ -1,14 +1,17 @@
 //! Chooses how many passes a line takes, and the length of each.
 
 use super::lines::{Core, Lines};
-use super::planner::{Line, Planner, paddings};
+use super::planner::{Line, Planner, fast_lengths};
 use crate::Result;
 use crate::error::error;
-use crate::integers::{divisors, prime_factors};
+use crate::integers::{divisors, gcd, prime_factors};
 use crate::kernel::Order::{Across, Along};
 
 /// No pass of several is cheaper, so this tells when more of them cannot win.
 const LEAST_PRICE: f64 = 1.05;
+
+/// Passes across rows run fastest if those are a multiple of this long.
+const ALIGNED_ROW: usize = 16;
 
 /// How many divisors on either side of the even split are tried for each digit.
 const DIVISORS_TRIED: usize = 2;
@@ -58,7 +61,10 @@ impl Planner {
             let first = Line { length, orders: [Across, line.orders[1]], ..line };
             // Two reals give two bins, which would save nothing.
             let is_useless = i == 0 && line.core == Core::FromReal && length == 2;
-            Some(self.fit(if i == 0 { first } else { across }).filter(|_| !is_useless)?.price)
+            let fit = self.fit(if i == 0 { first } else { across }).filter(|_| !is_useless)?;
+            // A real pass leaves rows of an odd number of bins, whose ends fill no cache line.
+            let is_real = i == 0 && line.core == Core::FromReal;
+            Some(fit.price + if is_real { 32.0 / length as f64 } else { 0.0 })
         };
         let (price, digits) = self.split(line, line.length, to_beat, price)?;
         Some((price, Method::FourStep(digits)))
@@ -79,13 +85,14 @@ impl Planner {
             } else {
                 outer
             })?;
-            Some(if is_last { fit.price } else { 2.0 * fit.price })
+            Some(if is_last { fit.price + misalignment(length) } else { 2.0 * fit.price })
         };
         let padded = |length: usize| {
             let (price, digits) = self.split(line, length, f64::INFINITY, price)?;
             Some((price * widening * length as f64 / line.length as f64, Method::Bluestein(digits)))
         };
-        cheapest(paddings(line.length, usize::MAX).into_iter().map(padded))
+        let rows = fast_lengths((2 * line.length - 2).div_ceil(ALIGNED_ROW), usize::MAX);
+        cheapest(rows.into_iter().map(|rows| padded(rows * ALIGNED_ROW)))
     }
 
     /// The cheapest digits of `length`, by the `price` of a digit's number, length and being last.
@@ -135,6 +142,11 @@ fn even_splits(length: usize, count: usize, divisors: &[usize]) -> Vec<Vec<usize
         rests.map(move |rest| [vec![digit], rest].concat())
     };
     below.chain(above).flat_map(starting_with).collect()
+}
+
+/// What a convolution's outer passes lose, there and back, if their rows are this long.
+fn misalignment(row: usize) -> f64 {
+    0.8 * (1.0 - gcd(row, ALIGNED_ROW).ilog2() as f64 / ALIGNED_ROW.ilog2() as f64)
 }
 
 pub fn cheapest<T>(choices: impl IntoIterator<Item = Priced<T>>) -> Priced<T> {

@@ -143,7 +143,7 @@ impl Line {
 }
 
 /// The most promising lengths, up to `longest`, for Bluestein's convolution of so many points.
-pub fn paddings(points: usize, longest: usize) -> Vec<usize> {
+fn paddings(points: usize, longest: usize) -> Vec<usize> {
     // The chirp is even, so its two farthest lags can share a point.
     fast_lengths((2 * points - 2).max(points), longest)
 }
