@@ -4,7 +4,7 @@ use wgfft::ErrorKind::{InvalidArgument, InvalidTransform, Unsupported};
 use wgfft::{Callbacks, Complex32, Plan, Transform, wgpu};
 
 use crate::case::Case;
-use crate::devices::{gpu, limited, tiny};
+use crate::devices::{gpu, limited, runs_nothing, tiny};
 use crate::errors::assert_error;
 use crate::extras::Extras;
 use crate::oracle::{Kind, relative_error};
@@ -107,7 +107,8 @@ fn a_mistake_is_an_error_that_points_at_the_callers_line() {
     }
     let halves = loading(&format!("enable f16;{head}return Real(f16(x)); }}"));
     assert_error(halves, Unsupported, &["cannot compile the callbacks", "enable f16;"]);
-    let far = loading(&after("@group(1) @binding(2000000000) var<uniform> far: f32;"));
+    let far = Callbacks::new(&after("@group(1) @binding(5000) var<uniform> far: f32;")).load("f");
+    let far = runs_nothing(wgpu::Limits::default()).plan(&Transform::r2c(&[8]).callbacks(far));
     assert_error(far, Unsupported, &["`far`", "callbacks:4"]);
 }
 
