@@ -72,8 +72,9 @@ fn a_c2r_along_several_axes_needs_none_if_it_may_overwrite_its_input() {
 fn a_cap_is_met_by_one_slow_pass_where_two_fast_ones_would_take_scratch() {
     let fast = Case::whole(Kind::C2c, &[4096, 16]).in_place();
     let frugal = Case { max_scratch_bytes: 0, ..fast.clone() };
-    assert_eq!([&fast, &frugal].map(|case| case.plan(gpu()).dispatches()), [3, 2]);
-    frugal.assert_right(gpu());
+    let webgpu = limited(wgpu::Limits::default());
+    assert_eq!([&fast, &frugal].map(|case| case.plan(&webgpu).dispatches()), [3, 2]);
+    frugal.assert_right(&webgpu);
 }
 
 #[test]
