@@ -3,19 +3,17 @@
 //! One core copies at a fraction of the bus's speed, so a large copy is shared between threads.
 
 use std::ops::Range;
-use std::sync::Mutex;
-use std::thread;
 
 use wgpu::WriteOnly;
 
-use super::lock;
+use super::threads::{self, share_out};
 use crate::transform::Runs;
 
 /// Less than this is copied sooner than a thread starts.
 const BYTES_PER_THREAD: u64 = 1 << 20;
 
 /// So many fill the bus.
-const MAX_THREADS: usize = 8;
+const MAX_THREADS: u64 = 8;
 
 /// Fills `mapped`, which stands for these `bytes` of the device's side.
 pub fn to_mapped(host: &[u8], runs: &Runs, bytes: Range<u64>, mut mapped: WriteOnly<'_, [u8]>) {
@@ -50,30 +48,11 @@ pub fn from_mapped(host: &mut [u8], runs: &Runs, bytes: Range<u64>, mapped: &[u8
 }
 
 fn threads_for(bytes: &Range<u64>) -> usize {
-    match (bytes.end - bytes.start) / BYTES_PER_THREAD {
-        0 | 1 => 1,
-        most => thread::available_parallelism()
-            .map_or(1, |cores| cores.get().min(MAX_THREADS).min(most as usize)),
-    }
+    threads::at_most(((bytes.end - bytes.start) / BYTES_PER_THREAD).min(MAX_THREADS) as usize)
 }
 
 /// At most `count` of them.
 fn shares(bytes: Range<u64>, count: usize) -> impl Iterator<Item = Range<u64>> {
     let size = (bytes.end - bytes.start).div_ceil(count as u64).max(1);
     bytes.clone().step_by(size as usize).map(move |start| start..bytes.end.min(start + size))
-}
-
-/// This thread is one of them, and takes over from any that is late or cannot start.
-fn share_out<T>(shares: impl Iterator<Item = T> + Send, threads: usize, copy: impl Fn(T) + Sync) {
-    let waiting = Mutex::new(shares);
-    let work = || std::iter::from_fn(|| lock(&waiting).next()).for_each(&copy);
-    if threads == 1 {
-        return work();
-    }
-    thread::scope(|scope| {
-        for _ in 1..threads {
-            thread::Builder::new().spawn_scoped(scope, work).ok();
-        }
-        work();
-    });
 }

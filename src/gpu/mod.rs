@@ -25,6 +25,7 @@ mod scope;
 mod scratch;
 mod signal;
 mod stock;
+mod threads;
 mod transfer;
 mod wait;
 mod warm;

@@ -44,18 +44,16 @@ impl Plan {
         let mut stock = Stock::new(context, &slots);
         relative.iter().flat_map(|plan| plan.compiled()).for_each(|it| stock.inherit(it));
 
+        stock.compile(&menu.recipes()).await?;
         let whole = match menu.whole {
-            Ok(recipe) => Ok(Arc::new(stock.compile(recipe).await?)),
+            Ok(recipe) => Ok(Arc::new(stock.equip(recipe)?)),
             Err(too_large) => Err(too_large),
         };
-        let piece = match menu.piece {
-            Some(recipe) => Some(Arc::new(stock.compile(recipe).await?)),
-            None => None,
-        };
+        let piece = menu.piece.map(|recipe| stock.equip(recipe)).transpose()?.map(Arc::new);
         let mut filter = Filter::default();
         for (recipe, bytes) in menu.filter {
             let sink = context.allocate("wgfft filter", bytes, wgpu::BufferUsages::STORAGE)?;
-            filter.steps.push((stock.compile(recipe).await?, sink));
+            filter.steps.push((stock.equip(recipe)?, sink));
         }
         stock.warm().await?;
         context.stock_pool(&problem).await?;

@@ -14,8 +14,39 @@ pub struct Program {
 }
 
 impl Program {
-    /// `slots` are the buffers of the kernel's callbacks.
-    pub async fn new(device: &wgpu::Device, kernel: &Kernel, slots: &[Slot]) -> Result<Self> {
+    /// `slots` are the buffers of the callbacks, for the kernels that have any.
+    #[cfg(not(target_family = "wasm"))]
+    pub async fn of_each(
+        device: &wgpu::Device,
+        kernels: &[Kernel],
+        slots: &[Slot],
+    ) -> Result<Vec<Self>> {
+        use super::threads;
+        // OpenGL has one context, and wgpu panics if a thread waits long for it.
+        let is_serial = kernels.len() < 2 || device.adapter_info().backend == wgpu::Backend::Gl;
+        let threads = if is_serial { 1 } else { threads::at_most(kernels.len()) };
+        let mut programs = vec![None; kernels.len()];
+        threads::share_out(kernels.iter().zip(&mut programs), threads, |(kernel, program)| {
+            *program = Some(pollster::block_on(Self::new(device, kernel, slots)));
+        });
+        programs.into_iter().flatten().collect()
+    }
+
+    #[cfg(target_family = "wasm")]
+    pub async fn of_each(
+        device: &wgpu::Device,
+        kernels: &[Kernel],
+        slots: &[Slot],
+    ) -> Result<Vec<Self>> {
+        let mut programs = Vec::new();
+        for kernel in kernels {
+            programs.push(Self::new(device, kernel, slots).await?);
+        }
+        Ok(programs)
+    }
+
+    async fn new(device: &wgpu::Device, kernel: &Kernel, slots: &[Slot]) -> Result<Self> {
+        let slots = if kernel.callback().is_some() { slots } else { &[] };
         check_storage_buffers(device, kernel, slots)?;
         slots.iter().try_for_each(|slot| check_number(device, slot))?;
         let (label, mut module) = (format!("wgfft {}", kernel.tile.length), None);

@@ -39,20 +39,37 @@ impl<'a> Stock<'a> {
         }
     }
 
-    pub async fn compile(&mut self, recipe: Recipe) -> Result<Compiled> {
-        let mut resources = Vec::new();
-        for pass in &recipe.passes {
-            let mut for_distant_sides = None;
-            if let Some(kernel) = recipe.kernel_for_distant_sides(pass) {
-                for_distant_sides = Some(self.program(kernel).await?);
+    /// Gets every program of these recipes at hand. Those that are new compile side by side.
+    pub async fn compile(&mut self, recipes: &[&Recipe]) -> Result<()> {
+        let cache = &self.context.shared.programs;
+        let mut new = Vec::new();
+        for kernel in recipes.iter().flat_map(|recipe| recipe.kernels()) {
+            match self.programs.get(&kernel).cloned().or_else(|| cache.get(&kernel)) {
+                Some(program) => drop(self.programs.insert(kernel, program)),
+                None if !new.contains(&kernel) => new.push(kernel),
+                None => {}
             }
-            resources.push(Resources {
-                program: self.program(pass.kernel.clone()).await?,
-                for_distant_sides,
+        }
+        let programs = Program::of_each(self.context.device(), &new, self.slots).await?;
+        for (kernel, program) in new.into_iter().zip(programs) {
+            self.programs.insert(kernel.clone(), cache.insert(&kernel, program.clone()));
+            self.new_programs.push((kernel, program));
+        }
+        Ok(())
+    }
+
+    /// Gives one of those recipes its programs and its tables.
+    pub fn equip(&mut self, recipe: Recipe) -> Result<Compiled> {
+        let resources = |pass| {
+            let distant = recipe.kernel_for_distant_sides(pass);
+            Ok(Resources {
+                program: self.programs[&pass.kernel].clone(),
+                for_distant_sides: distant.map(|kernel| self.programs[&kernel].clone()),
                 tables: self.buffer(pass.kernel.tables())?,
                 factors: self.buffer(pass.filter())?,
-            });
-        }
+            })
+        };
+        let resources = recipe.passes.iter().map(resources).collect::<Result<_>>()?;
         Ok(Compiled { recipe, resources })
     }
 
@@ -62,17 +79,6 @@ impl<'a> Stock<'a> {
             true => self.context.warm(&self.new_programs).await,
             false => Ok(()),
         }
-    }
-
-    async fn program(&mut self, kernel: Kernel) -> Result<Program> {
-        let (cache, device) = (&self.context.shared.programs, self.context.device());
-        if let Some(program) = self.programs.get(&kernel).cloned().or_else(|| cache.get(&kernel)) {
-            return Ok(program);
-        }
-        let slots = if kernel.callback().is_some() { self.slots } else { &[] };
-        let program = Program::new(device, &kernel, slots).await?;
-        self.new_programs.push((kernel.clone(), program.clone()));
-        Ok(cache.insert(&kernel, program))
     }
 
     fn buffer(&mut self, tables: Tables) -> Result<Option<wgpu::Buffer>> {

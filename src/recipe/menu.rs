@@ -40,6 +40,11 @@ impl Menu {
             whole => Ok(Self { whole, piece, filter }),
         }
     }
+
+    pub fn recipes(&self) -> Vec<&Recipe> {
+        let filter = self.filter.iter().map(|(recipe, _)| recipe);
+        self.whole.iter().chain(&self.piece).chain(filter).collect()
+    }
 }
 
 /// The most whole transforms that keep within a leg on each side, or else one.

@@ -115,6 +115,13 @@ impl Recipe {
         self.areas[..area].iter().fold(0, |start, &bytes| start.saturating_add(bytes))
     }
 
+    /// All that it may dispatch, with repeats.
+    pub fn kernels(&self) -> impl Iterator<Item = Kernel> {
+        let of_pass =
+            |pass: &Pass| [Some(pass.kernel.clone()), self.kernel_for_distant_sides(pass)];
+        self.passes.iter().flat_map(of_pass).flatten()
+    }
+
     /// A second kernel for a pass whose sides may lie further apart than one binding reaches.
     pub fn kernel_for_distant_sides(&self, pass: &Pass) -> Option<Kernel> {
         let in_scratch = matches!(pass.roles()[0], Role::Scratch(_));
