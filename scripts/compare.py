@@ -6,10 +6,14 @@ Needs an NVIDIA GPU, CuPy and pyvkfft. docs/performance.md has the method.
 
 import argparse
 import csv
+import functools
 import math
 import statistics
+import subprocess
 import sys
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cupy
@@ -104,6 +108,73 @@ def vkfft_execution(case: Case) -> Execution | None:
     return lambda: transform(source, sink)
 
 
+def timed(execution: Callable[[Case], Execution | None]) -> Callable[[Case], float | None]:
+    return lambda case: microseconds(execute) if (execute := execution(case)) else None
+
+
+@functools.cache
+def cufft_calls() -> Path:
+    program = ROOT / "target/cufft_calls"
+    program.parent.mkdir(exist_ok=True)
+    source = ROOT / "scripts/cufft_calls.cpp"
+    subprocess.run(["nvcc", "-O2", source, "-lcufft", "-o", program], check=True)
+    return program
+
+
+def cufft_from_c(case: Case) -> float | None:
+    if (case.base, case.variant, case.precision) != ("c2c", "", "f32"):
+        return None
+    return float(subprocess.check_output([cufft_calls(), *map(str, (case.batch, *case.shape))]))
+
+
+PEERS = {
+    "cufft": timed(cufft_execution),
+    "vkfft": timed(vkfft_execution),
+    "cufft_from_c": cufft_from_c,
+}
+
+
+def cufft_error(case: Case) -> float | None:
+    """The relative L2 error of cuFFT in f32, against its own result in f64."""
+    if (case.base, case.precision) not in CUFFT_TYPES or case.precision != "f32":
+        return None
+    source, _ = replace(case, variant="").arrays()
+    axes = tuple(range(1, source.ndim))
+    if case.base == "c2r":
+        source = cupy.fft.rfftn(case.noise((case.batch, *case.shape), False), axes=axes)
+    transform = {"c2c": cupy.fft.fftn, "r2c": cupy.fft.rfftn, "c2r": cupy.fft.irfftn}[case.base]
+    exact = transform(source.astype(cupy.result_type(source, "float64")), case.shape, axes)
+    error = cupy.linalg.norm((transform(source, case.shape, axes) - exact).ravel())
+    cupy.fft.config.get_plan_cache().clear()
+    return float(error / cupy.linalg.norm(exact.ravel()))
+
+
+def summarise(name: str, ratios: list[float]) -> None:
+    if ratios:
+        mean, worst = statistics.geometric_mean(ratios), max(ratios)
+        summary = f"geometric mean {mean:.2f}, worst {worst:.2f}, {len(ratios)} cases"
+        print(f"{name}: {summary}", file=sys.stderr)
+
+
+def compare(row: dict[str, str], peers: list[str], ratios: dict[str, list[float]]) -> None:
+    """Adds the peers' figures to a row, and its ratios to those so far."""
+    case, times = Case.of(row), {}
+    for peer in peers:
+        if time := PEERS[peer](case):
+            times[peer] = time
+            row[f"{peer}_us"] = f"{time:.1f}"
+    if row["wgfft_us"] == "unsupported":
+        return
+    for peer, time in times.items():
+        ratios[f"over {peer}"].append(float(row["wgfft_us"]) / time)
+        row[f"over_{peer}"] = f"{ratios[f'over {peer}'][-1]:.2f}"
+    if len(peers) > 1 and times:
+        ratios["over the faster"].append(float(row["wgfft_us"]) / min(times.values()))
+    if error := cufft_error(case):
+        row["cufft_error"] = f"{error:.2e}"
+        ratios["error over cufft"].append(float(row["error"]) / error)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     default_cases = [ROOT / "benches/suite.tsv", ROOT / "benches/extra.tsv"]
@@ -114,36 +185,23 @@ def main() -> None:
     parser.add_argument(
         "--all", action="store_true", help="time the peers where wgfft cannot run, too"
     )
+    parser.add_argument("--only", choices=PEERS, help="time this peer alone; the last needs nvcc")
     args = parser.parse_args()
 
     rows = run_benchmark("suite", args.suite, args.cases)
-    peers = {"cufft": cufft_execution, "vkfft": vkfft_execution}
-    ratios: dict[str, list[float]] = {peer: [] for peer in peers}
+    peers = [args.only] if args.only else ["cufft", "vkfft"]
     added = [column for peer in peers for column in (f"{peer}_us", f"over_{peer}")]
-    table = csv.DictWriter(
-        sys.stdout, [*(rows[0] if rows else []), *added], delimiter="\t", lineterminator="\n"
-    )
+    columns = [*(rows[0] if rows else []), *added, "cufft_error"]
+    table = csv.DictWriter(sys.stdout, columns, delimiter="\t", lineterminator="\n")
     table.writeheader()
+    ratios: dict[str, list[float]] = defaultdict(list)
     for row in rows:
-        ours = None if row["wgfft_us"] == "unsupported" else float(row["wgfft_us"])
-        for peer, execution in peers.items():
-            execute = execution(Case.of(row)) if ours or args.all else None
-            theirs = microseconds(execute) if execute else None
-            if theirs:
-                row[f"{peer}_us"] = f"{theirs:.1f}"
-            if theirs and ours:
-                ratios[peer].append(ours / theirs)
-                row[f"over_{peer}"] = f"{ours / theirs:.2f}"
+        if args.all or row["wgfft_us"] != "unsupported":
+            compare(row, peers, ratios)
         table.writerow(row)
         sys.stdout.flush()
-
-    for peer, values in ratios.items():
-        if values:
-            mean = statistics.geometric_mean(values)
-            print(
-                f"over {peer}: geometric mean {mean:.2f}, worst {max(values):.2f}, {len(values)} of {len(rows)} cases",
-                file=sys.stderr,
-            )
+    for name, values in ratios.items():
+        summarise(name, values)
 
 
 if __name__ == "__main__":

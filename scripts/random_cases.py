@@ -1,0 +1,36 @@
+#!/usr/bin/env python3
+"""Print seeded random problems of about 256 MiB each, as cases for scripts/compare.py."""
+
+import argparse
+import math
+import random
+
+BYTES = 256 << 20
+MOST_POINTS = 1 << 22
+KINDS = ["c2c", "c2c-inverse", "c2c-in-place", "c2c-columns", "r2c", "r2c", "c2r"]
+
+
+def case(draw: random.Random) -> str:
+    kind = draw.choice(KINDS)
+    rank = 1 if kind == "c2c-columns" else draw.choice([1, 1, 2, 2, 3])
+    longest = 1 << 14 if kind == "c2c-columns" else MOST_POINTS ** (1 / rank)
+    # Each octave is as likely as any other.
+    shape = [round(4 * (longest / 4) ** draw.random()) for _ in range(rank)]
+    element_bytes = 8 if kind.startswith("c2c") else 4
+    batch = BYTES // (element_bytes * math.prod(shape))
+    return f"{kind}\tf32\t{'x'.join(map(str, shape))}\t{batch}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("seed", type=int)
+    parser.add_argument("--count", type=int, default=100)
+    args = parser.parse_args()
+    draw = random.Random(args.seed)
+    print("kind\tprecision\tshape\tbatch")
+    for _ in range(args.count):
+        print(case(draw))
+
+
+if __name__ == "__main__":
+    main()
