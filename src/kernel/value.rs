@@ -9,12 +9,16 @@ use num_complex::Complex64;
 use super::index::Guard;
 use super::writer::{Name, Writer};
 
-/// A real number. Its sign travels beside its name, so negating costs no code.
+/// A real number. A known factor travels beside its name, so that negating costs no code, and a
+/// product with a constant waits for the next sum to make one fused instruction with it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Real {
     Zero,
-    Named { name: Name, component: &'static str, negated: bool },
+    Named { name: Name, component: &'static str, factor: f64 },
 }
+
+/// A known factor, and the text of what it multiplies.
+type Term = (f64, String);
 
 /// A complex number.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,16 +29,22 @@ pub struct Value {
 
 impl Real {
     pub fn scalar(name: Name) -> Self {
-        Self::Named { name, component: "", negated: false }
+        Self::Named { name, component: "", factor: 1.0 }
     }
 
-    /// Whether it is negated, and the text of what is. Zero has neither.
-    fn signed_text(self) -> Option<(bool, String)> {
+    fn times(self, weight: f64) -> Self {
+        match self {
+            Self::Named { name, component, factor } if weight != 0.0 => {
+                Self::Named { name, component, factor: factor * weight }
+            }
+            _ => Self::Zero,
+        }
+    }
+
+    fn term(self) -> Option<Term> {
         match self {
             Self::Zero => None,
-            Self::Named { name, component, negated } => {
-                Some((negated, format!("{name}{component}")))
-            }
+            Self::Named { name, component, factor } => Some((factor, format!("{name}{component}"))),
         }
     }
 }
@@ -42,21 +52,24 @@ impl Real {
 impl Neg for Real {
     type Output = Self;
 
-    fn neg(mut self) -> Self {
-        if let Self::Named { negated, .. } = &mut self {
-            *negated = !*negated;
-        }
-        self
+    fn neg(self) -> Self {
+        self.times(-1.0)
     }
 }
 
 impl fmt::Display for Real {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.signed_text() {
+        match self.term() {
             None => f.write_str("0.0"),
-            Some((negated, text)) => write!(f, "{}{text}", if negated { "-" } else { "" }),
+            Some((factor, text)) => {
+                write!(f, "{}{}", if factor < 0.0 { "-" } else { "" }, unsigned(factor, &text))
+            }
         }
     }
+}
+
+fn unsigned(factor: f64, text: &str) -> String {
+    if factor.abs() == 1.0 { text.into() } else { format!("{:?} * {text}", factor.abs()) }
 }
 
 impl Value {
@@ -68,7 +81,7 @@ impl Value {
 
     /// The components of a `vec2`.
     pub fn pair(name: Name) -> Self {
-        let part = |component| Real::Named { name, component, negated: false };
+        let part = |component| Real::Named { name, component, factor: 1.0 };
         Self { re: part(".x"), im: part(".y") }
     }
 
@@ -121,10 +134,11 @@ impl Writer {
 
     /// The sum of the pairs' products.
     pub fn products(&mut self, pairs: &[(Real, Real)]) -> Real {
-        self.sum(pairs.iter().filter_map(|(a, b)| {
-            let ((a_negated, a), (b_negated, b)) = (a.signed_text()?, b.signed_text()?);
-            Some((a_negated != b_negated, format!("{a} * {b}")))
-        }))
+        let product = |(a, b): &(Real, Real)| {
+            let ((a_factor, a), (b_factor, b)) = (a.term()?, b.term()?);
+            Some((a_factor * b_factor, format!("{a} * {b}")))
+        };
+        self.sum(pairs.iter().filter_map(product).collect())
     }
 
     /// `then` where the condition holds. The other value has no effect there, even if it is NaN.
@@ -144,29 +158,23 @@ impl Writer {
     }
 
     fn linear(&mut self, terms: impl IntoIterator<Item = (f64, Real)>) -> Real {
-        let terms: Vec<_> = terms
-            .into_iter()
-            .filter(|&(weight, x)| weight != 0.0 && x != Real::Zero)
-            .map(|(weight, x)| (weight.abs(), if weight < 0.0 { -x } else { x }))
-            .collect();
-        if let [(1.0, x)] = terms[..] {
-            return x;
+        let weighed = terms.into_iter().map(|(weight, x)| x.times(weight));
+        match Vec::from_iter(weighed.filter(|&x| x != Real::Zero))[..] {
+            [x] => x,
+            ref terms => self.sum(terms.iter().filter_map(|x| x.term()).collect()),
         }
-        self.sum(terms.into_iter().filter_map(|(weight, x)| {
-            let (negated, x) = x.signed_text()?;
-            Some((negated, if weight == 1.0 { x } else { format!("{weight:?} * {x}") }))
-        }))
     }
 
-    /// Adds terms given as (negated, text). The first one's sign moves out to the result.
-    fn sum(&mut self, mut terms: impl Iterator<Item = (bool, String)>) -> Real {
-        let Some((negated, mut text)) = terms.next() else {
-            return Real::Zero;
-        };
-        for (term_negated, term) in terms {
-            text.extend([if term_negated == negated { " + " } else { " - " }, &term]);
+    /// One term's factor moves out to the result: a ±1 if there is any, or else the largest.
+    fn sum(&mut self, mut terms: Vec<Term>) -> Real {
+        let rank = |i: &usize| (terms[*i].0.abs() == 1.0, terms[*i].0.abs().to_bits());
+        let Some(leader) = (0..terms.len()).rev().max_by_key(rank) else { return Real::Zero };
+        let (factor, mut text) = terms.remove(leader);
+        for (other, term) in terms {
+            let ratio = other / factor;
+            text.extend([if ratio < 0.0 { " - " } else { " + " }, &unsigned(ratio, &term)]);
         }
-        Real::Named { name: self.define(text), component: "", negated }
+        Real::scalar(self.define(text)).times(factor)
     }
 }
 
@@ -184,5 +192,18 @@ mod tests {
         assert_eq!(code.rotate(x, Complex64::ONE), x);
         assert_eq!(code.rotate(x, -Complex64::I), x.times_minus_i());
         assert_eq!(code.finish().trim(), "let v0 = x;");
+    }
+
+    #[test]
+    fn a_constant_factor_waits_for_the_next_sum() {
+        let mut code = Writer::default();
+        let [x, y] = ["x", "y"].map(|name| Value::pair(code.read(name)));
+        let turned = code.rotate(y, Complex64::new(0.5, 0.25));
+        code.add(Value::real(turned.re), Value::real(x.re));
+        let lines = Vec::from_iter(code.finish().lines().map(|line| line.trim().to_owned()));
+        assert_eq!(
+            [&lines[2], &lines[4]],
+            ["let v2 = v1.x - 0.5 * v1.y;", "let v4 = v0.x + 0.5 * v2;"]
+        );
     }
 }
