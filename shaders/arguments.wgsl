@@ -9,8 +9,8 @@ struct BatchAxis {
 
 struct Arguments {
     offsets: vec4<u32>,
-    // From one element of a line to the next.
-    strides: vec4<u32>,
+    // From one element of a line to the next, and then along a block's outer axes.
+    strides: array<vec4<u32>, 3>,
     @size(8) scale: Real,
     // 1 forward, -1 inverse.
     @size(8) direction: Real,

@@ -34,6 +34,15 @@ pub fn smooth_numbers(primes: &[usize], most: usize) -> Vec<usize> {
     products(primes, most, |_| true)
 }
 
+/// `g^0, g^1, ...` modulo a prime, for the least `g` whose powers take every value but 0.
+pub fn generator_powers(prime: usize) -> Vec<usize> {
+    let cycle = |g: usize| {
+        let next = |power: &usize| Some(power * g % prime).filter(|&next| next != 1);
+        Vec::from_iter(std::iter::successors(Some(1), next))
+    };
+    (1..prime).map(cycle).find(|powers| powers.len() == prime - 1).expect("a prime has a generator")
+}
+
 fn products(primes: &[usize], most: usize, wanted: impl Fn(usize) -> bool) -> Vec<usize> {
     let mut products = vec![1_usize];
     for run in primes.chunk_by(usize::eq) {
@@ -58,6 +67,12 @@ mod tests {
         assert_eq!(prime_factors(289), [17, 17]);
         assert_eq!(prime_factors(1680), [2, 2, 2, 2, 3, 5, 7]);
         assert_eq!(prime_factors(4099), [4099]);
+    }
+
+    #[test]
+    fn a_generator_reaches_every_residue() {
+        assert_eq!(generator_powers(2), [1]);
+        assert_eq!(generator_powers(7), [1, 3, 2, 6, 4, 5]);
     }
 
     #[test]

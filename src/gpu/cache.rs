@@ -11,7 +11,7 @@ pub struct Cache<K, V> {
     entries: Mutex<VecDeque<(K, V)>>,
 }
 
-impl<K: Clone + Eq, V: Clone> Cache<K, V> {
+impl<K: Clone + PartialEq, V: Clone> Cache<K, V> {
     pub fn new(capacity: usize) -> Self {
         Self { capacity, entries: Mutex::default() }
     }

@@ -1,8 +1,10 @@
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::adapter::best_adapter;
 use super::cache::Cache;
+use super::measure::{Learned, Subject};
 use super::pool::Pool;
 use super::program::Program;
 use crate::error::{ensure, error};
@@ -13,6 +15,9 @@ use crate::{Plan, Result, Transform};
 /// How many kernels, and how many sets of tables, outlive the plans that used them.
 pub const CACHED_KERNELS: usize = 128;
 
+/// A lesson takes some tens of kilobytes, and seconds to learn again.
+const CACHED_LESSONS: usize = 256;
+
 /// A device to run transforms on, with the kernels compiled for it so far.
 ///
 /// Clones share everything. On native targets it is `Send + Sync`.
@@ -20,6 +25,8 @@ pub const CACHED_KERNELS: usize = 128;
 pub struct Context {
     pub(super) shared: Arc<Shared>,
     pub(super) spins: bool,
+    /// How long a plan may measure, if it does.
+    pub(super) budget: Option<Duration>,
 }
 
 pub(super) struct Shared {
@@ -28,6 +35,7 @@ pub(super) struct Shared {
     pub planner: Planner,
     pub programs: Cache<Kernel, Program>,
     pub tables: Cache<Tables, wgpu::Buffer>,
+    pub lessons: Cache<Subject, Learned>,
     pub pool: Pool,
 }
 
@@ -65,9 +73,10 @@ impl Context {
             planner,
             programs: Cache::new(CACHED_KERNELS),
             tables: Cache::new(CACHED_KERNELS),
+            lessons: Cache::new(CACHED_LESSONS),
             pool: Pool::default(),
         });
-        Ok(Self { shared, spins: false })
+        Ok(Self { shared, spins: false, budget: None })
     }
 
     /// The features that [`new`](Self::new) enables where the adapter has them. None is required.

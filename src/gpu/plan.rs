@@ -9,7 +9,7 @@ use super::scratch::Scratch;
 use super::stock::Stock;
 use crate::error::ensure;
 use crate::kernel::slots;
-use crate::recipe::{Menu, Recipe};
+use crate::recipe::{Lesson, Menu, Recipe};
 use crate::transform::Problem;
 use crate::{Context, Layout, Result, Transform};
 
@@ -22,6 +22,8 @@ pub struct Plan {
     pub(super) context: Context,
     pub(super) transform: Transform,
     pub(super) problem: Problem,
+    /// What was measured for it, if anything.
+    pub(super) lesson: Option<Arc<Lesson>>,
     /// As in the [`Menu`].
     pub(super) whole: Result<Arc<Compiled>>,
     pub(super) piece: Option<Arc<Compiled>>,
@@ -39,8 +41,13 @@ impl Plan {
         relative: Option<&Plan>,
     ) -> Result<Self> {
         let problem = transform.check()?;
-        let menu = Menu::new(&problem, &context.shared.planner)?;
         let slots = slots(&problem.callbacks, problem.precision)?;
+        let lesson = match relative {
+            Some(plan) => plan.lesson.clone(),
+            None => context.lesson(&transform).await?,
+        };
+        let overruling = lesson.as_ref().map_or(&[][..], |lesson| &lesson.overruling);
+        let menu = Menu::new(&problem, &context.shared.planner, overruling)?;
         let mut stock = Stock::new(context, &slots);
         relative.iter().flat_map(|plan| plan.compiled()).for_each(|it| stock.inherit(it));
 
@@ -61,6 +68,7 @@ impl Plan {
             context: context.clone(),
             transform,
             problem,
+            lesson,
             whole,
             piece,
             filter: Arc::new(filter),
@@ -137,10 +145,12 @@ impl fmt::Display for Plan {
         }
         let filtering =
             self.filter.steps.iter().map(|(it, _)| it.recipe.dispatches(&it.recipe.problem));
-        match filtering.sum::<usize>() {
-            0 => Ok(()),
-            count => write!(f, "\nsetting the filter: {count} more, once"),
+        if let count @ 1.. = filtering.sum::<usize>() {
+            write!(f, "\nsetting the filter: {count} more, once")?;
         }
+        self.lesson
+            .iter()
+            .try_for_each(|lesson| writeln!(f).and_then(|()| fmt::Display::fmt(lesson, f)))
     }
 }
 

@@ -1,15 +1,12 @@
 //! Times each dispatch of a plan.
 
 use std::fmt;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use super::clock::Lap;
 use super::host::Berth;
 use super::window::BoundDispatch;
-use crate::error::ensure;
-use crate::{BoundPlan, Context, Plan, Result};
-
-/// Two queries for each, which is as many as a set may have.
-const DISPATCHES_PER_SUBMIT: usize = wgpu::QUERY_SET_MAX_QUERIES as usize / 2;
+use crate::{BoundPlan, Plan, Result};
 
 /// Where the time of one execution went. It prints as a table.
 #[derive(Clone, Debug)]
@@ -87,15 +84,10 @@ impl Plan {
 impl BoundPlan {
     /// The async form of [`profile`](Self::profile).
     pub async fn profile_async(&self) -> Result<Profile> {
-        let context = &self.context;
-        let has_timestamps = context.device().features().contains(wgpu::Features::TIMESTAMP_QUERY);
-        let mut times = Vec::new();
-        for dispatches in self.dispatches.chunks(DISPATCHES_PER_SUBMIT) {
-            times.extend(match has_timestamps {
-                true => by_timestamps(context, dispatches).await?,
-                false => by_the_host(context, dispatches).await?,
-            });
-        }
+        let alone = |dispatches| Lap { dispatches, repeats: 1 };
+        let laps = Vec::from_iter(self.dispatches.chunks(1).map(alone));
+        let (times, has_timestamps) =
+            (self.context.time(&laps).await?, self.context.has_timestamps());
         let line = |(dispatch, time): (&BoundDispatch, _)| DispatchTime {
             pass: dispatch.pass + 1,
             time,
@@ -106,51 +98,4 @@ impl BoundPlan {
             has_timestamps,
         })
     }
-}
-
-async fn by_timestamps(context: &Context, dispatches: &[BoundDispatch]) -> Result<Vec<Duration>> {
-    let count = 2 * dispatches.len() as u32;
-    let descriptor =
-        wgpu::QuerySetDescriptor { label: Some("wgfft"), ty: wgpu::QueryType::Timestamp, count };
-    let query_set = &context.device().create_query_set(&descriptor);
-    let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
-    let resolved =
-        context.allocate("wgfft timestamps", (count * wgpu::QUERY_SIZE).into(), usage)?;
-
-    let mut encoder = context.encoder();
-    for (first, dispatch) in (0..).step_by(2).zip(dispatches) {
-        let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
-            query_set,
-            beginning_of_pass_write_index: Some(first),
-            end_of_pass_write_index: Some(first + 1),
-        });
-        let descriptor = wgpu::ComputePassDescriptor { label: Some("wgfft"), timestamp_writes };
-        dispatch.record(&mut encoder.begin_compute_pass(&descriptor));
-    }
-    encoder.resolve_query_set(query_set, 0..count, &resolved, 0);
-    context.submit(encoder)?;
-
-    let nanoseconds = f64::from(context.queue().get_timestamp_period());
-    let time = |[start, end]: [u64; 2]| (end.saturating_sub(start) as f64 * nanoseconds) as u64;
-    let ticks = context.download_async(&resolved).await?;
-    Ok(ticks.into_iter().map(time).map(Duration::from_nanos).collect())
-}
-
-async fn by_the_host(context: &Context, dispatches: &[BoundDispatch]) -> Result<Vec<Duration>> {
-    ensure!(
-        cfg!(not(target_family = "wasm")),
-        Unsupported,
-        "in a browser, a profile needs a device with TIMESTAMP_QUERY"
-    );
-    let mut times = Vec::new();
-    context.wait_async().await?;
-    for dispatch in dispatches {
-        let mut encoder = context.encoder();
-        dispatch.record(&mut encoder.begin_compute_pass(&Default::default()));
-        let start = Instant::now();
-        context.submit(encoder)?;
-        context.wait_async().await?;
-        times.push(start.elapsed());
-    }
-    Ok(times)
 }

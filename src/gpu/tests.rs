@@ -1,9 +1,14 @@
-//! What plans share. The `noop` back end validates everything and runs nothing.
+//! What plans share, and what they can be told to choose.
+
+use std::sync::Arc;
+use std::time::Duration;
 
 use super::compiled::Resources;
 use super::context::CACHED_KERNELS;
-use crate::{Context, Plan, Transform};
+use crate::recipe::{Lesson, Search};
+use crate::{Context, Mode, Plan, Transform};
 
+/// The `noop` back end validates everything and runs nothing.
 fn context() -> Context {
     let (device, queue) = wgpu::Device::noop(&Default::default());
     Context::from_device(device, queue).unwrap()
@@ -51,4 +56,53 @@ fn many_lengths_leave_the_caches_bounded() {
     let gpu = context();
     (1..=CACHED_KERNELS + 50).for_each(|n| drop(gpu.plan(&Transform::r2c(&[2 * n])).unwrap()));
     assert_eq!([gpu.shared.programs.len(), gpu.shared.tables.len()], [CACHED_KERNELS; 2]);
+}
+
+/// What a few rounds teach on a clock that is pure chance.
+fn any_lesson(plan: &Plan, random: &mut fastrand::Rng) -> Lesson {
+    let planner = &plan.context.shared.planner;
+    let mut search = Search::new(&plan.problem, planner, Lesson::default()).unwrap();
+    let models = search.leader.passes.clone();
+    for _ in 0..3 {
+        let rivals = search.next_round(12).into_iter().filter(|it| it.recipe.passes != models);
+        let round = rivals.map(|rival| (rival, Duration::from_micros(random.u64(..1000))));
+        search.judge(Duration::MAX / 2, round.collect());
+    }
+    search.lesson
+}
+
+/// A real clock would pick few of them, and others on each card.
+#[test]
+fn rivals_give_the_cost_models_results() {
+    let (gpu, mut random) = (Context::new().unwrap(), fastrand::Rng::with_seed(18));
+    let transforms = [
+        Transform::c2c(&[3 * 41]).batch(9).input_strides(&[1, 9]),
+        Transform::r2c(&[2 * 61]).batch(9),
+        Transform::c2r(&[5 * 37]).batch(9),
+        Transform::r2c(&[6, 10, 12]).batch(3),
+        Transform::c2r(&[12, 15]).batch(7),
+        Transform::c2c(&[20000]),
+        Transform::convolve_real(&[200], &[9], Mode::Same).batch(5),
+    ];
+    for transform in transforms.iter().flat_map(|transform| [transform; 2]) {
+        let models = gpu.plan(transform).unwrap();
+        let lesson = Some(Arc::new(any_lesson(&models, &mut random)));
+        let taught = Plan { lesson, ..models.clone() };
+        let rivals = pollster::block_on(Plan::new(&gpu, transform.clone(), Some(&taught))).unwrap();
+        assert_ne!(resources(&models), resources(&rivals));
+
+        let numbers = models.input().span_bytes() as usize / 4;
+        let input = gpu.upload(&Vec::from_iter((0..numbers).map(|_| random.f32() - 0.5))).unwrap();
+        let [expected, actual] = [&models, &rivals].map(|plan| {
+            if plan.problem.convolution.is_some() {
+                plan.set_filter(&[1.0_f32, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0]).unwrap();
+            }
+            let output = gpu.buffer::<u8>(plan.output().span_bytes() as usize).unwrap();
+            plan.submit(&input, &output).unwrap();
+            gpu.download::<f32>(&output).unwrap()
+        });
+        let difference: f32 = expected.iter().zip(actual).map(|(a, b)| (a - b).powi(2)).sum();
+        let error = (difference / expected.iter().map(|a| a * a).sum::<f32>()).sqrt();
+        assert!(error <= 6e-7, "error {error:.2e} in {rivals:#}");
+    }
 }

@@ -6,7 +6,7 @@ use crate::Precision;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Arguments {
     pub offsets: [u32; 4],
-    pub strides: [u32; 4],
+    pub strides: [[u32; 4]; 3],
     pub scale: f64,
     pub inverse: bool,
     pub lines: u32,
@@ -26,7 +26,7 @@ impl Arguments {
         let batch = vec![BatchAxis { strides: [0; 4], length: 1 }; batch_axes];
         Self {
             offsets: [0; 4],
-            strides: [0; 4],
+            strides: [[0; 4]; 3],
             scale: 0.0,
             inverse: false,
             lines: 0,
@@ -43,7 +43,7 @@ impl Arguments {
         let batch = self.batch.iter().flat_map(|axis| [axis.strides, [axis.length, 0, 0, 0]]);
 
         let mut bytes = Vec::new();
-        bytes.extend([self.offsets, self.strides].into_iter().flat_map(integers));
+        bytes.extend([self.offsets].into_iter().chain(self.strides).flat_map(integers));
         bytes.extend([self.scale, direction].into_iter().flat_map(real));
         bytes.extend(integers([self.lines, self.grid_width, 0, 0]));
         bytes.extend(batch.flat_map(integers));

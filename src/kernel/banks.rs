@@ -50,7 +50,8 @@ impl Arrangement {
         let accesses = traffic.sample(banks, SAMPLE);
         let mut candidates = Self::paddings(traffic, banks);
         candidates.sort_by_key(|padding| padding.words(traffic));
-        candidates.push(Self::swizzle(traffic, &accesses, banks));
+        candidates
+            .extend((!traffic.is_scattered).then(|| Self::swizzle(traffic, &accesses, banks)));
         candidates.retain(|candidate| candidate.words(traffic) <= workspace.capacity);
 
         let (mut best, mut fewest) = (0, usize::MAX);
@@ -94,7 +95,7 @@ impl Arrangement {
     fn paddings(traffic: &Traffic, banks: usize) -> Vec<Self> {
         let Traffic { tile, points, block, .. } = *traffic;
         let mut rows = vec![block, lcm(block, banks), banks];
-        rows.retain(|&row| row < points);
+        rows.retain(|&row| row < points && !traffic.is_scattered);
         rows.dedup();
         let padded_rows = rows.into_iter().flat_map(|row| (1..banks).map(move |pad| (row, pad)));
         let with_each_pitch = |(row, pad)| {

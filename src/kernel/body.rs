@@ -7,7 +7,7 @@ use super::exchange::Exchanger;
 use super::mirror::mirror;
 use super::traffic::Traffic;
 use super::writer::Writer;
-use super::{Deal, Hand, Kernel, Order, Step, Tables};
+use super::{Deal, Hand, Kernel, Order, Rader, Renumbering, Step, Tables};
 
 /// The entry point so far, and the state in which it leaves the tile.
 pub struct Body<'a> {
@@ -15,10 +15,13 @@ pub struct Body<'a> {
     tables: Tables,
     pub code: Writer,
     pub exchanger: Exchanger,
+    deal: Deal,
     held: Vec<Held>,
+    /// Points that sit out the steps until the next renumbering.
+    aside: Vec<Held>,
     /// What the next exchange needs to know of its writers; see [`Traffic`].
-    points: usize,
     block: usize,
+    is_scattered: bool,
 }
 
 impl<'a> Body<'a> {
@@ -28,19 +31,21 @@ impl<'a> Body<'a> {
             tables: kernel.tables(),
             code: Writer::default(),
             exchanger: Exchanger::new(kernel.workspace, kernel.precision),
+            deal: Deal::new(Hand::Single, 0, Order::Along),
             held: Vec::new(),
-            points: 0,
+            aside: Vec::new(),
             block: 0,
+            is_scattered: false,
         }
     }
 
     pub fn write(&mut self, step: Step) {
-        let Self { kernel, tables, code, held, .. } = self;
+        let Self { kernel, tables, code, held, aside, .. } = self;
         let [input, output] = kernel.memories();
         code.heading(step);
         match step {
             Step::Load(deal) => {
-                let places = deal.places(kernel.tile).into_iter();
+                let places = deal.sources(kernel.tile, tables).into_iter();
                 *held = places.map(|place| input.load(code, place)).collect();
                 self.dealt(deal);
             }
@@ -53,6 +58,19 @@ impl<'a> Body<'a> {
                 held.iter_mut().for_each(|hand| mirror(code, tables, length, hand));
             }
             Step::Map(map) => held.iter_mut().for_each(|hand| map.run(code, kernel, tables, hand)),
+            Step::Settle => {
+                let [places, places_aside] = self.deal.all_places(kernel.tile);
+                let count = places.len();
+                let all = places.into_iter().chain(places_aside);
+                held.iter_mut().zip(all).for_each(|(hand, place)| hand.place = place);
+                *aside = held.split_off(count);
+            }
+            Step::Renumber(renumbering) => {
+                held.append(aside);
+                renumbering.apply(tables, held.iter_mut().map(|hand| &mut hand.place));
+                self.is_scattered = renumbering.scatters();
+            }
+            Step::Turn(rader) => rader.turn(code, tables, held, aside),
             Step::Store => output.store(code, held),
         }
     }
@@ -69,16 +87,16 @@ impl<'a> Body<'a> {
         Traffic {
             tile,
             from: self.held.iter().map(|hand| hand.place.clone()).collect(),
-            to: deal.places(tile),
+            to: deal.sources(tile, &self.tables),
             slices,
-            points: self.points.max(deal.points(tile)) / slices,
+            points: self.deal.points.max(deal.points) / slices,
             block: self.block,
+            is_scattered: self.is_scattered || deal.source.is_some_and(Renumbering::scatters),
         }
     }
 
     fn dealt(&mut self, deal: Deal) {
-        self.points = deal.points(self.kernel.tile);
-        self.block = self.points;
+        (self.deal, self.block, self.is_scattered) = (deal, deal.points, false);
     }
 }
 
@@ -87,7 +105,7 @@ impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let manner = |deal: &Deal| match (deal.order, deal.hand) {
             (Order::Across, _) => " across lines",
-            (Order::Along, Hand::Single { .. }) => " in one run",
+            (Order::Along, Hand::Single) => " in one run",
             (Order::Along, _) => "",
         };
         match self {
@@ -96,6 +114,8 @@ impl fmt::Display for Step {
             Self::Exchange(deal) => write!(f, "exchange{}", manner(deal)),
             Self::Mirror { .. } => f.write_str("mirror"),
             Self::Map(map) => map.fmt(f),
+            Self::Settle | Self::Renumber(_) => f.write_str("renumber"),
+            Self::Turn(Rader { prime, .. }) => write!(f, "Rader's product for {prime}"),
             Self::Store => f.write_str("store"),
         }
     }

@@ -5,28 +5,52 @@ use rustfft::FftPlanner;
 
 use super::root::root;
 
-/// `exp(-πi k² / length)` for `k` up to `length`. The square is reduced in integers, since as a
-/// float it would lose the angle's last digits.
-pub fn chirp(length: usize) -> Vec<Complex64> {
-    let turn = 2 * length as u64;
-    (0..=length as u64).map(|k| root((k * k % turn) as usize, 2 * length)).collect()
+/// A DFT of `length` points, of which only the first so many go in, and the first so many come out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Chirp {
+    pub length: usize,
+    pub points: [usize; 2],
 }
 
-/// The spectrum of the conjugate chirp, over its own length, which is the product of `digits`.
-///
-/// Its bins are in the order that transforms in place along each digit leave them.
-pub fn spectrum(length: usize, digits: &[usize]) -> Vec<Complex64> {
-    let padded = digits.iter().product();
-    let mut taps = vec![Complex64::ZERO; padded];
-    for (lag, tap) in chirp(length).into_iter().enumerate().take(padded / 2 + 1) {
-        taps[lag] = tap.conj() / padded as f64;
-        taps[(padded - lag) % padded] = taps[lag];
+impl Chirp {
+    /// The shortest circular convolution that has room for every lag between the two.
+    pub fn least_padding(self) -> usize {
+        let [inputs, outputs] = self.points;
+        // The chirp is even, so its two farthest lags can share a point if they are equally far.
+        (inputs + outputs - 1 - usize::from(inputs == outputs)).max(self.length)
     }
-    FftPlanner::new().plan_fft_forward(padded).process(&mut taps);
 
-    let reversed = |place: usize| {
-        let carry = |(bin, rest), digit: &usize| (bin * digit + rest % digit, rest / digit);
-        digits.iter().rev().fold((0, place), carry).0
+    /// Whether the input is the lower half of a real line's spectrum. Each bin then counts for its
+    /// conjugate too, and the result's real part is the line.
+    pub fn is_one_sided(self) -> bool {
+        self.points[0] < self.length
+    }
+
+    /// The spectrum of the conjugate chirp, over its own length, which is the product of `digits`.
+    ///
+    /// Its bins are in the order that transforms in place along each digit leave them.
+    pub(super) fn spectrum(self, digits: &[usize]) -> Vec<Complex64> {
+        let (padded, chirp) = (digits.iter().product(), chirp(self.length, false));
+        let tap = |lag: usize| chirp[lag].conj() / padded as f64;
+        let mut taps = vec![Complex64::ZERO; padded];
+        (1..self.points[0]).for_each(|lag| taps[padded - lag] = tap(lag));
+        (0..self.points[1]).for_each(|lag| taps[lag] = tap(lag));
+        FftPlanner::new().plan_fft_forward(padded).process(&mut taps);
+
+        let reversed = |place: usize| {
+            let carry = |(bin, rest), digit: &usize| (bin * digit + rest % digit, rest / digit);
+            digits.iter().rev().fold((0, place), carry).0
+        };
+        (0..padded).map(|place| taps[reversed(place)]).collect()
+    }
+}
+
+/// `exp(-πi k² / length)` for `k` up to `length`. The square is reduced in integers, since as a
+/// float it would lose the angle's last digits.
+pub fn chirp(length: usize, is_one_sided: bool) -> Vec<Complex64> {
+    let entry = |k: usize| {
+        let weight = if is_one_sided && 2 * k % length != 0 { 2.0 } else { 1.0 };
+        weight * root(((k as u64).pow(2) % (2 * length as u64)) as usize, 2 * length)
     };
-    (0..padded).map(|place| taps[reversed(place)]).collect()
+    (0..=length).map(entry).collect()
 }

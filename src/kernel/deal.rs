@@ -1,14 +1,18 @@
 //! Which thread holds which points of the tile.
 
-use super::Tile;
 use super::index::{Guard, Index};
 use super::value::Value;
+use super::{Renumbering, Tables, Tile};
 
 /// A way to share a tile out among the workgroup's threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Deal {
     pub hand: Hand,
+    /// How many a line has.
+    pub points: usize,
     pub order: Order,
+    /// Where it finds them, if they were counted in another way until now.
+    pub source: Option<Renumbering>,
 }
 
 /// The points that go to one thread together. A thread gets as many hands as it takes.
@@ -16,11 +20,11 @@ pub struct Deal {
 pub enum Hand {
     /// The inputs of butterfly `j` of a segment of the line: its points `j + q * segment / radix`.
     Butterfly { radix: usize, segment: usize },
-    /// Points `k` and `length - k`.
-    MirroredPair { length: usize },
-    /// One of a line's first `points`. These hands run on from one line into the next, so that
-    /// short lines still make long runs in memory.
-    Single { points: usize },
+    /// Points `k` and `length - k` of one of so many rows, which have `length + 1` each.
+    MirroredPair { length: usize, rows: usize },
+    /// One point. These hands run on from one line into the next, so that short lines still make
+    /// long runs in memory.
+    Single,
 }
 
 /// Where a thread's neighbour works. Access coalesces when that is also next door in memory.
@@ -51,29 +55,47 @@ pub struct Held {
 }
 
 impl Deal {
-    pub fn places(self, tile: Tile) -> Vec<Place> {
-        let n = tile.length;
+    pub fn new(hand: Hand, points: usize, order: Order) -> Self {
+        Self { hand, points, order, source: None }
+    }
+
+    pub(super) fn places(self, tile: Tile) -> Vec<Place> {
         match self.hand {
-            Hand::Butterfly { radix, segment } => self.line_by_line(tile, n / radix, |hand| {
-                let step = segment / radix;
-                let first = hand.clone() / step * segment + hand % step;
-                (0..radix).map(|q| first.clone() + q * step).collect()
-            }),
-            Hand::MirroredPair { length } => {
-                let places =
-                    self.line_by_line(tile, length / 2 + 1, |k| vec![k.clone(), length - k]);
+            Hand::Butterfly { radix, segment } => {
+                self.line_by_line(tile, self.points / radix, |hand| {
+                    let step = segment / radix;
+                    let first = hand.clone() / step * segment + hand % step;
+                    (0..radix).map(|q| first.clone() + q * step).collect()
+                })
+            }
+            Hand::MirroredPair { length, rows } => {
+                let pairs = length / 2 + 1;
+                let places = self.line_by_line(tile, rows * pairs, |hand| {
+                    let (row, k) = (hand.clone() / pairs * (length + 1), hand % pairs);
+                    vec![row.clone() + k.clone(), row + (length - k)]
+                });
                 places.into_iter().map(|place| Place { mirror: Some(length), ..place }).collect()
             }
-            Hand::Single { points } => self.all_lines_as_one(tile, points),
+            Hand::Single => self.all_lines_as_one(tile),
         }
     }
 
-    /// How many points of a line an exchange to or from this deal has to make room for.
-    pub fn points(self, tile: Tile) -> usize {
-        match self.hand {
-            Hand::Single { points } => points,
-            _ => tile.length,
+    /// Its places, followed by those of any points that will wait aside.
+    pub(super) fn all_places(self, tile: Tile) -> [Vec<Place>; 2] {
+        let aside = match self.source {
+            Some(Renumbering::Powers { rader, .. }) => rader.places_aside(tile),
+            _ => Vec::new(),
+        };
+        [self.places(tile), aside]
+    }
+
+    /// The same as its source counts them.
+    pub(super) fn sources(self, tile: Tile, tables: &Tables) -> Vec<Place> {
+        let mut places = self.all_places(tile).concat();
+        if let Some(source) = self.source {
+            source.apply(tables, places.iter_mut());
         }
+        places
     }
 
     /// Each thread stays on one line, and takes turns at its `hands` with the others there.
@@ -95,10 +117,10 @@ impl Deal {
             .collect()
     }
 
-    fn all_lines_as_one(self, tile: Tile, points: usize) -> Vec<Place> {
-        rounds(Index::thread(tile.threads), tile.threads, tile.lines * points)
+    fn all_lines_as_one(self, tile: Tile) -> Vec<Place> {
+        rounds(Index::thread(tile.threads), tile.threads, tile.lines * self.points)
             .map(|(hand, live)| {
-                let (line, position) = self.order.split(hand, tile.lines, points);
+                let (line, position) = self.order.split(hand, tile.lines, self.points);
                 Place { line, positions: vec![position], live, mirror: None }
             })
             .collect()

@@ -93,18 +93,37 @@ impl Elements<'_> {
 
     fn number(&self, code: &mut Writer, element: &Index) -> String {
         let first = self.first.expect("a port with a callback is numbered");
-        format!("{first} + ({}) * numbering.strides.{}", code.index(element), self.memory.side)
+        format!("{first} + {}", self.distance(code, element, "numbering", None))
     }
 
     /// The words that hold an element, real part first.
     fn words(&self, code: &mut Writer, element: &Index) -> Vec<String> {
-        let Memory { port, array, side } = self.memory;
+        let Memory { port, array, .. } = self.memory;
         let width = if port.word == Word::Scalar && self.is_complex() { 2 } else { 1 };
-        let step = match port.contiguous {
-            true => code.index(&(element.clone() * width)),
-            false => format!("({}) * arguments.strides.{side}", code.index(element)),
-        };
+        let step = self.distance(code, element, "arguments", port.contiguous.then_some(width));
         let parts = ["", " + 1u"].into_iter().take(width);
         parts.map(|part| format!("{array}[{} + {step}{part}]", self.start)).collect()
+    }
+
+    /// How far an element is from the first, by a uniform's strides. The innermost may be `known`.
+    fn distance(
+        &self,
+        code: &mut Writer,
+        element: &Index,
+        uniform: &str,
+        known: Option<usize>,
+    ) -> String {
+        let (mut indices, mut rest) = (Vec::new(), element.clone());
+        for &row in &self.memory.port.rows {
+            indices.push(rest.clone() % row);
+            rest = rest / row;
+        }
+        let along = |(axis, index): (usize, Index)| match known.filter(|_| axis == 0) {
+            Some(stride) => code.index(&(index * stride)),
+            None => {
+                format!("({}) * {uniform}.strides[{axis}].{}", code.index(&index), self.memory.side)
+            }
+        };
+        Vec::from_iter(indices.into_iter().chain([rest]).enumerate().map(along)).join(" + ")
     }
 }

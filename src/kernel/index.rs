@@ -19,12 +19,23 @@ pub struct Index {
 
 #[derive(Debug, PartialEq)]
 enum Unknown {
-    Thread { threads: i64 },
-    Named { name: Name, limit: i64 },
+    Thread {
+        threads: i64,
+    },
+    Named {
+        name: Name,
+        limit: i64,
+    },
     Quotient(Index, i64),
     Remainder(Index, i64),
     Min(Index, Index),
     Xor(Index, Index),
+    /// One of `values`, which lie in the kernel's tables from `start` on.
+    Entry {
+        index: Index,
+        values: Rc<[usize]>,
+        start: usize,
+    },
 }
 
 /// The condition `index < limit`.
@@ -46,6 +57,25 @@ impl Index {
     /// A `u32` of the shader that stays below `limit`.
     pub fn named(name: Name, limit: usize) -> Self {
         Unknown::Named { name, limit: limit as i64 }.into()
+    }
+
+    /// The entry at this index of `values`, which lie in the kernel's tables from `start` on. None
+    /// is larger than their count.
+    pub fn looked_up(self, values: Rc<[usize]>, start: usize) -> Self {
+        match self.greatest() {
+            0 => Self::from(values[0]),
+            _ => Unknown::Entry { index: self, values, start }.into(),
+        }
+    }
+
+    pub fn above_least(mut self) -> Self {
+        self.constant -= self.range().0;
+        self
+    }
+
+    /// How much more than `other` it is, if that is the same in every thread.
+    pub fn steps_from(&self, other: &Self) -> Option<usize> {
+        usize::try_from(self.constant - other.constant).ok().filter(|_| self.terms == other.terms)
     }
 
     pub fn least(&self) -> usize {
@@ -150,6 +180,7 @@ impl Unknown {
                 let (a, b) = (a.range(), b.range());
                 (a.0.min(b.0), a.1.min(b.1))
             }
+            Self::Entry { values, .. } => (0, values.len() as i64),
             Self::Xor(a, b) => {
                 (0, ((a.greatest() | b.greatest()) + 1).next_power_of_two() as i64 - 1)
             }
@@ -164,6 +195,7 @@ impl Unknown {
             Self::Remainder(index, divisor) => index.in_thread(thread) as i64 % divisor,
             Self::Min(a, b) => a.in_thread(thread).min(b.in_thread(thread)) as i64,
             Self::Xor(a, b) => (a.in_thread(thread) ^ b.in_thread(thread)) as i64,
+            Self::Entry { index, values, .. } => values[index.in_thread(thread)] as i64,
         }
     }
 }
@@ -278,6 +310,9 @@ impl Writer {
             Unknown::Remainder(index, divisor) => format!("({}) % {divisor}u", self.index(index)),
             Unknown::Min(a, b) => format!("min({}, {})", self.index(a), self.index(b)),
             Unknown::Xor(a, b) => format!("({}) ^ ({})", self.index(a), self.index(b)),
+            Unknown::Entry { index, start, .. } => {
+                format!("u32(tables[{}].x)", self.index(&(index.clone() + *start)))
+            }
         };
         self.define(expression).to_string()
     }

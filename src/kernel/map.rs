@@ -7,7 +7,7 @@ use super::index::Index;
 use super::tables::{Table, Tables};
 use super::value::{Real, Value};
 use super::writer::Writer;
-use super::{Kernel, twiddle};
+use super::{Chirp, Kernel, hermitian, twiddle};
 
 /// A function of a point and its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,18 +19,24 @@ pub enum Map {
     /// Multiplies by the arguments' scale.
     Scale,
     /// Multiplies by `exp(-2πi * origin * position / (origins * points))`, which joins two passes.
+    /// In a block the position is that along the outermost axis, whose points lie `stride` apart.
     Twiddle {
         origins: usize,
         points: usize,
+        stride: usize,
     },
     /// Multiplies the first `keep` points by the chirp of a `length`, and clears the others.
     Chirp {
         length: usize,
         keep: usize,
+        is_one_sided: bool,
     },
     /// Multiplies by the spectrum of that chirp's conjugate, padded to the tile's length.
-    ChirpSpectrum {
+    ChirpSpectrum(Chirp),
+    /// Makes rows of `bins` bins, each read from the lower half, the spectra of `length` reals.
+    Hermitian {
         length: usize,
+        bins: usize,
     },
     /// Multiplies by what the filter port reads.
     Filter,
@@ -41,12 +47,14 @@ pub enum Map {
 impl Map {
     pub(super) fn table(self, kernel: &Kernel) -> Option<Table> {
         match self {
-            Self::Orient | Self::Conjugate | Self::Scale | Self::Filter | Self::Window => None,
-            Self::Twiddle { origins, points } => Some(Table::Roots { length: origins * points }),
-            Self::Chirp { length, .. } => Some(Table::Chirp { length }),
-            Self::ChirpSpectrum { length } => {
-                Some(Table::ChirpSpectrum { length, digits: vec![kernel.tile.length] })
+            Self::Twiddle { origins, points, .. } => {
+                Some(Table::Roots { length: origins * points })
             }
+            Self::Chirp { length, is_one_sided, .. } => Some(Table::Chirp { length, is_one_sided }),
+            Self::ChirpSpectrum(chirp) => {
+                Some(Table::ChirpSpectrum { chirp, digits: vec![kernel.tile.length] })
+            }
+            _ => None,
         }
     }
 
@@ -64,13 +72,16 @@ impl Map {
                     let product = code.multiply(*x, factors[i]);
                     code.mask(product, position.below(keep))
                 }
+                Self::Hermitian { length, bins } => {
+                    hermitian::bin(code, *x, &(position.clone() % bins), length)
+                }
                 Self::Window => {
                     let Value { re, im } = factors[i];
                     let parts = [(x.re, re), (x.im, if im == Real::Zero { re } else { im })];
                     let [re, im] = parts.map(|product| code.products(&[product]));
                     Value { re, im }
                 }
-                Self::Twiddle { .. } | Self::ChirpSpectrum { .. } | Self::Filter => {
+                Self::Twiddle { .. } | Self::ChirpSpectrum(_) | Self::Filter => {
                     code.multiply(*x, factors[i])
                 }
             };
@@ -96,11 +107,11 @@ impl Map {
             held.place.positions.iter().map(entry).collect()
         };
         match self {
-            Self::Orient | Self::Conjugate | Self::Scale => Vec::new(),
+            Self::Orient | Self::Conjugate | Self::Scale | Self::Hermitian { .. } => Vec::new(),
             Self::Chirp { keep, .. } => tabled(keep),
-            Self::ChirpSpectrum { .. } => tabled(kernel.tile.length),
-            Self::Twiddle { origins, points } => {
-                twiddle::of_hand(code, tables, kernel.tile, &held.place, [origins, points])
+            Self::ChirpSpectrum(_) => tabled(kernel.tile.length),
+            Self::Twiddle { origins, points, stride } => {
+                twiddle::of_hand(code, tables, &held.place, [origins, points], stride)
             }
             Self::Filter | Self::Window => {
                 let filter = kernel.filter_memory().expect("a kernel that filters has the port");
@@ -123,7 +134,8 @@ impl fmt::Display for Map {
             Self::Scale => "scale",
             Self::Twiddle { .. } => "twiddle",
             Self::Chirp { .. } => "chirp",
-            Self::ChirpSpectrum { .. } => "chirp's spectrum",
+            Self::ChirpSpectrum(_) => "chirp's spectrum",
+            Self::Hermitian { .. } => "unfold",
             Self::Filter => "filter",
             Self::Window => "window",
         })

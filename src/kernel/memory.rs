@@ -3,9 +3,9 @@
 use super::deal::{Held, Place};
 use super::element::{Elements, Memory};
 use super::index::{Guard, Index};
-use super::value::{Real, Value};
+use super::value::Value;
 use super::writer::{Name, Statement, Writer};
-use super::{Port, View};
+use super::{Port, View, hermitian};
 
 /// A line's number in the dispatch.
 pub fn line_number(code: &mut Writer, in_tile: &Index) -> Name {
@@ -60,7 +60,7 @@ impl<'a> Memory<'a> {
         let origin = (origins > 1).then(|| code.define(format!("line_start({number}).w")));
         let mut whole_lines = |function: &str, uniform: &str| {
             let part = code.define(format!("{function}({number}).{side}"));
-            let before = |origin| format!("{part} - {origin} * {uniform}.strides.{side}");
+            let before = |origin| format!("{part} - {origin} * {uniform}.strides[0].{side}");
             origin.map_or(part, |origin| code.define(before(origin)))
         };
         let start = whole_lines("line_start", "arguments");
@@ -103,26 +103,12 @@ impl Line<'_> {
         let Some((k, exists)) = self.point(position) else { return Value::ZERO };
         let value = match self.port.view {
             View::HalfSpectrum { length } | View::FoldedSpectrum { length, .. } => {
-                let bin = self.load_bin(code, &k, length);
-                as_a_real_lines(code, bin, &k, length)
+                let bin = self.elements.read(code, &hermitian::stored(&k, length));
+                hermitian::bin(code, bin, &k, length)
             }
             View::Complex | View::Real | View::PairedReals => self.elements.read(code, &k),
         };
         exists.into_iter().fold(value, |value, guard| code.mask(value, Some(guard)))
-    }
-
-    /// Bin `k` of the whole spectrum of `length` reals.
-    fn load_bin(&self, code: &mut Writer, k: &Index, length: usize) -> Value {
-        if 2 * k.greatest() <= length {
-            self.elements.read(code, k)
-        } else if 2 * k.least() > length {
-            self.elements.read(code, &(length - k.clone())).conj()
-        } else {
-            let stored = k.clone().min(length - k.clone());
-            let Value { re, im } = self.elements.read(code, &stored);
-            let mirrored = format!("{} > {}u", code.index(k), length / 2);
-            Value { re, im: code.select(&mirrored, -im, im) }
-        }
     }
 
     /// Where a value of the tile goes. One that no thread stores has no entry.
@@ -167,7 +153,7 @@ impl Line<'_> {
 impl Store {
     fn lower_half(self, code: &mut Writer, length: usize) -> Option<Self> {
         let k = self.point.clone();
-        let value = as_a_real_lines(code, self.value, &k, length);
+        let value = hermitian::real_at_the_ends(code, self.value, &k, length);
         Self { value, ..self }.if_below(&k, length / 2 + 1)
     }
 
@@ -183,16 +169,4 @@ impl Store {
         self.guards.extend(index.below(limit));
         (index.least() < limit).then_some(self)
     }
-}
-
-/// The spectrum of `length` reals has no imaginary part in bin 0 or bin `length / 2`.
-fn as_a_real_lines(code: &mut Writer, mut bin: Value, k: &Index, length: usize) -> Value {
-    let real_bins = [Some(0), length.is_multiple_of(2).then_some(length / 2)];
-    for real_bin in real_bins.into_iter().flatten() {
-        if (k.least()..=k.greatest()).contains(&real_bin) {
-            let is_real = format!("{} == {real_bin}u", code.index(k));
-            bin.im = code.select(&is_real, Real::Zero, bin.im);
-        }
-    }
-    bin
 }

@@ -10,7 +10,8 @@ use super::writer::Writer;
 /// Turns `Z[k]` and `Z[length - k]` into twice `X[k]` and `X[length - k]`.
 pub fn mirror(code: &mut Writer, tables: &Tables, length: usize, held: &mut Held) {
     let (bin, opposite) = (held.values[0], held.values[1].conj());
-    let twiddle = tables.look_up(code, &Table::Mirror { length }, held.place.positions[0].clone());
+    let k = held.place.positions[0].clone() % (length + 1);
+    let twiddle = tables.look_up(code, &Table::Mirror { length }, k);
 
     let even = code.add(bin, opposite);
     let odd = code.subtract(bin, opposite).times_minus_i();

@@ -13,11 +13,14 @@ mod chirp;
 mod deal;
 mod element;
 mod exchange;
+mod hermitian;
 mod index;
 mod interface;
 mod map;
 mod memory;
 mod mirror;
+mod rader;
+mod renumbering;
 mod root;
 mod shader;
 mod stage;
@@ -28,9 +31,12 @@ mod value;
 mod writer;
 
 pub use arguments::{Arguments, BatchAxis};
+pub use chirp::Chirp;
 pub use deal::{Deal, Hand, Order};
 pub use interface::{Access, Slot, slots};
 pub use map::Map;
+pub use rader::Rader;
+pub use renumbering::Renumbering;
 pub use shader::Binding;
 pub use stage::Stage;
 pub use tables::{Table, Tables};
@@ -59,7 +65,7 @@ pub struct Kernel {
 /// The lines that one workgroup holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Tile {
-    /// Complex points in a line.
+    /// The most complex points that a line has.
     pub length: usize,
     pub lines: usize,
     /// Threads in the whole workgroup.
@@ -80,6 +86,11 @@ pub enum Step {
         length: usize,
     },
     Map(Map),
+    /// The points take the positions that their deal has for them, in place of their source's.
+    Settle,
+    Renumber(Renumbering),
+    /// The product in the middle of Rader's convolution.
+    Turn(Rader),
     /// Writes the output port.
     Store,
 }
@@ -91,6 +102,9 @@ pub struct Port {
     pub word: Word,
     /// A line's elements are adjacent, so the stride in the arguments goes unread.
     pub contiguous: bool,
+    /// Where a block's axes do not carry on from one another, the elements along each but the
+    /// outermost. Each axis then has a stride of its own.
+    pub rows: Vec<usize>,
     /// Memory has only these points of a line. The others load as zeros, and are not stored. Each
     /// real of a pair counts as a point here.
     pub extent: Option<Range<usize>>,

@@ -16,6 +16,8 @@ pub struct Stage {
     /// Its axis has `length` points, which lie `stride` apart in a line of the tile.
     pub length: usize,
     pub stride: usize,
+    /// The points of a line that take part.
+    pub points: usize,
     /// On a convolution's way back, a stage has a table of its own. If it shared one with the way
     /// there, the compiler would keep those twiddles in registers, and fewer workgroups would run.
     pub returns: bool,
@@ -25,6 +27,10 @@ impl Stage {
     /// A line falls into stretches of so many points, which this stage does not mix.
     pub fn segment(self) -> usize {
         self.length * self.stride
+    }
+
+    pub fn butterflies(self) -> usize {
+        self.points / self.radix
     }
 
     /// The stretches that it leaves sorted.

@@ -7,7 +7,8 @@ use super::index::Index;
 use super::root::root;
 use super::value::Value;
 use super::writer::Writer;
-use super::{Kernel, Stage, Step, chirp, twiddle};
+use super::{Chirp, Kernel, Rader, Stage, Step, chirp, rader, twiddle};
+use crate::integers::generator_powers;
 use crate::{Precision, Window};
 
 /// The names of some tables, which lie end to end in one buffer.
@@ -31,10 +32,18 @@ pub enum Table {
     },
     Chirp {
         length: usize,
+        is_one_sided: bool,
     },
     ChirpSpectrum {
-        length: usize,
+        chirp: Chirp,
         digits: Vec<usize>,
+    },
+    /// Rader's order of the indices, as real parts.
+    Powers {
+        prime: usize,
+    },
+    RootSpectrum {
+        prime: usize,
     },
     /// Two weights to an entry.
     Window {
@@ -49,11 +58,14 @@ pub enum Table {
 
 impl Kernel {
     pub fn tables(&self) -> Tables {
-        let needed = self.steps.iter().filter_map(|step| match *step {
-            Step::Stage(stage) if stage.span > 1 => Some(Table::Twiddles(stage)),
-            Step::Mirror { length } => Some(Table::Mirror { length }),
-            Step::Map(map) => map.table(self),
-            _ => None,
+        let needed = self.steps.iter().flat_map(|step| match *step {
+            Step::Stage(stage) if stage.span > 1 => vec![Table::Twiddles(stage)],
+            Step::Mirror { length } => vec![Table::Mirror { length }],
+            Step::Map(map) => Vec::from_iter(map.table(self)),
+            Step::Turn(Rader { prime, .. }) => {
+                vec![Table::Powers { prime }, Table::RootSpectrum { prime }]
+            }
+            _ => Vec::new(),
         });
         Tables::new(self.precision, needed.collect())
     }
@@ -86,9 +98,12 @@ impl Tables {
     }
 
     pub(super) fn look_up(&self, code: &mut Writer, table: &Table, entry: Index) -> Value {
-        let before = self.list.iter().take_while(|&other| other != table);
-        let index = code.index(&(entry + before.map(Table::len).sum::<usize>()));
+        let index = code.index(&(entry + self.start(table)));
         Value::pair(code.define(format!("tables[{index}]")))
+    }
+
+    pub(super) fn start(&self, table: &Table) -> usize {
+        self.list.iter().take_while(|&other| other != table).map(Table::len).sum()
     }
 }
 
@@ -98,7 +113,8 @@ impl Table {
             Self::Twiddles(stage) => stage.tabled_powers().count() * stage.span,
             Self::Mirror { length } => length / 2 + 1,
             Self::Roots { length } => twiddle::root_count(length),
-            Self::Chirp { length } => length + 1,
+            Self::Chirp { length, .. } => length + 1,
+            Self::Powers { prime } | Self::RootSpectrum { prime } => prime - 1,
             Self::ChirpSpectrum { ref digits, .. } => digits.iter().product(),
             Self::Window { length, .. } => length.div_ceil(2),
             Self::WindowedChirp { length, .. } => length,
@@ -113,14 +129,18 @@ impl Table {
                 .collect(),
             Self::Mirror { length } => (0..self.len()).map(|k| root(k, 2 * length)).collect(),
             Self::Roots { length } => twiddle::roots(length),
-            Self::Chirp { length } => chirp::chirp(length),
-            Self::ChirpSpectrum { length, ref digits } => chirp::spectrum(length, digits),
+            Self::Chirp { length, is_one_sided } => chirp::chirp(length, is_one_sided),
+            Self::ChirpSpectrum { chirp, ref digits } => chirp.spectrum(digits),
+            Self::Powers { prime } => {
+                generator_powers(prime).into_iter().map(|power| (power as f64).into()).collect()
+            }
+            Self::RootSpectrum { prime } => rader::root_spectrum(prime),
             Self::Window { ref window, length } => {
                 let weight = |point: usize| window.weight(point.min(length - 1), length);
                 (0..self.len()).map(|i| Complex64::new(weight(2 * i), weight(2 * i + 1))).collect()
             }
             Self::WindowedChirp { ref window, length } => (0..length)
-                .zip(chirp::chirp(length))
+                .zip(chirp::chirp(length, false))
                 .map(|(i, z)| z * window.weight(i, length))
                 .collect(),
         }

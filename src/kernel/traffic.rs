@@ -13,6 +13,8 @@ pub struct Traffic {
     pub points: usize,
     /// The size of the blocks that the writers fill; its multiples are where they collide.
     pub block: usize,
+    /// One side's positions follow no pattern.
+    pub is_scattered: bool,
 }
 
 /// The distinct (line, position) pairs that neighbouring threads reach at the same moment.

@@ -5,7 +5,6 @@
 
 use num_complex::Complex64;
 
-use super::Tile;
 use super::deal::Place;
 use super::index::Index;
 use super::memory::line_number;
@@ -14,13 +13,13 @@ use super::tables::{Table, Tables};
 use super::value::Value;
 use super::writer::Writer;
 
-/// `exp(-2πi * origin * position / (origins * points))` for each position of a butterfly's hand.
+/// `exp(-2πi * origin * position / (origins * points))` for each position of a hand.
 pub fn of_hand(
     code: &mut Writer,
     tables: &Tables,
-    tile: Tile,
     place: &Place,
     [origins, points]: [usize; 2],
+    stride: usize,
 ) -> Vec<Value> {
     let line = line_number(code, &place.line);
     let origin = code.define(format!("line_start({line}).w"));
@@ -33,18 +32,23 @@ pub fn of_hand(
         look_up(code, tables, length, Index::named(exponent, length))
     };
 
-    // The positions are evenly spaced, so only the first's twiddle differs between the threads of a
-    // line. That leaves few scattered reads. The others are at most a giant and a baby step away.
-    let count = place.positions.len();
-    let (spacing, giant) = (tile.length / count, (count - 1).isqrt() + 1);
-    let first = power(code, place.positions[0].clone());
-    let twiddle = |q: usize| {
-        [q - q % giant, q % giant].into_iter().filter(|&step| step > 0).fold(first, |x, step| {
-            let factor = power(code, Index::from(step * spacing));
+    // A butterfly's positions are evenly spaced, so only the first's twiddle differs between the
+    // threads of a line. That leaves few scattered reads. The others are a giant and a baby step away.
+    let positions: Vec<_> = place.positions.iter().map(|it| it.clone() / stride).collect();
+    let spacing = positions.get(1).and_then(|second| second.steps_from(&positions[0])).unwrap_or(0);
+    let giant = (positions.len() - 1).isqrt() + 1;
+    let first = power(code, positions[0].clone());
+    let twiddle = |(q, position): (usize, &Index)| {
+        if position.steps_from(&positions[0]) != Some(q * spacing) {
+            return power(code, position.clone());
+        }
+        let steps = [q - q % giant, q % giant].map(|step| step * spacing);
+        steps.into_iter().filter(|&step| step > 0).fold(first, |x, step| {
+            let factor = power(code, Index::from(step));
             code.multiply(x, factor)
         })
     };
-    (0..count).map(twiddle).collect()
+    positions.iter().enumerate().map(twiddle).collect()
 }
 
 fn look_up(code: &mut Writer, tables: &Tables, length: usize, exponent: Index) -> Value {

@@ -8,6 +8,7 @@
 use super::array::{Array, Role, Whole};
 use super::digits::falling;
 use super::lines::{Core, Lines};
+use super::method::long_chirp;
 use crate::kernel::{Map, Table, View};
 
 pub fn jobs(sweep: &Lines, digits: &[usize], work: &Array) -> Vec<Lines> {
@@ -18,11 +19,16 @@ pub fn jobs(sweep: &Lines, digits: &[usize], work: &Array) -> Vec<Lines> {
     let along_digit = |i: usize, twiddled_side: usize| {
         let mut job = Lines { core: Core::Complex, along: Some(first + i), ..in_place.clone() };
         job.origin = sweep.origin_of(&weights, |digit| digit >= i);
-        job.maps[twiddled_side].push(Map::Twiddle { origins: weights[i], points: digits[i] });
+        job.maps[twiddled_side].push(Map::Twiddle {
+            origins: weights[i],
+            points: digits[i],
+            stride: 1,
+        });
         job
     };
     let innermost = digits.len() - 1;
-    let spectrum = Table::ChirpSpectrum { length: sweep.length(), digits: digits.to_vec() };
+    let spectrum =
+        Table::ChirpSpectrum { chirp: long_chirp(sweep.line()), digits: digits.to_vec() };
     let middle = Lines {
         core: Core::Convolution,
         along: Some(first + innermost),
@@ -42,7 +48,10 @@ pub fn jobs(sweep: &Lines, digits: &[usize], work: &Array) -> Vec<Lines> {
 /// Makes a job read the sweep's input, or write its output.
 fn add_chirp(job: &mut Lines, sweep: &Lines, digits: &[usize], side: usize) {
     let (length, weights, outside) = (sweep.length(), falling(digits), &sweep.arrays[side]);
-    let whole = |view| Some(Whole::new(view, sweep.axis(), 0..length, digits.iter().product()));
+    let is_one_sided = side == 0 && long_chirp(sweep.line()).is_one_sided();
+    let extent = 0..if is_one_sided { sweep.line().bins() } else { length };
+    let whole =
+        |view| Some(Whole::new(view, sweep.axis(), extent.clone(), digits.iter().product()));
     let view = match sweep.core {
         Core::Complex => View::Complex,
         _ if outside.element.is_complex() => View::HalfSpectrum { length },
@@ -52,7 +61,7 @@ fn add_chirp(job: &mut Lines, sweep: &Lines, digits: &[usize], side: usize) {
     job.filter = Some(Array { whole: whole(View::Complex), ..table_array(sweep, &weights) });
     job.table = Some(match sweep.table.clone() {
         Some(Table::Window { window, .. }) if side == 0 => Table::WindowedChirp { window, length },
-        _ => Table::Chirp { length },
+        _ => Table::Chirp { length, is_one_sided },
     });
     job.maps[side] = match side {
         0 => vec![Map::Orient, Map::Filter],

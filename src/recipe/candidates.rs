@@ -1,9 +1,10 @@
 //! Lists the shapes that fit a device, and picks the one that promises to be fastest.
 
 use super::Limits;
-use super::cost::Estimate;
-use super::shape::{Demand, MAX_RADIX, Shape};
-use crate::kernel::{Order, Tile, Word};
+use super::cost::{Estimate, Work};
+use super::demand::Demand;
+use super::shape::{MAX_RADIX, Shape};
+use crate::kernel::{Stage, Word};
 
 /// Beyond this a thread's values spill, and its code takes too long to compile.
 const MAX_POINTS_PER_THREAD: usize = 64;
@@ -17,69 +18,72 @@ const MAX_SLICES: usize = 5;
 /// Less workgroup memory than this makes room for no more workgroups.
 const LEAST_SLICE_BYTES: usize = 4 << 10;
 
-/// The best shape and its time. The length has no factor above [`MAX_RADIX`].
-pub fn choose(demand: &Demand, limits: Limits) -> Option<(f64, Shape)> {
-    let (mut least, mut best) = (f64::INFINITY, None);
-    for_each_tile(demand, limits, |shape| {
-        let estimate = Estimate::new(shape, demand, limits);
-        if estimate.least() < least {
-            for_each_exchange(shape, demand, limits, |shape| {
-                let time = estimate.time(shape);
-                if time < least {
-                    (least, best) = (time, Some(shape.clone()));
-                }
-            });
-        }
-    });
-    Some((least, best?))
+/// The best shape and its time. No leg has a factor above [`MAX_RADIX`].
+pub fn best(demand: Demand, limits: Limits) -> Option<(f64, Shape)> {
+    let mut best = None;
+    search(demand, limits, |time, shape| best.insert((time, shape.clone())).0);
+    best
 }
 
-fn for_each_tile(demand: &Demand, limits: Limits, mut visit: impl FnMut(&mut Shape)) {
-    let length = demand.length;
-    for radices in radices_of_each_axis(demand) {
-        let (tile, teams) =
-            (Tile { length, lines: 1, threads: 1 }, teams(length, &radices, limits));
-        let mut shape = Shape { radices, tile, word: Word::Pair, slices: 1, staged: [false; 2] };
-        for team in teams {
-            shape.staged = staged(demand, shape.radices[0], team);
-            for lines in (0..).map(|power| 1 << power) {
-                shape.tile = Tile { length, lines, threads: lines * team };
-                if !fits_registers(&shape, demand, limits) {
-                    break;
-                }
+/// Every shape, with its time.
+pub fn all(demand: Demand, limits: Limits) -> Vec<(f64, Shape)> {
+    let mut all = Vec::new();
+    search(demand, limits, |time, shape| {
+        all.push((time, shape.clone()));
+        f64::INFINITY
+    });
+    all
+}
+
+/// Each visit answers with the time that later shapes have to beat.
+fn search(demand: Demand, limits: Limits, mut visit: impl FnMut(f64, &Shape) -> f64) {
+    let mut to_beat = f64::INFINITY;
+    for_each_team(demand, limits, |shape| {
+        let work = Work::new(shape);
+        while work.least() < to_beat && fits_a_workgroup(shape, limits) {
+            let estimate = Estimate::new(shape, work, limits);
+            if estimate.least() < to_beat {
+                for_each_exchange(shape, limits, |shape| {
+                    let time = estimate.time(shape);
+                    if time < to_beat {
+                        to_beat = visit(time, shape);
+                    }
+                });
+            }
+            shape.tile.lines *= 2;
+            shape.tile.threads *= 2;
+        }
+    });
+}
+
+/// The shapes have one line each.
+fn for_each_team(demand: Demand, limits: Limits, mut visit: impl FnMut(&mut Shape)) {
+    for radices in radices_of_each_leg(demand) {
+        let mut shape = Shape::new(demand, radices);
+        for team in teams(&shape.stages, limits) {
+            (shape.tile.lines, shape.tile.threads) = (1, team);
+            if shape.points_per_thread() <= MAX_POINTS_PER_THREAD {
+                shape.stage_short_runs();
                 visit(&mut shape);
             }
         }
     }
 }
 
-/// The sides on which too few threads work side by side to fill a sector between them.
-fn staged(demand: &Demand, first_radix: usize, team: usize) -> [bool; 2] {
-    let runs = [demand.row().map_or(team, |row| team.min(row / first_radix)), team];
-    let is_short = |side: usize| runs[side] < demand.sector_points() && demand.length > 1;
-    [0, 1].map(|side| demand.orders[side] == Order::Along && is_short(side))
-}
-
-fn fits_registers(shape: &Shape, demand: &Demand, limits: Limits) -> bool {
+fn fits_a_workgroup(shape: &Shape, limits: Limits) -> bool {
     shape.tile.threads <= limits.workgroup_threads
-        && shape.points_per_thread() <= MAX_POINTS_PER_THREAD
-        && (shape.tile_bytes(demand) <= limits.tile_bytes() || shape.exchanges(demand) == 0)
+        && (shape.tile_bytes() <= limits.tile_bytes() || shape.exchanges() == 0)
 }
 
-fn for_each_exchange(
-    shape: &mut Shape,
-    demand: &Demand,
-    limits: Limits,
-    mut visit: impl FnMut(&Shape),
-) {
+fn for_each_exchange(shape: &mut Shape, limits: Limits, mut visit: impl FnMut(&Shape)) {
     for word in [Word::Pair, Word::Scalar] {
         (shape.word, shape.slices) = (word, 1);
-        let must_slice = shape.bytes(demand) > limits.workspace_bytes();
+        let whole = shape.bytes();
         for slices in 1..=MAX_SLICES {
             shape.slices = slices;
-            let helps = must_slice || shape.bytes(demand) >= LEAST_SLICE_BYTES;
-            let may_slice = slices == 1 || helps && slices_evenly(shape, demand);
-            if may_slice && shape.bytes(demand) <= limits.workspace_bytes() {
+            let helps = whole > limits.workspace_bytes() || whole / slices >= LEAST_SLICE_BYTES;
+            let may_slice = slices == 1 || helps && slices_evenly(shape);
+            if may_slice && whole / slices <= limits.workspace_bytes() {
                 visit(shape);
             }
         }
@@ -87,17 +91,19 @@ fn for_each_exchange(
 }
 
 /// Whether each slice brings every butterfly the same share of its inputs.
-fn slices_evenly(shape: &Shape, demand: &Demand) -> bool {
-    let after_an_exchange = &shape.radices[usize::from(!demand.convolves)..];
+fn slices_evenly(shape: &Shape) -> bool {
+    let is_even = |stage: &Stage| stage.radix % shape.slices == 0;
     // A block's load may be staged or not as its data lies, and it has to fit either way.
-    (shape.stagings() == 0 || demand.row().is_some())
+    (shape.stagings() == 0 || shape.demand.line.is_block())
         && shape.radices.len() > 1
-        && after_an_exchange.iter().all(|radix| radix % shape.slices == 0)
+        && shape.stages.iter().all(|stage| stage.points == shape.tile.length)
+        && shape.stages[usize::from(!shape.demand.convolves())..].iter().all(is_even)
 }
 
-/// The ways to factor every axis, in at most one stage more than they need between them.
-fn radices_of_each_axis(demand: &Demand) -> Vec<Vec<usize>> {
-    demand.axes().map(factorisations).fold(vec![Vec::new()], |inner, outer| {
+/// The ways to factor every leg, in at most one stage more than they need between them.
+fn radices_of_each_leg(demand: Demand) -> Vec<Vec<usize>> {
+    let legs = demand.legs().into_iter().map(|leg| factorisations(leg.factor));
+    legs.fold(vec![Vec::new()], |inner, outer| {
         let joined =
             |inner: &Vec<usize>| Vec::from_iter(outer.iter().map(|it| [&inner[..], it].concat()));
         let mut all: Vec<_> = inner.iter().flat_map(joined).collect();
@@ -133,10 +139,10 @@ fn factorisations(length: usize) -> Vec<Vec<usize>> {
 }
 
 /// Numbers of threads for a line that divide some stage's butterflies evenly, or nearly so.
-fn teams(length: usize, radices: &[usize], limits: Limits) -> Vec<usize> {
+fn teams(stages: &[Stage], limits: Limits) -> Vec<usize> {
     let shares =
-        |&radix: &usize| (1..=MAX_ROUNDS).map(move |rounds| (length / radix).div_ceil(rounds));
-    let mut teams: Vec<_> = radices.iter().flat_map(shares).collect();
+        |&stage: &Stage| (1..=MAX_ROUNDS).map(move |rounds| stage.butterflies().div_ceil(rounds));
+    let mut teams: Vec<_> = stages.iter().flat_map(shares).collect();
     teams.iter_mut().for_each(|team| *team = limits.workgroup_threads.min(*team));
     teams.sort();
     teams.dedup();

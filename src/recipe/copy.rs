@@ -41,7 +41,7 @@ pub fn design(lines: &Lines, limits: Limits) -> Design {
         if lines.arrays[side].element.is_complex() { View::Complex } else { View::Real }
     };
     let maps = lines.maps.iter().flatten().copied().map(Step::Map);
-    let deal = Deal { hand: Hand::Single { points: 1 }, order: Order::Along };
+    let deal = Deal::new(Hand::Single, 1, Order::Along);
     Design {
         tile: Tile { length: 1, lines: threads * ELEMENTS_PER_THREAD, threads },
         steps: [Step::Load(deal)].into_iter().chain(maps).chain([Step::Store]).collect(),

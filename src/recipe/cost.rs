@@ -2,14 +2,13 @@
 //!
 //! A kernel moves data and computes. The more workgroups share a core, the better one hides behind
 //! the other. Times are in copies of a tile of complex numbers.
-//!
-//! The weights were fitted to 4900 shapes of 175 problems on an H100. Each term is extra work, lost
-//! coalescing or lost occupancy, which slow any GPU.
 
 use super::Limits;
-use super::shape::{Demand, MAX_RADIX, Shape};
+use super::demand::Demand;
+use super::shape::{MAX_RADIX, Shape};
+use super::weights::WEIGHTS;
 use crate::Precision;
-use crate::kernel::{Order, Tile, Word};
+use crate::kernel::{Order, Stage, Tile, Word};
 
 /// Threads run in groups of this many, however few of them have work.
 const WARP: usize = 32;
@@ -20,9 +19,6 @@ const CORE_BYTES: usize = 64 << 10;
 const CORE_WORKGROUPS: usize = 32;
 
 const THREAD_REGISTERS: f64 = 255.0;
-
-/// A point's way through workgroup memory and its twiddle, at best.
-const EXCHANGE: f64 = 0.073;
 
 /// Instructions for each point of a butterfly, by radix: one more than each of its prime factors.
 const BUTTERFLY: [usize; MAX_RADIX + 1] = {
@@ -38,140 +34,174 @@ const BUTTERFLY: [usize; MAX_RADIX + 1] = {
     table
 };
 
-/// What a shape's time owes to its radices and its tile. Its kind of exchange may still vary.
-pub struct Estimate<'a> {
-    demand: &'a Demand,
-    traffic: f64,
-    /// The arithmetic apart from the exchanges, and how much each of those counts for.
+/// What a shape's time owes to its radices and its team, however many lines it has.
+#[derive(Clone, Copy)]
+pub struct Work {
+    /// The arithmetic apart from the exchanges, and how many times a point goes through those.
     arithmetic: f64,
     exchanged: f64,
+    /// What a thread holds at once.
+    words: usize,
+}
+
+/// What it owes to its tile as well. Its kind of exchange may still vary.
+pub struct Estimate {
+    work: Work,
+    traffic: f64,
     /// How many workgroups a core has registers for, and the warps of each.
     workgroups: f64,
     warps: f64,
     overhead: f64,
 }
 
-impl<'a> Estimate<'a> {
-    pub fn new(shape: &Shape, demand: &'a Demand, limits: Limits) -> Self {
-        let words = shape.points_per_thread() * demand.precision.complex().bytes() / 4;
-        let registers = 30.0 + if demand.convolves { 1.3 } else { 0.85 } * words as f64;
-        let warps = shape.tile.threads.div_ceil(WARP);
-        let room = CORE_REGISTERS / (warps * WARP) as f64;
-        // A core has four parts, which each hold whole warps.
-        let most =
-            (CORE_REGISTERS / (warps.next_multiple_of(4) * WARP) as f64).min(THREAD_REGISTERS);
-        let spills = ((registers + 91.0) / most - 1.0).max(0.0);
-        let [arithmetic, exchanged] = work(shape, demand)
-            .map(|work| work * waste(shape, demand, limits) * (1.0 + 0.5 * spills));
+impl Work {
+    pub fn new(shape: &Shape) -> Self {
+        let (weights, demand, team) = (&WEIGHTS.arithmetic, shape.demand, shape.team());
+        let line = demand.line;
+        // Idle threads count as if they worked.
+        let load = |hands: usize, points: usize| {
+            ratio(hands.next_multiple_of(team) * points, shape.tile.length)
+        };
+        let stage = |stage: &Stage| load(stage.butterflies(), stage.radix);
+        let butterfly = |it: &Stage| {
+            weights.instruction * stage(it) * BUTTERFLY[it.radix] as f64
+                + weights.crowding * ratio(it.radix.pow(2) * it.points, 256 * shape.tile.length)
+        };
+        let points = if line.is_block() { line.points() } else { shape.tile.length };
+        let mirror = if line.mirrors() { load(line.rows() * (points / 2 + 1), 2) } else { 0.0 };
+        let ends = weights.load_and_store + weights.chirps * f64::from(demand.is_padded());
+        let arithmetic = shape.stages.iter().map(butterfly).sum::<f64>()
+            + ends * stage(&shape.stages[0])
+            + weights.mirror * mirror
+            + weights.product * f64::from(demand.convolves())
+            + permutations(demand);
+        let between_stages: f64 = shape.stages_after_an_exchange().map(stage).sum();
+        let exchanged = between_stages + mirror + shape.stagings() as f64;
+        let words = shape.points_per_thread() * line.precision.complex().bytes() / 4;
+        let width = if line.precision == Precision::Double { WEIGHTS.waste.double } else { 1.0 };
+        Self { arithmetic, exchanged, words }.times(width)
+    }
 
-        // Small workgroups take long to start, and large ones to finish.
-        let doublings = |amount: usize, over: usize| ratio(amount, over).log2().max(0.0);
-        let overhead = 0.15 * doublings(2048, shape.tile_bytes(demand))
-            + 0.008 * doublings(shape.tile_bytes(demand), 16 << 10)
-            + 0.0036 * doublings(shape.tile.threads, 128)
-            + 0.0057 * doublings(words, 16);
-        let (traffic, workgroups) = (traffic(shape, demand), room / registers - 0.83);
-        Self { demand, traffic, arithmetic, exchanged, workgroups, warps: warps as f64, overhead }
+    /// No number of lines and no kind of exchange takes less.
+    pub fn least(self) -> f64 {
+        self.arithmetic + WEIGHTS.exchange.least * self.exchanged
+    }
+
+    fn times(self, factor: f64) -> Self {
+        Self { arithmetic: self.arithmetic * factor, exchanged: self.exchanged * factor, ..self }
+    }
+}
+
+impl Estimate {
+    pub fn new(shape: &Shape, work: Work, limits: Limits) -> Self {
+        let weights = &WEIGHTS.registers;
+        let per_word =
+            if shape.demand.convolves() { weights.per_convolved_word } else { weights.per_word };
+        let registers = weights.least + per_word * work.words as f64;
+        let warps = shape.tile.threads.div_ceil(WARP);
+        let room = |warps: usize| CORE_REGISTERS / (warps * WARP) as f64;
+        // A core has four parts, which each hold whole warps.
+        let most = room(warps.next_multiple_of(4)).min(THREAD_REGISTERS);
+        let spills = ((registers + weights.headroom) / most - 1.0).max(0.0);
+        Self {
+            work: work.times(waste(shape, limits) * (1.0 + WEIGHTS.waste.spill * spills)),
+            traffic: traffic(shape),
+            workgroups: room(warps) / registers - weights.rounding,
+            warps: warps as f64,
+            overhead: overhead(shape, work.words),
+        }
     }
 
     /// No kind of exchange takes less.
     pub fn least(&self) -> f64 {
-        self.traffic.max(self.arithmetic + EXCHANGE * self.exchanged) + self.overhead
+        self.traffic.max(self.work.least()) + self.overhead
     }
 
     pub fn time(&self, shape: &Shape) -> f64 {
-        let by_memory = (CORE_BYTES / (shape.bytes(self.demand) + 1024)).min(CORE_WORKGROUPS);
+        let by_memory = (CORE_BYTES / (shape.bytes() + 1024)).min(CORE_WORKGROUPS);
         let workgroups = self.workgroups.min(by_memory as f64).max(1.0);
-        let warps = workgroups * self.warps;
-        let work = self.arithmetic + exchange(shape, self.demand) * self.exchanged;
-        let computing = work * (1.0 + 4.1 / warps);
+        let (weights, warps) = (&WEIGHTS.overlap, workgroups * self.warps);
+        let work = self.work.arithmetic + exchange(shape) * self.work.exchanged;
+        let computing = work * (1.0 + weights.latency / warps);
 
         // At 0 only the longer of the two counts, and at 1 they add up.
-        let serial = 0.13 + 0.2 / workgroups + 1.4 / warps;
+        let serial = weights.least + weights.one_workgroup / workgroups + weights.one_warp / warps;
         let both =
             self.traffic * (1.0 + (computing / self.traffic).powf(1.0 / serial)).powf(serial);
         let parts = if shape.word == Word::Scalar { 2 } else { 1 };
-        let barriers = shape.exchanges(self.demand) * shape.slices * parts;
-        both + self.overhead + 0.0007 * barriers as f64 / workgroups
+        let barriers = shape.exchanges() * shape.slices * parts;
+        both + self.overhead + WEIGHTS.overhead.barrier * barriers as f64 / workgroups
     }
 }
 
-/// The time of the arithmetic, and how many times a point goes through an exchange.
-fn work(shape: &Shape, demand: &Demand) -> [f64; 2] {
-    let (length, team, radices) = (demand.length, shape.team(), &shape.radices);
-    // Idle threads count as if they worked.
-    let load = |hands: usize, points: usize| ratio(hands.next_multiple_of(team) * points, length);
-    let stage = |&radix: &usize| load(length / radix, radix);
-    // A large butterfly also runs short of registers.
-    let butterfly =
-        |&r: &usize| 0.0043 * stage(&r) * BUTTERFLY[r] as f64 + 0.0086 * ratio(r * r, 256);
-    let butterflies: f64 = radices.iter().map(butterfly).sum();
-    let mirror = if demand.mirrors { load(length / 2 + 1, 2) } else { 0.0 };
-    let chirps = f64::from(demand.convolves && demand.is_half_empty);
-    let arithmetic = butterflies * demand.transforms() as f64
-        + 0.061 * stage(&radices[0]) * (1.0 + chirps)
-        + 0.052 * mirror
-        + 0.029 * f64::from(demand.convolves);
-
-    let way_back = if demand.convolves { &radices[..radices.len() - 1] } else { &[] };
-    let between_stages: f64 = radices[1..].iter().chain(way_back).map(stage).sum();
-    [arithmetic, between_stages + mirror + shape.stagings() as f64]
+fn permutations(demand: Demand) -> f64 {
+    let (weights, Some(columns)) = (&WEIGHTS.arithmetic, demand.columns()) else { return 0.0 };
+    let along = demand.line.orders.iter().filter(|&&order| order == Order::Along).count();
+    weights.permutation + weights.scatter * along as f64 / (columns as f64).sqrt()
 }
 
-/// The factor by which work slows in warps that are not full, that straddle lines, or in which only
-/// some threads have a butterfly.
-fn waste(shape: &Shape, demand: &Demand, limits: Limits) -> f64 {
-    let Tile { threads, lines, .. } = shape.tile;
-    let straddles =
-        demand.orders[1] == Order::Along && lines > 1 && !shape.team().is_multiple_of(WARP);
-    let is_guarded = |radix: &&usize| !(demand.length / **radix).is_multiple_of(shape.team());
-    let guarded = shape.radices.iter().filter(is_guarded).count();
-    // The unit, a copy, takes twice as long for doubles.
-    let width = if demand.precision == Precision::Double { 0.81 } else { 1.0 };
-    width
-        * ratio(threads.next_multiple_of(WARP).min(limits.workgroup_threads), threads)
-        * (1.0 + 0.13 * f64::from(straddles) + 0.045 * guarded as f64)
+fn overhead(shape: &Shape, words: usize) -> f64 {
+    let (weights, bytes) = (&WEIGHTS.overhead, shape.tile_bytes());
+    let octaves = |amount, over| if amount > over { ratio(amount, over).log2() } else { 0.0 };
+    weights.small_tile * octaves(2048, bytes)
+        + weights.large_tile * octaves(bytes, 16 << 10)
+        + weights.many_threads * octaves(shape.tile.threads, 128)
+        + weights.many_words * octaves(words, 16)
 }
 
-/// Other lengths than powers of two take divisions, and meet bank conflicts.
-fn exchange(shape: &Shape, demand: &Demand) -> f64 {
-    let split = 0.16 * f64::from(shape.word == Word::Scalar);
-    let uneven = 0.22 * f64::from(!demand.length.is_power_of_two());
-    // Within a block's row, a thread cannot tell which slice brings its points, and reads each.
-    let per_slice = if demand.row().is_some() { 0.3 } else { 0.11 };
-    EXCHANGE * (1.0 + split + uneven + per_slice * (shape.slices - 1) as f64)
+/// The factor by which work slows in warps that are not full, or not all of one mind.
+fn waste(shape: &Shape, limits: Limits) -> f64 {
+    let (Tile { threads, lines, .. }, line, team) = (shape.tile, shape.demand.line, shape.team());
+    let straddles = line.orders[1] == Order::Along && lines > 1 && !team.is_multiple_of(WARP);
+    let is_guarded = |it: &&Stage| !it.returns && !it.butterflies().is_multiple_of(team);
+    let (weights, guarded) = (&WEIGHTS.waste, shape.stages.iter().filter(is_guarded).count());
+    ratio(threads.next_multiple_of(WARP).min(limits.workgroup_threads), threads)
+        * (1.0 + weights.straddling * f64::from(straddles) + weights.guard * guarded as f64)
+}
+
+fn exchange(shape: &Shape) -> f64 {
+    let weights = &WEIGHTS.exchange;
+    let split = weights.split * f64::from(shape.word == Word::Scalar);
+    let uneven = weights.uneven * f64::from(!shape.tile.length.is_power_of_two());
+    let slice = if shape.demand.line.is_block() { weights.slice_of_block } else { weights.slice };
+    weights.least * (1.0 + split + uneven + slice * (shape.slices - 1) as f64)
 }
 
 /// Short runs in memory waste the rest of each transaction.
-fn traffic(shape: &Shape, demand: &Demand) -> f64 {
-    let shortfall = |side: usize| ratio(64, shape.tile.lines * demand.element_bytes[side]);
-    let load = match demand.orders[0] {
-        // Twice the fitted weight, since rows that lie further apart than the fit's lose more.
-        Order::Across => 0.2 * (shortfall(0).max(0.5) - 0.4),
-        Order::Along if shape.staged[0] => 0.0,
+fn traffic(shape: &Shape) -> f64 {
+    let (weights, demand, first) = (&WEIGHTS.traffic, shape.demand, shape.stages[0]);
+    let line = demand.line;
+    let shortfall = |side: usize| ratio(64, shape.tile.lines * line.element_bytes(side));
+    let load = match line.orders[0] {
+        Order::Across => weights.load_across * (shortfall(0).max(0.5) - 0.4),
         // Along a line, what one load leaves of a sector waits in the cache for the next.
-        Order::Along => demand.row().map_or(0.0, |row| {
-            0.08 * ratio(demand.sector_points() * shape.radices[0], row).powi(2)
-        }),
+        Order::Along if !shape.staged[0] && line.is_block() => {
+            let shortfall = ratio(demand.sector_points() * first.radix, first.length);
+            weights.load_short_rows * shortfall.powi(2)
+        }
+        Order::Along => 0.0,
     };
-    let store = match demand.orders[1] {
-        // Part of a sector has to be read before it is written.
-        Order::Across => 0.126 * shortfall(1).max(0.35) + 2.4 * f64::from(shortfall(1) > 2.0),
+    let store = match line.orders[1] {
+        Order::Across => {
+            weights.store_across * shortfall(1).max(0.35)
+                + weights.store_within_sector * f64::from(shortfall(1) > 2.0)
+        }
         Order::Along if shape.staged[1] => 0.0,
-        Order::Along => short_stores(shape, demand),
+        Order::Along => short_stores(shape),
     };
-    // A larger first radix has more loads in flight.
-    (1.0 + load + store + 0.007 / shape.radices[0] as f64) / demand.widening()
+    (1.0 + load + store + weights.few_loads / first.radix as f64) / demand.widening()
 }
 
-fn short_stores(shape: &Shape, demand: &Demand) -> f64 {
-    let last_radix = shape.radices[if demand.convolves { 0 } else { shape.radices.len() - 1 }];
-    let (butterflies, sector) = (demand.length / last_radix, demand.sector_points());
-    let hands = if demand.mirrors { demand.length / 2 + 1 } else { butterflies };
+fn short_stores(shape: &Shape) -> f64 {
+    let (line, sector) = (shape.demand.line, shape.demand.sector_points());
+    let butterflies = shape.stages[shape.stages.len() - 1].butterflies();
+    let is_mirrored = line.mirrors() && !line.is_block();
+    let hands = if is_mirrored { shape.tile.length / 2 + 1 } else { butterflies };
     let run = shape.team().min(hands);
-    let splits_sectors = demand.mirrors || run % sector != 0 || hands % sector != 0;
-    let interleaves = butterflies > shape.team();
-    (0.085 * f64::from(splits_sectors) + 0.15 * f64::from(interleaves)) * ratio(sector, run)
+    let is_unaligned = is_mirrored || run % sector != 0 || hands % sector != 0;
+    let weight = WEIGHTS.traffic.store_unaligned * f64::from(is_unaligned)
+        + WEIGHTS.traffic.store_interleaved * f64::from(butterflies > shape.team());
+    weight * ratio(sector, run)
 }
 
 fn ratio(a: usize, b: usize) -> f64 {

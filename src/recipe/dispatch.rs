@@ -97,11 +97,12 @@ impl<'a> Dispatch<'a> {
                 }
             }
         }
+        let outer = |i: usize| lines.outer.get(i).map_or(Axis::UNIT, |&it| lines.counted(it, &[]));
         let batch_axis =
             |axis: Axis| BatchAxis { strides: select(axis.strides), length: axis.length as u32 };
         Arguments {
             offsets,
-            strides: select(along.strides),
+            strides: [along, outer(0), outer(1)].map(|axis| select(axis.strides)),
             scale: lines.scale,
             inverse: lines.inverse,
             lines: lines.count() as u32,

@@ -1,6 +1,8 @@
 //! A recipe in the making: the passes so far, and the scratch that they have claimed.
 
 use super::array::Role;
+use super::choice::Choice;
+use super::grouping::Grouping;
 use super::schedule::{Cut, Schedule, largest_piece};
 use super::{Pass, Planner};
 use crate::transform::Problem;
@@ -9,6 +11,11 @@ use crate::{ElementType, Result};
 pub struct Draft<'a> {
     pub problem: &'a Problem,
     pub planner: &'a Planner,
+    /// What measurements prefer to the cost model's choices.
+    pub overruling: &'a [Choice],
+    /// The choices so far, and the groupings that were priced for one of them.
+    pub choices: Vec<Choice>,
+    pub groupings: Vec<(f64, Grouping)>,
     pub passes: Vec<Pass>,
     /// The size of each area of scratch.
     pub areas: Vec<u64>,
@@ -31,10 +38,26 @@ pub struct Claim<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(problem: &'a Problem, planner: &'a Planner, room: u64) -> Self {
+    pub fn new(
+        problem: &'a Problem,
+        planner: &'a Planner,
+        overruling: &'a [Choice],
+        room: u64,
+    ) -> Self {
         let shrinking = problem.elastic.clone();
-        let (passes, areas) = (Vec::new(), Vec::new());
-        Self { problem, planner, passes, areas, room, shrinking, areas_in_use: 0 }
+        let (choices, groupings, passes, areas) = Default::default();
+        Self {
+            problem,
+            planner,
+            overruling,
+            choices,
+            groupings,
+            passes,
+            areas,
+            room,
+            shrinking,
+            areas_in_use: 0,
+        }
     }
 
     /// Repeats what `plan` makes of one piece and an area of scratch for it.

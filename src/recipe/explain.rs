@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::fmt;
 
 use super::array::Array;
-use super::block::NO_OUTER;
 use super::{Pass, Recipe, Role};
 use crate::Form;
 use crate::kernel::{Kernel, Port, Step, Tables, Tile, Word, Workspace};
@@ -56,9 +55,8 @@ impl fmt::Display for Pass {
         let Tile { length, lines, threads } = self.kernel.tile;
         write!(f, "{from} to {to}: {} × {threads} threads, ", self.lines.count().div_ceil(lines))?;
         write!(f, "each workgroup on {lines} × {length} points")?;
-        if self.lines.outer != NO_OUTER {
-            let axes = 1 + self.lines.outer.iter().filter(|&&length| length > 1).count();
-            write!(f, " along {axes} axes")?;
+        if !self.lines.outer.is_empty() {
+            write!(f, " along {} axes", self.lines.own_axes().count())?;
         }
 
         let steps = &self.kernel.steps;

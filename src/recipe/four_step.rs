@@ -80,7 +80,7 @@ fn with_twiddle(mut job: Lines, sweep: &Lines, digits: &[usize], i: usize) -> Li
     let weights = if on_load { rising(digits) } else { falling(digits) };
     if weights[i] > 1 {
         job.origin = sweep.origin_of(&weights, |digit| weights[digit] <= weights[i]);
-        let twiddle = Map::Twiddle { origins: weights[i], points: digits[i] };
+        let twiddle = Map::Twiddle { origins: weights[i], points: digits[i], stride: 1 };
         if on_load { job.maps[0].push(twiddle) } else { job.maps[1].insert(0, twiddle) }
     }
     job

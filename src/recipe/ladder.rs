@@ -153,7 +153,8 @@ impl Ladder<'_> {
 
     fn twiddle(&self, Rung { level, digit }: Rung) -> Vec<Map> {
         let digits = &self.scheme.axes[level].digits;
-        let twiddle = Map::Twiddle { origins: rising(digits)[digit], points: digits[digit] };
+        let twiddle =
+            Map::Twiddle { origins: rising(digits)[digit], points: digits[digit], stride: 1 };
         Vec::from_iter((digit > 0).then_some(twiddle))
     }
 

@@ -6,8 +6,7 @@ use std::ops::Range;
 
 use super::array::{Array, Linear, Role};
 use super::axis::{Axis, arrange};
-use super::block::{NO_OUTER, Outer};
-use super::planner::Line;
+use super::line::Line;
 use crate::kernel::{Map, Table};
 use crate::transform::{Kind, are_distinct};
 use crate::{Precision, Window};
@@ -21,8 +20,8 @@ pub struct Lines {
     pub shape: Vec<usize>,
     /// A copy has no such axis: each element is a line.
     pub along: Option<usize>,
-    /// Each line may be a block of several axes.
-    pub outer: Outer,
+    /// Each line may be a block, which has these axes too, from the inside out.
+    pub outer: Vec<usize>,
     pub arrays: [Array; 2],
     /// What is done to each point after its load, and before its store.
     pub maps: [Vec<Map>; 2],
@@ -87,7 +86,7 @@ impl Lines {
             precision,
             shape,
             along: None,
-            outer: NO_OUTER,
+            outer: Vec::new(),
             arrays,
             maps: Default::default(),
             filter: None,
@@ -107,9 +106,14 @@ impl Lines {
         self.along.expect("only a copy has no axis")
     }
 
+    /// The axes of a line, innermost first.
+    pub fn own_axes(&self) -> impl Iterator<Item = usize> {
+        self.along.iter().chain(&self.outer).copied()
+    }
+
     /// The length of a line's transform.
     pub fn length(&self) -> usize {
-        self.along.map_or(1, |axis| self.shape[axis])
+        self.own_axes().map(|axis| self.shape[axis]).product()
     }
 
     pub fn count(&self) -> usize {
@@ -117,7 +121,7 @@ impl Lines {
     }
 
     pub fn batch_axes(&self) -> impl Iterator<Item = usize> {
-        (0..self.shape.len()).filter(|&axis| Some(axis) != self.along)
+        (0..self.shape.len()).filter(|&axis| self.own_axes().all(|own| own != axis))
     }
 
     /// The shape of the input or of the output, in its own elements.
@@ -138,8 +142,11 @@ impl Lines {
 
     /// Multiplies each line by a window as it is loaded.
     pub fn with_window(mut self, window: &Window) -> Self {
-        let strides = (0..self.shape.len()).map(|axis| usize::from(axis == self.axis()));
-        self.filter = Some(Array::new(Role::Table, self.precision.real(), strides.collect()));
+        let (mut strides, mut next) = (vec![0; self.shape.len()], 1);
+        for axis in self.own_axes() {
+            (strides[axis], next) = (next, next * self.shape[axis]);
+        }
+        self.filter = Some(Array::new(Role::Table, self.precision.real(), strides));
         self.table = Some(Table::Window { window: window.clone(), length: self.length() });
         self.maps[0].push(Map::Window);
         self
@@ -175,24 +182,38 @@ impl Lines {
         self.ports().enumerate().map(range).collect()
     }
 
-    /// The axis of a line, and the batch axes as a kernel counts through them.
+    /// An axis, as a kernel counts along it.
+    pub fn counted(&self, axis: usize, shrinking: &[usize]) -> Axis {
+        let filter = self.filter.as_ref().map_or(0, |array| array.stride(axis));
+        let [input, output] = self.arrays.each_ref().map(|array| array.stride(axis));
+        let numbers = self.arrays.each_ref().map(|array| array.number.stride(axis));
+        let strides = [input, output, filter, self.origin.stride(axis), numbers[0], numbers[1]];
+        Axis { length: self.shape[axis], strides, shrinks: shrinking.contains(&axis) }
+    }
+
+    /// A line's innermost axis, and the batch axes as a kernel counts through them.
     pub fn axes(&self, shrinking: &[usize]) -> (Axis, Vec<Axis>) {
-        let axis = |axis: usize| {
-            let filter = self.filter.as_ref().map_or(0, |array| array.stride(axis));
-            let [input, output] = self.arrays.each_ref().map(|array| array.stride(axis));
-            let numbers = self.arrays.each_ref().map(|array| array.number.stride(axis));
-            let strides = [input, output, filter, self.origin.stride(axis), numbers[0], numbers[1]];
-            Axis { length: self.shape[axis], strides, shrinks: shrinking.contains(&axis) }
-        };
-        let along = self.along.map_or(Axis::UNIT, axis);
-        (along, arrange(self.batch_axes().map(axis).collect(), along))
+        let counted = |axis| self.counted(axis, shrinking);
+        let along = self.along.map_or(Axis::UNIT, counted);
+        (along, arrange(self.batch_axes().map(counted).collect(), along))
     }
 
     pub fn line(&self) -> Line {
         let (along, batch) = self.axes(&[]);
         let orders = [0, 1].map(|side| batch[0].order(along, side));
-        let Self { core, precision, outer, .. } = *self;
-        Line { core, precision, length: self.length(), outer, orders }
+        let outer = [0, 1].map(|i| self.outer.get(i).map_or(1, |&axis| self.shape[axis]));
+        Line { core: self.core, precision: self.precision, length: along.length, outer, orders }
+    }
+
+    /// Whether a block lies in a port's array as one line would, with no gap between its rows.
+    pub fn carries_on(&self, port: usize, array: &Array) -> bool {
+        let shape = self.side_shape(port % 2);
+        self.own_axes().zip(&self.outer).all(|(inner, &outer)| {
+            let linears = [&array.address, &array.number];
+            linears
+                .iter()
+                .all(|it| it.stride(inner).checked_mul(shape[inner]) == Some(it.stride(outer)))
+        })
     }
 
     /// The batch axes, those whose lines lie closest together first.

@@ -3,7 +3,7 @@
 use super::draft::{Draft, packed_bytes};
 use super::schedule::largest_piece;
 use super::scheme::Scheme;
-use super::{Limits, MAX_DISPATCHES, Planner, Recipe};
+use super::{Choice, Limits, MAX_DISPATCHES, Planner, Recipe};
 use crate::transform::{Convolution, Problem};
 use crate::{ErrorKind, Result};
 
@@ -17,13 +17,25 @@ pub struct Menu {
 }
 
 impl Menu {
-    pub fn new(problem: &Problem, planner: &Planner) -> Result<Self> {
+    /// The cost model decides whatever the `overruling` choices leave open. If they would break a
+    /// limit that its own keep, it decides everything.
+    pub fn new(problem: &Problem, planner: &Planner, overruling: &[Choice]) -> Result<Self> {
+        let models = Self::choosing(problem, planner, &[])?;
+        let overruled =
+            (!overruling.is_empty()).then(|| Self::choosing(problem, planner, overruling));
+        let abilities = |menu: &Self| [menu.whole.is_ok(), menu.piece.is_some()];
+        let overruled =
+            overruled.and_then(Result::ok).filter(|it| abilities(it) == abilities(&models));
+        Ok(overruled.unwrap_or(models))
+    }
+
+    fn choosing(problem: &Problem, planner: &Planner, overruling: &[Choice]) -> Result<Self> {
         planner.limits.admit(problem)?;
         let filter = problem.convolution.as_ref().filter(|_| !problem.is_empty());
         let scheme = filter.map(|filter| Scheme::choose(problem, filter, planner)).transpose()?;
         let filter = filter.zip(scheme.as_ref());
         let recipe = |problem: &Problem| {
-            Recipe::new(problem, planner, |draft| match filter {
+            Recipe::new(problem, planner, overruling, |draft| match filter {
                 Some((filter, scheme)) => draft.convolve(filter, scheme),
                 None => draft.all_axes(),
             })
@@ -39,6 +51,11 @@ impl Menu {
             Err(error) if piece.is_none() || error.kind() != ErrorKind::Unsupported => Err(error),
             whole => Ok(Self { whole, piece, filter }),
         }
+    }
+
+    /// The recipe for buffers, or else that for a piece.
+    pub fn into_main(self) -> Recipe {
+        self.whole.ok().or(self.piece).expect("a menu has one or the other")
     }
 
     pub fn recipes(&self) -> Vec<&Recipe> {
@@ -73,16 +90,18 @@ fn filter_steps(
 
     let mut steps = Vec::new();
     if let Some(inverse) = &filter.from_spectrum {
-        steps.push((Recipe::new(inverse, planner, Draft::all_axes)?, filter.taps.span_bytes()));
+        steps
+            .push((Recipe::new(inverse, planner, &[], Draft::all_axes)?, filter.taps.span_bytes()));
     }
     if repeated != taps {
         let copy = filter.between([taps, &repeated], precision)?;
-        let recipe = Recipe::new(&copy, planner, |draft| draft.repeat_taps(scheme))?;
+        let recipe = Recipe::new(&copy, planner, &[], |draft| draft.repeat_taps(scheme))?;
         steps.push((recipe, copy.output.span_bytes()));
     }
     let forward = filter.between([&repeated; 2], precision)?;
-    let recipe =
-        Recipe::new(&forward, planner, |draft| draft.filter_spectrum(scheme, filter.correlates))?;
+    let recipe = Recipe::new(&forward, planner, &[], |draft| {
+        draft.filter_spectrum(scheme, filter.correlates)
+    })?;
     steps.push((recipe, spectrum_bytes));
     Ok(steps)
 }

@@ -5,44 +5,55 @@
 
 mod array;
 mod axis;
-mod block;
 mod bluestein;
 mod candidates;
+mod choice;
 mod convolution;
 mod copy;
 mod cost;
+mod demand;
 mod digits;
 mod dispatch;
 mod draft;
 mod explain;
 mod four_step;
+mod grouping;
 mod ladder;
 mod limits;
+mod line;
 mod lines;
+mod memo;
 mod menu;
 mod method;
 mod pass;
 mod planner;
+mod price;
 mod rank;
+mod rivals;
 mod schedule;
 mod scheme;
+mod search;
 mod shape;
 mod stockham;
 mod sweep;
+mod weights;
 mod windows;
 
 pub use array::Role;
+pub use choice::Choice;
 pub use dispatch::Dispatch;
 pub use limits::Limits;
 pub use menu::Menu;
 pub use pass::Pass;
 pub use planner::Planner;
+pub use search::{Lesson, Search};
 
 use crate::error::{ensure, error};
 use crate::kernel::Kernel;
 use crate::transform::Problem;
 use crate::{Error, Result};
 use draft::Draft;
+use grouping::Grouping;
 use schedule::{Piece, Schedule};
 
 /// Each dispatch takes a bind group, and many more would exhaust the host or the driver.
@@ -53,6 +64,9 @@ const MAX_DISPATCHES: u64 = 1 << 20;
 pub struct Recipe {
     pub problem: Problem,
     pub passes: Vec<Pass>,
+    /// What it decided on the way, and the groupings that it had to choose from.
+    pub choices: Vec<Choice>,
+    groupings: Vec<(f64, Grouping)>,
     schedule: Schedule,
     /// The size of each area of scratch. They lie end to end.
     areas: Vec<u64>,
@@ -64,6 +78,7 @@ impl Recipe {
     fn new<'a>(
         problem: &'a Problem,
         planner: &'a Planner,
+        overruling: &'a [Choice],
         plan: impl Fn(&mut Draft<'a>) -> Result<Schedule>,
     ) -> Result<Self> {
         let limits = planner.limits;
@@ -73,11 +88,19 @@ impl Recipe {
         // Several areas may be in use at once, so each gets less until they fit together.
         let mut room = cap;
         loop {
-            let mut draft = Draft::new(problem, planner, room);
+            let mut draft = Draft::new(problem, planner, overruling, room);
             let schedule =
                 if problem.is_empty() { Schedule::Sequence(Vec::new()) } else { plan(&mut draft)? };
-            let Draft { passes, areas, .. } = draft;
-            let recipe = Self { problem: problem.clone(), passes, schedule, areas, limits };
+            let Draft { passes, choices, groupings, areas, .. } = draft;
+            let recipe = Self {
+                problem: problem.clone(),
+                passes,
+                choices,
+                groupings,
+                schedule,
+                areas,
+                limits,
+            };
             if recipe.scratch_bytes() <= cap {
                 return recipe.check_size().map(|()| recipe);
             } else if room == 0 {
@@ -108,6 +131,18 @@ impl Recipe {
 
     pub fn scratch_bytes(&self) -> u64 {
         self.area_start(self.areas.len())
+    }
+
+    /// How much of a filter's spectrum its passes read.
+    pub fn filter_bytes(&self) -> u64 {
+        let mut end = 0;
+        self.for_each_dispatch(&self.problem, |dispatch| {
+            let ports = dispatch.pass.roles().into_iter().zip(dispatch.byte_ranges());
+            end = ports
+                .filter(|(role, _)| *role == Role::Filter)
+                .fold(end, |end, (_, it)| end.max(it.end));
+        });
+        end
     }
 
     /// Where an area lies in the scratch buffer.

@@ -37,7 +37,7 @@ impl Pass {
         let Design { tile, steps, views, extents, workspace, gain } = design;
         let extent = |side: usize| extents.map(|extents| extents[side]);
         let [mut input, mut output] =
-            [0, 1].map(|side| port(&lines, &lines.arrays[side], views[side], extent(side)));
+            [0, 1].map(|side| port(&lines, side, views[side], extent(side)));
         let filter = lines.filter.as_ref().map(|array| {
             let view = match (array.element.is_complex(), lines.core) {
                 (true, Core::RealConvolution) => View::HalfSpectrum { length: lines.length() },
@@ -45,7 +45,7 @@ impl Pass {
                 (false, _) if views[0] == View::PairedReals => View::PairedReals,
                 (false, _) => View::Real,
             };
-            port(&lines, array, view, extent(0))
+            port(&lines, 2, view, extent(0))
         });
         let sharing = match meeting {
             Meeting::TwoBuffers => Sharing::TwoBuffers,
@@ -88,12 +88,15 @@ impl Pass {
 }
 
 /// `points` of the tile are in memory, if not all are.
-fn port(lines: &Lines, array: &Array, view: View, points: Option<usize>) -> Port {
+fn port(lines: &Lines, number: usize, view: View, points: Option<usize>) -> Port {
+    let array = lines.ports().nth(number).expect("a job has the ports that it uses");
+    let (shape, inner) = (lines.side_shape(number % 2), lines.own_axes().take(lines.outer.len()));
     let per_point = if view == View::PairedReals { 2 } else { 1 };
     let mut port = Port {
         view,
         word: if array.stored().is_complex() { Word::Pair } else { Word::Scalar },
         contiguous: lines.along.is_none_or(|axis| array.stride(axis) == 1 || lines.length() == 1),
+        rows: inner.filter(|_| !lines.carries_on(number, array)).map(|axis| shape[axis]).collect(),
         extent: points.map(|points| 0..points * per_point),
         part: Part::ALL,
         form: array.form,
@@ -115,6 +118,7 @@ fn in_pairs(port: &Port, lines: &Lines, array: &Array) -> Option<Port> {
     let is_plain = port.part == Part::ALL && port.form == Form::Value && port.callback.is_none();
     let starts = lines
         .batch_axes()
+        .chain(lines.outer.iter().copied())
         .filter(|&axis| array.whole.as_ref().is_none_or(|whole| whole.axis != axis));
     let starts = starts.map(|axis| array.stride(axis));
     let ends = port.extent.iter().flat_map(|extent| [extent.start, extent.end]);
@@ -122,6 +126,7 @@ fn in_pairs(port: &Port, lines: &Lines, array: &Array) -> Option<Port> {
     (port.view == View::PairedReals && port.contiguous && is_plain && is_aligned).then(|| Port {
         view: View::Complex,
         word: Word::Pair,
+        rows: port.rows.iter().zip([2, 1]).map(|(length, per_point)| length / per_point).collect(),
         extent: port.extent.as_ref().map(|extent| extent.start / 2..extent.end / 2),
         ..port.clone()
     })

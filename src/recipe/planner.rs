@@ -1,151 +1,78 @@
 //! Finds how one kernel can best transform a line on a device, and remembers what it found.
 
-use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
-
-use super::block::{NO_OUTER, Outer};
-use super::lines::Core;
-use super::shape::{Demand, MAX_RADIX, Shape};
+use super::demand::{Algorithm, Demand};
+use super::line::Line;
+use super::memo::Memo;
+use super::method::Method;
+use super::price::{Priced, cheapest};
+use super::shape::{MAX_RADIX, Shape};
 use super::{Limits, candidates};
-use crate::Precision;
 use crate::integers::{prime_factors, smooth_numbers};
-use crate::kernel::Order;
-
-/// A shape takes about 200 bytes to remember.
-const REMEMBERED_SHAPES: usize = 1 << 15;
 
 /// How many padded lengths are costed in full.
 const PADDINGS_TRIED: usize = 3;
 
+/// Kernels multiply two indices below Rader's prime in a `u32`.
+const LARGEST_PRIME: usize = 1 << 16;
+
 pub struct Planner {
     pub limits: Limits,
-    shapes: Mutex<HashMap<Demand, Option<(f64, Shape)>>>,
-}
-
-/// A line, as far as the choice of a kernel goes.
-#[derive(Clone, Copy)]
-pub struct Line {
-    pub core: Core,
-    pub precision: Precision,
-    pub length: usize,
-    pub outer: Outer,
-    pub orders: [Order; 2],
-}
-
-/// A kernel that holds a whole line.
-pub struct Fit {
-    /// Its time, roughly, in copies of its data.
-    pub price: f64,
-    pub demand: Demand,
-    pub shape: Shape,
-    /// It takes Bluestein's algorithm, on a tile longer than the line.
-    pub is_padded: bool,
+    shapes: Memo<Demand, Priced<Shape>>,
+    pub(super) methods: Memo<Line, Priced<Method>>,
 }
 
 impl Planner {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, shapes: Mutex::default() }
+        Self { limits, shapes: Memo::default(), methods: Memo::default() }
     }
 
-    pub fn fit(&self, line: Line) -> Option<Fit> {
-        if line.core == Core::ToReal {
-            // It takes the shape of the R2C that it undoes, so that the two share their tables.
-            let mut fit = self.fit(line.reversed())?;
-            fit.shape.staged.reverse();
-            return Some(Fit { demand: fit.demand.reversed(), ..fit });
-        }
-        let demand = line.demand();
-        if demand.length > self.limits.longest_line(line.precision) {
-            None
-        } else if prime_factors(demand.length).iter().all(|&prime| prime <= MAX_RADIX) {
-            let (time, shape) = self.shape(demand)?;
-            Some(Fit { price: time * demand.widening(), demand, shape, is_padded: false })
-        } else {
-            (line.outer == NO_OUTER).then(|| self.padded_fit(demand))?
-        }
-    }
-
-    fn padded_fit(&self, unpadded: Demand) -> Option<Fit> {
-        let longest = self.limits.longest_line(unpadded.precision);
-        let fit = |length| {
-            let demand = Demand {
-                length,
-                points: [length; 2],
-                convolves: true,
-                is_half_empty: true,
-                ..unpadded
-            };
-            let (time, shape) = self.shape(demand)?;
-            let price = time * unpadded.widening() * length as f64 / unpadded.length as f64;
-            Some(Fit { price, demand, shape, is_padded: true })
+    /// The best kernel that holds the whole line, [forward](Line::forward).
+    pub(super) fn fit(&self, line: Line) -> Priced<Shape> {
+        let best = |demand| {
+            let (time, shape) =
+                self.shapes.get(demand, || candidates::best(demand, self.limits))?;
+            Some((time * demand.widening(), shape))
         };
-        let paddings = paddings(unpadded.points[1], longest);
-        paddings.into_iter().filter_map(fit).min_by(|a, b| a.price.total_cmp(&b.price))
+        cheapest(self.demands(line.forward()).into_iter().map(best))
     }
 
-    fn shape(&self, demand: Demand) -> Option<(f64, Shape)> {
-        let lock = || self.shapes.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = lock().get(&demand) {
-            return known.clone();
+    pub(super) fn price(&self, line: Line) -> Option<f64> {
+        self.fit(line).map(|(price, _)| price)
+    }
+
+    /// Every kernel that does.
+    pub(super) fn fits(&self, line: Line) -> Vec<(f64, Shape)> {
+        let all = |demand| {
+            let shapes = candidates::all(demand, self.limits).into_iter();
+            shapes.map(move |(time, shape)| (time * demand.widening(), shape))
+        };
+        self.demands(line.forward()).into_iter().flat_map(all).collect()
+    }
+
+    /// The line under each algorithm that can take it.
+    fn demands(&self, line: Line) -> Vec<Demand> {
+        let (points, longest) = (line.points(), self.limits.longest_line(line.precision));
+        let demand = |algorithm| Demand { line, algorithm };
+        let has_small_legs =
+            |demand: &Demand| demand.legs().iter().all(|leg| is_smooth(leg.factor));
+        let stockham = demand(Algorithm::Stockham);
+        if stockham.length() > longest {
+            return Vec::new();
+        } else if has_small_legs(&stockham) {
+            return vec![stockham];
+        } else if line.is_block() {
+            return Vec::new();
         }
-        let chosen = candidates::choose(&demand, self.limits);
-        let mut shapes = lock();
-        if shapes.len() >= REMEMBERED_SHAPES {
-            shapes.clear();
-        }
-        shapes.insert(demand, chosen.clone());
-        chosen
+        let prime = prime_factors(points).pop().filter(|&prime| prime < LARGEST_PRIME);
+        let rader = prime.map(|prime| demand(Algorithm::Rader { prime })).filter(has_small_legs);
+        let paddings = fast_lengths(line.chirp().least_padding(), longest).into_iter();
+        paddings.map(|padded| demand(Algorithm::Bluestein { padded })).chain(rader).collect()
     }
 }
 
-impl Line {
-    /// The R2C that a C2R undoes.
-    pub fn reversed(self) -> Self {
-        Self { core: Core::FromReal, orders: [self.orders[1], self.orders[0]], ..self }
-    }
-
-    /// Whether reals ride two to a point. An odd real line has no such trick, and goes as a complex
-    /// one: pairing two lines would let a NaN in one reach the other.
-    pub fn mirrors(self) -> bool {
-        self.is_real() && self.length.is_multiple_of(2)
-    }
-
-    fn is_real(self) -> bool {
-        matches!(self.core, Core::FromReal | Core::ToReal | Core::RealConvolution)
-    }
-
-    /// The length of its complex transform.
-    pub fn points(self) -> usize {
-        if self.mirrors() { self.length / 2 } else { self.length }
-    }
-
-    /// The points that the load and the store move. A mirror has one more bin on its outer side.
-    pub fn moved(self) -> [usize; 2] {
-        [Core::ToReal, Core::FromReal]
-            .map(|core| self.points() + usize::from(self.mirrors() && self.core == core))
-    }
-
-    fn demand(self) -> Demand {
-        let element =
-            |real| self.precision.element(![real, Core::RealConvolution].contains(&self.core));
-        Demand {
-            precision: self.precision,
-            length: self.points(),
-            outer: self.outer,
-            points: self.moved(),
-            orders: self.orders,
-            mirrors: self.mirrors(),
-            convolves: matches!(self.core, Core::Convolution | Core::RealConvolution),
-            is_half_empty: self.is_real() && !self.mirrors(),
-            element_bytes: [Core::FromReal, Core::ToReal].map(|real| element(real).bytes()),
-        }
-    }
-}
-
-/// The most promising lengths, up to `longest`, for Bluestein's convolution of so many points.
-fn paddings(points: usize, longest: usize) -> Vec<usize> {
-    // The chirp is even, so its two farthest lags can share a point.
-    fast_lengths((2 * points - 2).max(points), longest)
+/// Whether butterflies alone can transform so many points.
+pub fn is_smooth(length: usize) -> bool {
+    prime_factors(length).iter().all(|&prime| prime <= MAX_RADIX)
 }
 
 /// The lengths from `least` to `longest` that promise the least work.

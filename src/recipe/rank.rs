@@ -5,13 +5,16 @@
 
 use std::cmp::Reverse;
 
-use super::array::{Array, Role};
+use super::array::{Array, Linear, Role};
+use super::demand::SECTOR_BYTES;
+use super::digits::{falling, rising};
 use super::draft::{Claim, Draft, packed_bytes};
+use super::grouping::{Grouping, Split};
 use super::lines::Lines;
 use super::schedule::Schedule;
-use super::shape::SECTOR_BYTES;
-use crate::Result;
+use crate::kernel::Map;
 use crate::transform::{Kind, Problem, are_distinct};
+use crate::{Result, Window};
 
 impl Draft<'_> {
     pub fn all_axes(&mut self) -> Result<Schedule> {
@@ -25,9 +28,17 @@ impl Draft<'_> {
         let scratch =
             |role, piece: &[usize]| input.packed(role, complex, &spectrum(problem, piece));
         let between = at_hand.clone().unwrap_or_else(|| scratch(Role::Scratch(0), problem.shape()));
-        let blocks = self.sweep_order([&input, &between, &output]);
-        if at_hand.is_some() || blocks.len() == 1 {
-            return self.sweeps(problem.shape(), &blocks, [&input, &between, &output]);
+        let grouping = self.grouping([&input, &between, &output]);
+        let sweep_all = |draft: &mut Self, shape: &[usize], between: &Array| {
+            let sweeps = draft.sweeps(shape, &grouping, [&input, between, &output]).into_iter();
+            let each = sweeps.map(|sweep| {
+                let sweep = window(problem, &sweep).iter().fold(sweep, Lines::with_window);
+                draft.sweep(sweep)
+            });
+            each.collect::<Result<_>>().map(Schedule::Sequence)
+        };
+        if at_hand.is_some() || grouping.blocks.len() == 1 {
+            return sweep_all(self, problem.shape(), &between);
         }
 
         let mut batch: Vec<_> =
@@ -38,26 +49,57 @@ impl Draft<'_> {
         self.through_scratch(claim, |draft, piece, role| {
             // This spectrum is over half of the problem's size, and all scratch should be within that.
             draft.room = draft.room.min(bytes(piece) / 4);
-            draft.sweeps(piece, &blocks, [&input, &scratch(role, piece), &output])
+            sweep_all(draft, piece, &scratch(role, piece))
         })
     }
 
-    /// The complex axes, and a real transform's halved one. Axes of one point need no sweep.
-    fn swept_axes(&self) -> (Vec<usize>, Option<usize>) {
-        let (problem, mut axes) = (self.problem, self.problem.axes.clone());
-        let halved = if matches!(problem.kind, Kind::C2c { .. }) { None } else { axes.pop() };
-        axes.retain(|&axis| problem.shape()[axis] > 1 || problem.window(axis).is_some());
-        if halved.is_none() && axes.is_empty() {
-            axes.push(problem.axes[0]);
+    /// One for each block, in the order that they run.
+    pub fn sweeps(&self, shape: &[usize], grouping: &Grouping, arrays: [&Array; 3]) -> Vec<Lines> {
+        let (problem, mut shape, mut arrays) =
+            (self.problem, shape.to_vec(), arrays.map(Array::clone));
+        if let Some(Split { axis, digits }) = grouping.split {
+            // As in `four_step.rs`, the pass with the first digit reverses the two.
+            let signal = if problem.kind == Kind::C2r { 2 } else { 0 };
+            for (i, array) in arrays.iter_mut().enumerate() {
+                *array = array.with_digits(
+                    axis,
+                    &if i == signal { falling(&digits) } else { rising(&digits) },
+                );
+            }
+            shape[axis] = 1;
+            shape.extend(digits);
         }
-        (axes, halved)
+        let (blocks, [input, between, output]) =
+            (self.in_order(&shape, grouping, &arrays), &arrays);
+        let sweep = |(i, block): (usize, &&[usize])| {
+            let (is_innermost, last) = (**block == grouping.blocks[0], i + 1 == blocks.len());
+            let ends = [if i == 0 { input } else { between }, if last { output } else { between }];
+            let (kind, shape) = match is_innermost {
+                true => (problem.kind, shape.clone()),
+                false => {
+                    (Kind::C2c { inverse: problem.kind.is_inverse() }, spectrum(problem, &shape))
+                }
+            };
+            let sweep = Lines {
+                outer: block[1..].to_vec(),
+                scale: if last { problem.scale } else { 1.0 },
+                ..Lines::transform(kind, problem.precision, shape, block[0], ends.map(Array::clone))
+            };
+            grouping.split.filter(|_| is_innermost).into_iter().fold(sweep, with_twiddle)
+        };
+        blocks.iter().enumerate().map(sweep).collect()
     }
 
-    /// The axes of each sweep. The halved one comes at the real end.
-    fn sweep_order(&self, arrays: [&Array; 3]) -> Vec<Vec<usize>> {
-        let (problem, between) = (self.problem, arrays[1]);
-        let ((axes, halved), shape) = (self.swept_axes(), &spectrum(problem, problem.shape()));
-        let mut blocks = self.blocks(shape, &axes, arrays);
+    /// A block with a halved axis comes at the real end, and one with a first digit at the signal's.
+    fn in_order<'a>(
+        &self,
+        shape: &[usize],
+        grouping: &'a Grouping,
+        [input, between, _]: &[Array; 3],
+    ) -> Vec<&'a [usize]> {
+        let problem = self.problem;
+        let mut blocks: Vec<_> = grouping.blocks.iter().map(Vec::as_slice).collect();
+        let is_pinned = grouping.split.is_some() || !matches!(problem.kind, Kind::C2c { .. });
         // A long line may take several passes, which need no scratch only in the sweep that moves
         // the data. Otherwise a strided line runs best in that sweep, unless its rows split sectors:
         // then it has to write where it has just read.
@@ -66,47 +108,40 @@ impl Draft<'_> {
             between.stride(axis) > 1
                 && between.bytes(between.stride(axis)) % SECTOR_BYTES as u64 != 0
         };
-        blocks.sort_by_key(|block| {
+        blocks[usize::from(is_pinned)..].sort_by_key(|block| {
             let (axis, length) = (block[0], shape[block[0]]);
             let is_long = length > long;
-            Reverse((is_long, is_long || !splits_sectors(axis), length, arrays[0].stride(axis)))
+            Reverse((is_long, is_long || !splits_sectors(axis), length, input.stride(axis)))
         });
-        let at = if problem.kind == Kind::R2c { 0 } else { blocks.len() };
-        blocks.splice(at..at, halved.map(|axis| vec![axis]));
+        blocks.rotate_left(usize::from(problem.kind == Kind::C2r));
         blocks
     }
+}
 
-    fn sweeps(
-        &mut self,
-        shape: &[usize],
-        blocks: &[Vec<usize>],
-        [input, between, output]: [&Array; 3],
-    ) -> Result<Schedule> {
-        let (problem, mut sweeps) = (self.problem, Vec::new());
-        let (complex, spectrum) =
-            (Kind::C2c { inverse: problem.kind.is_inverse() }, spectrum(problem, shape));
-        for (i, block) in blocks.iter().enumerate() {
-            let (axis, last) = (block[0], i + 1 == blocks.len());
-            let arrays =
-                [if i == 0 { input } else { between }, if last { output } else { between }];
-            let (kind, shape) = match problem.kind {
-                Kind::R2c if i == 0 => (Kind::R2c, shape.to_vec()),
-                Kind::C2r if last => (Kind::C2r, shape.to_vec()),
-                _ => (complex, spectrum.clone()),
-            };
-            let sweep =
-                Lines::transform(kind, problem.precision, shape, axis, arrays.map(Array::clone));
-            let sweep = sweep.with_outer_axes(&block[1..]);
-            let sweep = self.window_of(block).iter().fold(sweep, Lines::with_window);
-            let sweep = Lines { scale: if last { problem.scale } else { 1.0 }, ..sweep };
-            sweeps.push(if block.len() > 1 {
-                self.in_one_kernel(sweep)?
-            } else {
-                self.sweep(sweep)?
-            });
-        }
-        Ok(Schedule::Sequence(sweeps))
+/// Joins the two digits' passes, on the spectrum's side of the block that has the first.
+fn with_twiddle(mut block: Lines, Split { digits: [points, origins], .. }: Split) -> Lines {
+    let line = block.line();
+    let twiddle = Map::Twiddle { origins, points, stride: line.bins() * line.rows() / points };
+    let second_digit = (1..=block.shape.len()).map(|count| usize::from(count == block.shape.len()));
+    block.origin = Linear { offset: 0, strides: second_digit.collect() };
+    match block.arrays[1].element.is_complex() {
+        true => block.maps[1].insert(0, twiddle),
+        false => block.maps[0].push(twiddle),
     }
+    block
+}
+
+/// The product of the windows along a sweep's axes, if any has one.
+fn window(problem: &Problem, sweep: &Lines) -> Option<Window> {
+    if sweep.outer.is_empty() || sweep.own_axes().all(|axis| problem.window(axis).is_none()) {
+        return problem.window(sweep.axis()).cloned();
+    }
+    let weights = sweep.own_axes().fold(vec![1.0], |inner, axis| {
+        let (window, length) = (problem.window(axis), sweep.shape[axis]);
+        let outer = (0..length).map(|i| window.map_or(1.0, |it| it.weight(i, length)));
+        outer.flat_map(|outer| inner.iter().map(move |inner| inner * outer)).collect()
+    });
+    Some(Window::table(&weights))
 }
 
 /// The shape of the complex side, for a piece of the problem.

@@ -1,14 +1,13 @@
 //! Chooses the lengths at which a convolution is computed, and the order of its axes.
 
 use super::array::{Array, Role};
-use super::block::NO_OUTER;
 use super::draft::packed_bytes;
+use super::line::{Line, NO_OUTER};
 use super::lines::Core;
-use super::method::{Priced, cheapest, price_of};
-use super::planner::{Line, Planner, fast_lengths};
-use super::shape::MAX_RADIX;
+use super::method::Breadth;
+use super::planner::{Planner, fast_lengths, is_smooth};
+use super::price::{Priced, cheapest, price_of};
 use crate::error::error;
-use crate::integers::prime_factors;
 use crate::kernel::Order::{Across, Along};
 use crate::transform::{Convolution, Problem};
 use crate::{Mode, Precision, Result};
@@ -153,8 +152,7 @@ impl Need<'_> {
         // A correlation's results lie before the signal, and a convolution's after its start.
         let leads = |before, after| if filter.correlates { [before, 0] } else { [0, after] };
         if filter.mode == Mode::Circular {
-            let is_smooth = prime_factors(n).iter().all(|&prime| prime <= MAX_RADIX);
-            return match is_smooth.then(|| self.digits(n)).flatten() {
+            return match is_smooth(n).then(|| self.digits(n)).flatten() {
                 Some((_, digits)) => Some(padded(digits, [0, 0])),
                 None => {
                     Some(Padded { period: Some(n), ..padded(self.at_least(2 * n)?.1, leads(n, n)) })
@@ -212,14 +210,19 @@ impl Need<'_> {
             return one;
         }
         let price = |digit, length, is_last| self.price(digit, length, is_last);
-        let several = self.planner.split(self.line(0, length, true), length, price_of(&one), price);
-        cheapest([one, several])
+        let several = self.planner.splits(
+            self.line(0, length, true),
+            length,
+            (price_of(&one), Breadth::NARROW),
+            price,
+        );
+        cheapest([one].into_iter().chain(several.into_iter().map(Some)))
     }
 
     /// Of a digit's passes, there and back.
     fn price(&self, digit: usize, length: usize, is_last_digit: bool) -> Option<f64> {
-        let fit = self.planner.fit(self.line(digit, length, is_last_digit))?;
-        Some(if self.is_last && is_last_digit { fit.price } else { 2.0 * fit.price })
+        let price = self.planner.price(self.line(digit, length, is_last_digit))?;
+        Some(if self.is_last && is_last_digit { price } else { 2.0 * price })
     }
 
     fn line(&self, digit: usize, length: usize, is_last_digit: bool) -> Line {

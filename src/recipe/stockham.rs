@@ -1,104 +1,145 @@
 //! The steps of a kernel that transforms whole lines.
 
+use super::Limits;
+use super::demand::{Algorithm, Demand};
+use super::line::Line;
 use super::lines::{Core, Lines};
 use super::pass::Design;
-use super::planner::{Fit, Line, Planner};
-use crate::Result;
-use crate::error::error;
-use crate::kernel::{Deal, Hand, Map, Order, Stage, Step, View};
+use super::shape::Shape;
+use crate::kernel::{Deal, Hand, Map, Order, Rader, Renumbering, Stage, Step, View};
 
-/// What is done to the tile while it is dealt out in one kind of hand.
-type Phase = (Hand, Vec<Step>);
+/// What is done to the tile while it is dealt out in one way. The deal's order is settled last.
+type Phase = (Deal, Vec<Step>);
 
-pub fn design(job: &Lines, planner: &Planner) -> Result<Design> {
-    let line = job.line();
-    let fit = planner.fit(line).ok_or_else(|| {
-        error!(
-            Unsupported,
-            "no kernel for {} points fits this device's workgroups: ask for the adapter's own limits",
-            line.length
-        )
-    })?;
+pub fn design(job: &Lines, shape: &Shape, limits: Limits) -> Design {
+    let demand @ Demand { line, .. } = shape.demand;
     let view = |side: usize| match (job.arrays[side].element.is_complex(), job.core) {
         (false, _) if line.mirrors() => View::PairedReals,
         (false, _) => View::Real,
-        (true, Core::FromReal | Core::ToReal) => View::HalfSpectrum { length: line.length },
+        (true, Core::FromReal | Core::ToReal) if !line.is_block() => {
+            View::HalfSpectrum { length: line.length }
+        }
         (true, _) => View::Complex,
     };
-    Ok(Design {
-        tile: fit.shape.tile,
-        steps: steps(phases(job, line, &fit), line, &fit),
-        views: [view(0), view(1)],
-        extents: fit.is_padded.then(|| line.moved()),
-        workspace: fit.shape.workspace(&fit.demand, planner.limits),
-        gain: if line.mirrors() && job.core != Core::ToReal { 2.0 } else { 1.0 },
-    })
-}
-
-fn phases(job: &Lines, line: Line, fit: &Fit) -> Vec<Phase> {
-    let length = line.points();
-    let mut phases = if fit.is_padded {
-        // Bluestein's algorithm, as `bluestein.rs` explains it.
-        let chirp = |keep| Map::Chirp { length, keep };
-        let mut phases = convolution(fit, Map::ChirpSpectrum { length });
-        surround(&mut phases, &[chirp(length)], &[Map::Conjugate, chirp(line.moved()[1])]);
-        phases
-    } else if job.core == Core::RealConvolution && line.mirrors() {
-        paired_convolution(fit, length)
-    } else if fit.demand.convolves {
-        convolution(fit, Map::Filter)
-    } else {
-        stages(fit, false)
-    };
-    if line.mirrors() && job.core != Core::RealConvolution {
-        let at = if job.core == Core::ToReal { 0 } else { phases.len() };
-        phases.insert(at, (Hand::MirroredPair { length }, vec![Step::Mirror { length }]));
-    }
+    let mut phases = phases(shape);
     surround(&mut phases, &job.maps[0], &job.maps[1]);
-    phases
+    Design {
+        tile: shape.tile,
+        steps: steps(phases, shape),
+        views: [view(0), view(1)],
+        extents: demand.is_padded().then(|| demand.moved()),
+        workspace: shape.workspace(limits),
+        gain: if line.mirrors() && job.core != Core::ToReal { 2.0 } else { 1.0 },
+    }
 }
 
-/// A transform that `returns` takes the radices in reverse.
-fn stages(fit: &Fit, returns: bool) -> Vec<Phase> {
-    let mut radices = fit.shape.radices.clone();
-    if returns {
-        radices.reverse();
-    }
-    let (mut radices, mut phases, mut stride) = (radices.into_iter(), Vec::new(), 1);
-    for length in fit.demand.axes() {
-        let mut span = 1;
-        for radix in radices.by_ref() {
-            let stage = Stage { radix, span, length, stride, returns };
-            phases.push((
-                Hand::Butterfly { radix, segment: stage.segment() },
-                vec![Step::Stage(stage)],
-            ));
-            span *= radix;
-            if span == length {
-                break;
-            }
+fn phases(shape: &Shape) -> Vec<Phase> {
+    let (Demand { line, algorithm }, stages) = (shape.demand, &shape.stages[..]);
+    let mut phases = match algorithm {
+        Algorithm::Bluestein { .. } => bluestein(shape),
+        Algorithm::Rader { prime } => rader(shape, prime),
+        _ if line.is_real() && line.is_block() => return real_block(shape),
+        _ if line.core == Core::RealConvolution && line.mirrors() => {
+            return paired_convolution(shape);
         }
-        stride *= length;
+        _ if shape.demand.convolves() => convolution(stages, &conjugating(Map::Filter)),
+        _ => in_turn(stages),
+    };
+    if line.mirrors() {
+        let at = if line.core == Core::ToReal { 0 } else { phases.len() };
+        phases.insert(at, mirror(shape));
     }
     phases
 }
 
-/// Leaves the result's conjugate. Each thread already holds the inputs of its first butterfly on
-/// the way back.
-fn convolution(fit: &Fit, product: Map) -> Vec<Phase> {
-    let (mut there, mut back) = (stages(fit, false), stages(fit, true));
-    surround(&mut there, &[], &[product, Map::Conjugate]);
-    let (_, first_back) = back.remove(0);
-    there[back.len()].1.extend(first_back);
-    [there, back].concat()
+fn in_turn(stages: &[Stage]) -> Vec<Phase> {
+    let phase = |&stage: &Stage| {
+        let hand = Hand::Butterfly { radix: stage.radix, segment: stage.segment() };
+        (Deal::new(hand, stage.points, Order::Along), vec![Step::Stage(stage)])
+    };
+    stages.iter().map(phase).collect()
+}
+
+fn mirror(shape: &Shape) -> Phase {
+    let (length, rows) = (shape.demand.line.points(), shape.demand.line.rows());
+    let deal = Deal::new(Hand::MirroredPair { length, rows }, shape.tile.length, Order::Along);
+    (deal, vec![Step::Mirror { length }])
+}
+
+/// A forward transform of a product's conjugate leaves the conjugate of its inverse.
+fn conjugating(product: Map) -> [Step; 2] {
+    [product, Map::Conjugate].map(Step::Map)
+}
+
+/// Each thread already holds the inputs of its first butterfly on the way back.
+fn convolution(stages: &[Stage], product: &[Step]) -> Vec<Phase> {
+    let (mut phases, turn) = (in_turn(stages), stages.len() / 2);
+    let (_, first_back) = phases.remove(turn);
+    phases[turn - 1].1.extend([product, &first_back].concat());
+    phases
 }
 
 /// The same for reals in pairs, whose spectrum is there only between two mirrors.
-fn paired_convolution(fit: &Fit, length: usize) -> Vec<Phase> {
-    let mirror = Step::Mirror { length };
-    let product = vec![mirror, Step::Map(Map::Filter), Step::Map(Map::Conjugate), mirror];
-    let middle = (Hand::MirroredPair { length }, product);
-    [stages(fit, false), vec![middle], stages(fit, true)].concat()
+fn paired_convolution(shape: &Shape) -> Vec<Phase> {
+    let (mut phases, (deal, mirror)) = (in_turn(&shape.stages), mirror(shape));
+    let product = [&mirror[..], &conjugating(Map::Filter), &mirror].concat();
+    phases.insert(shape.stages.len() / 2, (deal, product));
+    phases
+}
+
+/// As `bluestein.rs` explains it.
+fn bluestein(shape: &Shape) -> Vec<Phase> {
+    let (chirp, [inputs, outputs]) = (shape.demand.line.chirp(), shape.demand.moved());
+    let length = chirp.length;
+    let before =
+        Map::Chirp { length, keep: inputs.min(length), is_one_sided: chirp.is_one_sided() };
+    let after = Map::Chirp { length, keep: outputs, is_one_sided: false };
+    let mut phases = convolution(&shape.stages, &conjugating(Map::ChirpSpectrum(chirp)));
+    surround(&mut phases, &[before], &[Map::Conjugate, after]);
+    phases
+}
+
+/// The convolution stands for a first stage of radix `prime`, and leaves its results where that would.
+fn rader(shape: &Shape, prime: usize) -> Vec<Phase> {
+    let line = shape.demand.line;
+    let rader = Rader { prime, columns: line.points() / prime, order: line.orders[1] };
+    let powers = |strides| Renumbering::Powers { rader, strides };
+    let count = 2 * shape.stages.iter().filter(|stage| stage.returns).count();
+    let mut phases = convolution(&shape.stages[..count], &[Step::Turn(rader)]);
+    gather(&mut phases[0], powers([rader.columns, 1]));
+    phases[count - 2].1.push(Step::Renumber(powers([1, prime])));
+    [phases, in_turn(&shape.stages[count..])].concat()
+}
+
+/// The outer axes work on rows of bins, which are longer than rows of pairs and shorter than odd rows.
+fn real_block(shape: &Shape) -> Vec<Phase> {
+    let line @ Line { length, .. } = shape.demand.line;
+    let inner =
+        (1..).find(|&count| shape.radices[..count].iter().product::<usize>() == line.points());
+    let inner = inner.expect("the first radices are the innermost axis's");
+    let (mut phases, bins) = (in_turn(&shape.stages), line.bins());
+    let rows = Renumbering::Rows { from: bins, to: line.points() };
+    let at = if line.core == Core::ToReal { phases.len() - inner } else { inner };
+    if line.mirrors() {
+        phases.insert(at, mirror(shape));
+    }
+    let joint = &mut phases[at];
+    if line.core == Core::FromReal {
+        gather(joint, rows);
+    } else if line.mirrors() {
+        joint.1.insert(0, Step::Map(Map::Hermitian { length, bins }));
+        joint.1.push(Step::Renumber(rows));
+    } else {
+        joint.1.insert(0, Step::Map(Map::Hermitian { length, bins: length }));
+        gather(joint, Renumbering::Folded { length });
+    }
+    phases
+}
+
+/// Has a phase find its points by other numbers than its own.
+fn gather((deal, work): &mut Phase, source: Renumbering) {
+    deal.source = Some(source);
+    work.insert(0, Step::Settle);
 }
 
 fn surround(phases: &mut [Phase], before: &[Map], after: &[Map]) {
@@ -107,13 +148,14 @@ fn surround(phases: &mut [Phase], before: &[Map], after: &[Map]) {
 }
 
 /// Joins the phases with exchanges, between a load and a store.
-fn steps(phases: Vec<Phase>, line: Line, fit: &Fit) -> Vec<Step> {
+fn steps(phases: Vec<Phase>, shape: &Shape) -> Vec<Step> {
     // Where the two sides' orders differ, the first exchange transposes for free.
-    let order = |i: usize| line.orders[i.min(1)];
-    let working = (0..).zip(phases).map(|(i, (hand, work))| (Deal { hand, order: order(i) }, work));
+    let order = |i: usize| shape.demand.line.orders[i.min(1)];
+    let working =
+        (0..).zip(phases).map(|(i, (deal, work))| (Deal { order: order(i), ..deal }, work));
     let [before, after] = [0, 1].map(|side| {
-        let hand = Hand::Single { points: line.moved()[side] };
-        fit.shape.staged[side].then_some((Deal { hand, order: Order::Along }, Vec::new()))
+        let deal = Deal::new(Hand::Single, shape.demand.moved()[side], Order::Along);
+        shape.staged[side].then_some((deal, Vec::new()))
     });
     let mut steps = Vec::new();
     for (deal, work) in before.into_iter().chain(working).chain(after) {

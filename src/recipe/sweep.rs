@@ -2,22 +2,22 @@
 
 use super::array::Array;
 use super::draft::{Claim, Draft, packed_bytes};
+use super::line::Line;
 use super::lines::{Core, Lines};
 use super::method::Method;
 use super::schedule::Schedule;
 use super::windows::Meeting;
 use super::{bluestein, four_step};
+use crate::kernel::Order;
 use crate::{ElementType, Result};
 
 impl Draft<'_> {
     pub fn sweep(&mut self, sweep: Lines) -> Result<Schedule> {
-        let one_pass_to = match (self.room, self.problem.axes.len()) {
-            (0, _) => usize::MAX,
-            // A problem that is this sweep alone is promised one dispatch where its line fits.
-            (_, 1) => self.planner.limits.longest_unsliced_line(sweep.precision),
-            _ => 0,
+        let method = if self.takes_one_pass(sweep.line()) {
+            Method::OneKernel
+        } else {
+            self.method(sweep.line())?
         };
-        let method = self.planner.method(&sweep, one_pass_to)?;
         let in_place = self.meeting(&sweep) == Meeting::InPlace;
         let (lines_collide, complex) = (self.lines_collide(&sweep), sweep.precision.complex());
         match (&method, sweep.arrays[1].as_work()) {
@@ -37,6 +37,17 @@ impl Draft<'_> {
                 self.by_way_of(&sweep, lines_collide, (complex, digits.iter().product()), jobs)
             }
         }
+    }
+
+    /// Whether a line goes through one kernel, whatever the price.
+    fn takes_one_pass(&self, line: Line) -> bool {
+        let Some((_, shape)) = self.planner.fit(line) else { return false };
+        // A problem that is this sweep alone is promised one dispatch where its line fits. A strided
+        // line with a large prime factor leaves too little room for its neighbours.
+        let is_promised = self.problem.axes.len() == 1
+            && shape.tile.length <= self.planner.limits.longest_unsliced_line(line.precision)
+            && (!shape.demand.convolves() || line.orders == [Order::Along; 2]);
+        is_promised || line.is_block() || self.room == 0
     }
 
     pub fn in_one_kernel(&mut self, job: Lines) -> Result<Schedule> {

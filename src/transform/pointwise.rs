@@ -31,6 +31,10 @@ impl Transform {
 
 impl Transform {
     /// Their axes are numbered as in the layouts, like the transformed `axes`.
+    pub(crate) fn without_callbacks(self) -> Self {
+        Self { callbacks: None, ..self }
+    }
+
     pub(super) fn checked_windows(&self, axes: &[usize]) -> Result<Vec<(usize, Window)>> {
         let checked = |(axis, window): &(usize, Window)| {
             ensure!(

@@ -79,6 +79,26 @@ fn large_prime_factors_in_one_kernel() {
 }
 
 #[test]
+fn a_large_prime_factor_takes_raders_algorithm_if_its_predecessor_is_smooth() {
+    for (i, n) in [37, 3 * 43, 8 * 61, 17 * 71, 2 * 1009, 36 * 41].into_iter().enumerate() {
+        let cases = [Case::rows, Case::columns].into_iter().cycle().skip(i).zip(KINDS);
+        for case in cases.map(|(layout, kind)| layout(kind, n)) {
+            let plan = case.plan(gpu());
+            assert!(plan.to_string().contains("Rader") || n < 100, "{plan}");
+            case.assert_right(gpu());
+        }
+    }
+}
+
+#[test]
+fn an_odd_real_line_is_padded_only_for_the_bins_that_it_has() {
+    for case in [Kind::R2c, Kind::C2r].map(|kind| Case::rows(kind, 167)) {
+        assert!(case.plan(gpu()).to_string().contains(" × 256 points"), "{}", case.plan(gpu()));
+        case.assert_right(gpu());
+    }
+}
+
+#[test]
 fn long_lines() {
     for n in [19683, 48000, 65537, 4 * 10007, 151 * 157] {
         KINDS.iter().for_each(|&kind| Case::rows(kind, n).assert_right(gpu()));
@@ -136,8 +156,14 @@ fn small_axes_share_a_kernel() {
         // Strided blocks, and a fourth axis that has to go by itself.
         (Case::packed(Kind::C2c, &[12, 8, 50], &[0, 1]), 1),
         (Case::packed(Kind::C2c, &[9, 4, 5, 6, 4], &[1, 2, 3, 4]), 2),
-        (Case::packed(Kind::R2c, &[3, 12, 10, 30], &[1, 2, 3]), 2),
-        (Case::packed(Kind::C2r, &[3, 12, 10, 30], &[1, 2, 3]), 2),
+        // Rows with gaps between them.
+        (
+            Case {
+                strides: [vec![700, 21, 1], vec![16, 144, 1]],
+                ..Case::packed(Kind::C2c, &[9, 30, 16], &[1, 2])
+            },
+            1,
+        ),
     ];
     for (case, dispatches) in blocks {
         assert_eq!(case.plan(gpu()).dispatches(), dispatches, "{}", case.plan(gpu()));
@@ -149,4 +175,26 @@ fn small_axes_share_a_kernel() {
     // Its rows are too short to load directly.
     let strides = [vec![1, 360, 30, 10], vec![1152, 36, 3, 1]];
     Case { strides, ..Case::whole(Kind::C2c, &[10, 32, 12, 3]) }.in_f64().assert_right(&tiny);
+}
+
+#[test]
+fn a_real_axis_shares_a_kernel_too() {
+    let shapes: [&[usize]; 5] =
+        [&[3, 32, 64], &[99, 9, 15], &[301, 8, 6], &[3, 12, 10, 30], &[9, 6, 8, 21]];
+    for (shape, kind) in shapes.into_iter().flat_map(|it| [(it, Kind::R2c), (it, Kind::C2r)]) {
+        let apart = Case::packed(kind, shape, &Vec::from_iter(1..shape.len()));
+        for case in [apart.clone(), apart.in_place()] {
+            let plan = case.plan(gpu());
+            assert_eq!((plan.dispatches(), plan.scratch_bytes()), (1, 0), "{plan}");
+            case.assert_right(gpu());
+        }
+    }
+}
+
+#[test]
+fn three_axes_take_two_passes_where_the_middle_one_can_be_split() {
+    for case in KINDS.map(|kind| Case::whole(kind, &[24, 192, 128])) {
+        assert_eq!(case.plan(gpu()).dispatches(), 2, "{}", case.plan(gpu()));
+        case.assert_right(gpu());
+    }
 }

@@ -16,6 +16,7 @@ mod field;
 mod host;
 mod independence;
 mod layouts;
+mod measuring;
 #[path = "../support/oracle.rs"]
 mod oracle;
 mod plans;

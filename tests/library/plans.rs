@@ -59,9 +59,10 @@ fn a_profile_lists_each_dispatch_with_or_without_timestamps() {
     for (gpu, has_timestamps) in
         [(gpu().clone(), true), (Context::from_device(device, queue).unwrap(), false)]
     {
-        let profile = gpu.plan(&Transform::r2c(&[64, 100]).batch(8)).unwrap().profile().unwrap();
+        let profile =
+            gpu.plan(&Transform::r2c(&[64, 1000]).in_place().batch(8)).unwrap().profile().unwrap();
         let lines = profile.dispatches().iter().map(|it| (it.pass, it.bytes));
-        assert_eq!(Vec::from_iter(lines), [(1, 512 * (400 + 51 * 8)), (2, 512 * 2 * 51 * 8)]);
+        assert_eq!(Vec::from_iter(lines), [(1, 512 * (4000 + 501 * 8)), (2, 512 * 2 * 501 * 8)]);
         assert_eq!(profile.has_timestamps(), has_timestamps);
         assert!(
             profile.dispatches().iter().all(|it| it.gigabytes_per_second().is_finite()),

@@ -1,5 +1,6 @@
 //! The planner and the generator, without a GPU.
 
+mod search;
 mod sizes;
 
 use super::*;
@@ -32,7 +33,7 @@ fn recipe(transform: &Transform, limits: Limits) -> Recipe {
 }
 
 fn planned(transform: &Transform, planner: &Planner) -> Result<Recipe> {
-    Menu::new(&transform.check()?, planner)?.whole
+    Menu::new(&transform.check()?, planner, &[])?.whole
 }
 
 fn dispatches(transform: &Transform) -> usize {

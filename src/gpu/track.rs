@@ -1,0 +1,119 @@
+//! Races recipes for one problem against each other, on stand-ins for its buffers.
+
+use std::time::Duration;
+
+use web_time::Instant;
+
+use super::clock::Lap;
+use super::compiled::Compiled;
+use super::host::Berth;
+use super::scratch::Scratch;
+use super::stock::Stock;
+use super::window::{BoundDispatch, Buffers};
+use crate::recipe::Recipe;
+use crate::{Context, Result};
+
+/// A lap repeats a small transform for about this long, unless that takes too many dispatches.
+const LAP: Duration = Duration::from_millis(2);
+const DISPATCHES_PER_LAP: u32 = 256;
+
+/// Each recipe runs so many laps, in turn with the others, and its best counts.
+const HEATS: u32 = 3;
+
+/// A card slows down while it waits for the compiler. The first recipe runs this long to wake it.
+const WARM_UP: Duration = Duration::from_millis(50);
+
+pub struct Track {
+    /// It has caches of its own, so that the losers push nothing out of the caller's.
+    context: Context,
+    berth: Berth,
+    scratch: Scratch,
+    filter: wgpu::Buffer,
+    /// The last race's first recipe, whose large tables no cache keeps.
+    leader: Option<Compiled>,
+    repeats: u32,
+    /// What a lap has taken, and the longest that it took to get a race ready.
+    lap: Duration,
+    preparing: Duration,
+}
+
+impl Track {
+    /// It paces its laps by the `first` recipe.
+    pub async fn new(context: &Context, first: &Recipe) -> Result<Self> {
+        let context = Context::from_device(context.device().clone(), context.queue().clone())?;
+        let mut track = Self {
+            berth: Berth::new(&context, &first.problem)?,
+            scratch: Scratch::default(),
+            filter: context.allocate(
+                "wgfft stand-in",
+                first.filter_bytes(),
+                wgpu::BufferUsages::STORAGE,
+            )?,
+            context,
+            leader: None,
+            repeats: 1,
+            lap: Duration::ZERO,
+            preparing: Duration::ZERO,
+        };
+        let dispatches = track.prepare(&[first]).await?.remove(0);
+        // The first execution also clears the buffers.
+        track.run(&dispatches).await?;
+        let once = track.run(&dispatches).await?;
+        let most = DISPATCHES_PER_LAP / dispatches.len().max(1) as u32;
+        track.repeats = (LAP.div_duration_f64(once) as u32).min(most).max(1);
+        track.lap = (once * track.repeats).max(LAP);
+        Ok(track)
+    }
+
+    /// How many could race against a leader in this time.
+    pub fn rivals_within(&self, time: Duration) -> usize {
+        let racing = time.saturating_sub(self.preparing + WARM_UP);
+        (racing.div_duration_f64(self.lap * HEATS) as usize).saturating_sub(1)
+    }
+
+    /// The time of one execution of each.
+    pub async fn race(&mut self, recipes: &[&Recipe]) -> Result<Vec<Duration>> {
+        let (entrants, start) = (self.prepare(recipes).await?, Instant::now());
+        while start.elapsed() + self.lap < WARM_UP {
+            self.run(&entrants[0]).await?;
+        }
+        let mut times = vec![Duration::MAX; entrants.len()];
+        for _ in 0..HEATS {
+            for (best, dispatches) in times.iter_mut().zip(&entrants) {
+                *best = self.run(dispatches).await?.min(*best);
+            }
+        }
+        Ok(times)
+    }
+
+    async fn prepare(&mut self, recipes: &[&Recipe]) -> Result<Vec<Vec<BoundDispatch>>> {
+        let (context, start) = (&self.context, Instant::now());
+        let mut stock = Stock::new(context, &[]);
+        self.leader.take().inspect(|leader| stock.inherit(leader));
+        stock.compile(recipes).await?;
+        let most_scratch = recipes.iter().map(|recipe| recipe.scratch_bytes()).max().unwrap_or(0);
+        let mut entrants = Vec::new();
+        for &recipe in recipes {
+            let compiled = stock.equip(recipe.clone())?;
+            let buffers = Buffers {
+                context,
+                compiled: &compiled,
+                sides: self.berth.sides().map(Some),
+                scratch: self.scratch.buffer(context, most_scratch)?,
+                filter: Some(&self.filter),
+                callers: Vec::new(),
+            };
+            entrants.push(buffers.bind_all(&recipe.problem)?);
+            self.leader.get_or_insert(compiled);
+        }
+        stock.warm().await?;
+        self.preparing = self.preparing.max(start.elapsed());
+        Ok(entrants)
+    }
+
+    /// A lap, and the time of one execution in it.
+    async fn run(&self, dispatches: &[BoundDispatch]) -> Result<Duration> {
+        let lap = Lap { dispatches, repeats: self.repeats };
+        Ok(self.context.time(&[lap]).await?[0] / self.repeats)
+    }
+}

@@ -1,0 +1,140 @@
+//! Chooses which axes share a pass over memory.
+//!
+//! Small axes go together as a block. Where two do not fit one kernel, the outer may be split into
+//! two digits, as a long line is. One digit then joins the axes inside it, and one those outside.
+
+use std::fmt;
+
+use super::array::Array;
+use super::draft::Draft;
+use super::line::NO_OUTER;
+use super::lines::Lines;
+use super::price::LEAST_PRICE;
+use crate::integers::divisors;
+use crate::transform::Kind;
+
+/// How many of the largest digits that fit are tried.
+const DIGITS_TRIED: usize = 3;
+
+/// A split leaves both passes with large tiles, which cost at least this much more.
+const LEAST_FOR_A_SPLIT: f64 = 0.1;
+
+/// Rows with gaps between them waste too much of each sector if they are shorter.
+const SHORTEST_ROW: usize = 4;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grouping {
+    /// From the inside out, as are the axes of each. A real transform's halved axis is the first.
+    pub blocks: Vec<Vec<usize>>,
+    /// Its digits count as two more axes, after the problem's own.
+    pub split: Option<Split>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Split {
+    pub axis: usize,
+    /// The first block ends with one, and the second starts with the other.
+    pub digits: [usize; 2],
+}
+
+impl Draft<'_> {
+    /// Those worth a look, with their prices. The `arrays` are the input, what holds the data
+    /// between sweeps, and the output.
+    pub fn groupings(&self, arrays: [&Array; 3]) -> Vec<(f64, Grouping)> {
+        let blocks = self.swept_axes(arrays[1]).into_iter().map(|axis| vec![axis]).collect();
+        let apart = Grouping { blocks, split: None };
+        if apart.blocks.len() == 1 {
+            return vec![(0.0, apart)];
+        }
+        let priced = |grouping: Grouping| (self.price(&grouping, arrays), grouping);
+        let (mut best, mut joint) = (priced(apart), 0);
+        let mut all = vec![best.clone()];
+        while joint + 1 < best.1.blocks.len() {
+            let joined = priced(best.1.joined(joint));
+            all.push(joined.clone());
+            if joined.0 < best.0 { best = joined } else { joint += 1 }
+        }
+        let could_win =
+            |it: &Grouping| it.blocks.len() as f64 * LEAST_PRICE + LEAST_FOR_A_SPLIT < best.0;
+        all.extend(self.splits(&best.1).into_iter().filter(could_win).map(priced));
+        all
+    }
+
+    /// From the inside out. Axes of one point need no sweep.
+    fn swept_axes(&self, between: &Array) -> Vec<usize> {
+        let (problem, mut axes) = (self.problem, self.problem.axes.clone());
+        let halved = if matches!(problem.kind, Kind::C2c { .. }) { None } else { axes.pop() };
+        axes.retain(|&axis| problem.shape()[axis] > 1 || problem.window(axis).is_some());
+        axes.sort_by_key(|&axis| between.stride(axis));
+        if halved.is_some() || axes.is_empty() {
+            axes.insert(0, halved.unwrap_or(problem.axes[0]));
+        }
+        axes
+    }
+
+    /// The first block's pass moves the rows of a split axis, so it cannot work in place. A window
+    /// along that axis would differ from one block to the next.
+    fn splits(&self, Grouping { blocks, .. }: &Grouping) -> Vec<Grouping> {
+        let (problem, shape) = (self.problem, self.problem.shape());
+        let [inner, middle, outer @ ..] = &blocks[..] else { return Vec::new() };
+        let &[axis] = &middle[..] else { return Vec::new() };
+        if problem.sides_meet() || problem.window(axis).is_some() {
+            return Vec::new();
+        }
+        let reals = if matches!(problem.kind, Kind::C2c { .. }) { 2 } else { 1 };
+        let taken = reals * inner.iter().map(|&axis| shape[axis]).product::<usize>();
+        let room = 2 * self.planner.limits.longest_line(problem.precision) / taken;
+        let fits = |digit: &usize| (2..shape[axis]).contains(digit) && *digit <= room;
+        let both_ways = |digit: usize| {
+            let blocks =
+                [&[[inner, &[shape.len()][..]].concat(), vec![shape.len() + 1]], outer].concat();
+            let split = Some(Split { axis, digits: [digit, shape[axis] / digit] });
+            let apart = Grouping { blocks, split };
+            (!outer.is_empty()).then(|| apart.joined(1)).into_iter().chain([apart])
+        };
+        let digits = divisors(shape[axis]).into_iter().rev().filter(fits).take(DIGITS_TRIED);
+        digits.flat_map(both_ways).collect()
+    }
+
+    /// It is infinite where some block cannot go through one kernel, or should not.
+    fn price(&self, grouping: &Grouping, arrays: [&Array; 3]) -> f64 {
+        let price = |sweep: &Lines| match sweep.outer.len() {
+            0 => self.planner.method(sweep.line()).map(|(price, _)| price),
+            _ => lies_well(sweep).then(|| self.planner.price(sweep.line()))?,
+        };
+        let sweeps = self.sweeps(self.problem.shape(), grouping, arrays);
+        sweeps.iter().map(price).sum::<Option<f64>>().unwrap_or(f64::INFINITY)
+    }
+}
+
+/// Whether a block's threads find their neighbours' points next to their own, on both sides.
+fn lies_well(block: &Lines) -> bool {
+    let has_rows = |array: &Array| {
+        array.stride(block.axis()) == 1 && block.shape[block.axis()] >= SHORTEST_ROW
+    };
+    block.outer.len() <= NO_OUTER.len()
+        && block.own_axes().all(|axis| block.shape[axis] > 1)
+        && (0..)
+            .zip(&block.arrays)
+            .all(|(side, array)| block.carries_on(side, array) || has_rows(array))
+}
+
+impl Grouping {
+    /// With a block and the one after it as one.
+    fn joined(&self, block: usize) -> Self {
+        let mut joined = self.clone();
+        let outer = joined.blocks.remove(block + 1);
+        joined.blocks[block].extend(outer);
+        joined
+    }
+}
+
+impl fmt::Display for Grouping {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counts = Vec::from_iter(self.blocks.iter().map(|block| block.len().to_string()));
+        write!(f, "axes in groups of {}", counts.join(" + "))?;
+        self.split
+            .iter()
+            .try_for_each(|Split { digits: [a, b], .. }| write!(f, ", one split {a} × {b}"))
+    }
+}

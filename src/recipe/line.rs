@@ -1,0 +1,92 @@
+//! A line, as far as the choice of a kernel goes. Batch counts and strides are not here, so they
+//! never cause a compile.
+
+use std::fmt;
+
+use super::lines::Core;
+use crate::Precision;
+use crate::kernel::{Chirp, Order};
+
+/// The lengths of the axes outside a block's innermost, from the inside out. A plain line has ones.
+pub type Outer = [usize; 2];
+
+pub const NO_OUTER: Outer = [1; 2];
+
+/// Pairs are `[input, output]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Line {
+    pub core: Core,
+    pub precision: Precision,
+    /// Along its innermost axis, on the real side if it has one.
+    pub length: usize,
+    pub outer: Outer,
+    pub orders: [Order; 2],
+}
+
+impl Line {
+    /// The R2C that a C2R undoes, and any other line as it is. The two make the same choices, so
+    /// that they can share their tables.
+    pub fn forward(self) -> Self {
+        match self.core {
+            Core::ToReal => {
+                Self { core: Core::FromReal, orders: [self.orders[1], self.orders[0]], ..self }
+            }
+            _ => self,
+        }
+    }
+
+    pub fn is_real(self) -> bool {
+        matches!(self.core, Core::FromReal | Core::ToReal | Core::RealConvolution)
+    }
+
+    pub fn is_block(self) -> bool {
+        self.outer != NO_OUTER
+    }
+
+    /// Whether reals ride two to a point. An odd real line has no such trick, and goes as a complex
+    /// one: pairing two lines would let a NaN in one reach the other.
+    pub fn mirrors(self) -> bool {
+        self.is_real() && self.length.is_multiple_of(2)
+    }
+
+    pub fn rows(self) -> usize {
+        self.outer.iter().product()
+    }
+
+    /// The length of a row's complex transform.
+    pub fn points(self) -> usize {
+        if self.mirrors() { self.length / 2 } else { self.length }
+    }
+
+    /// The length of a row's spectrum.
+    pub fn bins(self) -> usize {
+        if self.is_real() { self.length / 2 + 1 } else { self.length }
+    }
+
+    /// A row's DFT, for Bluestein's algorithm. An odd real line needs only half of its bins.
+    pub fn chirp(self) -> Chirp {
+        let (length, bins) = (self.points(), self.bins());
+        let points = match self.core {
+            _ if self.mirrors() => [bins; 2],
+            Core::ToReal => [bins, length],
+            _ => [length, bins],
+        };
+        Chirp { length, points }
+    }
+
+    pub fn element_bytes(self, side: usize) -> usize {
+        let is_real = [[Core::FromReal, Core::ToReal][side], Core::RealConvolution];
+        self.precision.element(!is_real.contains(&self.core)).bytes()
+    }
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let outer = self.outer.iter().rev().filter(|&&length| length > 1);
+        outer.into_iter().try_for_each(|length| write!(f, "{length} × "))?;
+        let kind = if self.is_real() { "real" } else { "complex" };
+        let turns = matches!(self.core, Core::Convolution | Core::RealConvolution);
+        let [from, to] = self.orders.map(|it| if it == Order::Along { "rows" } else { "columns" });
+        write!(f, "{} {kind}{}, {from} to {to}", self.length, if turns { " convolved" } else { "" })
+    }
+}

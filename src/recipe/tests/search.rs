@@ -1,0 +1,75 @@
+//! The measuring planner's search, against made-up clocks.
+
+use std::time::Duration;
+
+use super::*;
+
+/// Searches to the end, and gives what it found and how many rounds that took.
+fn search(
+    transform: &Transform,
+    known: Lesson,
+    cost: impl Fn(&Recipe) -> f64,
+) -> (Recipe, Lesson, usize) {
+    let (problem, planner) = (transform.check().unwrap(), Planner::new(NVIDIA));
+    let mut search = Search::new(&problem, &planner, known).unwrap();
+    let time = |recipe: &Recipe| Duration::from_secs_f64(cost(recipe));
+    for rounds in 0.. {
+        let rivals = search.next_round(8);
+        if rivals.is_empty() {
+            return (search.leader, search.lesson, rounds);
+        }
+        let times = Vec::from_iter(rivals.iter().map(|rival| time(&rival.recipe)));
+        search.judge(time(&search.leader), rivals.into_iter().zip(times).collect());
+    }
+    unreachable!()
+}
+
+#[test]
+fn it_gathers_the_gains_of_every_pass() {
+    // A card that wants four lines in every workgroup.
+    let cost = |recipe: &Recipe| {
+        recipe
+            .passes
+            .iter()
+            .map(|pass| 1.0 + pass.kernel.tile.lines.ilog2().abs_diff(2) as f64)
+            .sum()
+    };
+    let planes = Transform::c2c(&[1024, 2048]).batch(4).in_place();
+    let lines =
+        |recipe: &Recipe| Vec::from_iter(recipe.passes.iter().map(|it| it.kernel.tile.lines));
+    assert!(!lines(&recipe(&planes, NVIDIA)).contains(&4));
+    assert_eq!(lines(&search(&planes, Lesson::default(), cost).0), [4, 4]);
+}
+
+#[test]
+fn it_can_change_the_passes_and_the_algorithm() {
+    let more_passes = |recipe: &Recipe| 1.0 / recipe.passes.len() as f64;
+    for (transform, passes) in [(Transform::c2c(&[16384]), 2), (Transform::r2c(&[32, 32]), 2)] {
+        assert_eq!(dispatches(&transform), 1);
+        assert!(search(&transform, Lesson::default(), more_passes).0.passes.len() >= passes);
+    }
+    let has = |recipe: &Recipe, step: &str| recipe.to_string().contains(step);
+    for step in ["Rader", "chirp"] {
+        let cost = |recipe: &Recipe| if has(recipe, step) { 1.0 } else { 2.0 };
+        assert!(has(&search(&Transform::c2c(&[127]), Lesson::default(), cost).0, step));
+    }
+}
+
+#[test]
+fn noise_changes_nothing_and_no_rival_is_tried_twice() {
+    let rows = Transform::c2c(&[1000]).batch(8);
+    let noise = |recipe: &Recipe| 1.0 + 0.001 * (recipe.passes[0].kernel.tile.threads % 7) as f64;
+    let (leader, lesson, rounds) = search(&rows, Lesson::default(), noise);
+    assert!(rounds > 1 && leader == recipe(&rows, NVIDIA), "{lesson:#}");
+    assert_eq!(search(&rows, lesson, noise).2, 0);
+}
+
+#[test]
+fn no_rival_breaks_a_cap_on_scratch() {
+    let capped = Transform::c2c(&[16384]).batch(4).in_place().max_scratch_bytes(0);
+    let cost = |recipe: &Recipe| {
+        assert_eq!(recipe.scratch_bytes(), 0);
+        1.0 / recipe.passes.len() as f64
+    };
+    assert!(search(&capped, Lesson::default(), cost).2 > 0);
+}

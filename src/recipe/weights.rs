@@ -1,0 +1,138 @@
+//! The cost model's constants.
+//!
+//! They were fitted to the times of 4900 shapes of 175 problems on an H100. Each is extra work, lost
+//! coalescing or lost occupancy, which slow any GPU.
+
+/// Each is a time in copies of a tile, unless it is a share of some other time.
+pub struct Weights {
+    pub traffic: Traffic,
+    pub arithmetic: Arithmetic,
+    pub exchange: Exchange,
+    pub waste: Waste,
+    pub registers: Registers,
+    pub overlap: Overlap,
+    pub overhead: Overhead,
+}
+
+/// On top of one copy, where neighbouring threads touch only short runs of memory.
+pub struct Traffic {
+    pub load_across: f64,
+    pub store_across: f64,
+    /// Part of a sector has to be read before it is written.
+    pub store_within_sector: f64,
+    pub load_short_rows: f64,
+    pub store_unaligned: f64,
+    pub store_interleaved: f64,
+    /// A small first radix has few loads in flight.
+    pub few_loads: f64,
+}
+
+/// For each point.
+pub struct Arithmetic {
+    pub instruction: f64,
+    /// A large butterfly also runs short of registers.
+    pub crowding: f64,
+    pub load_and_store: f64,
+    pub mirror: f64,
+    pub product: f64,
+    pub chirps: f64,
+    /// Rader's order takes arithmetic, and along a line it scatters short runs over the banks.
+    pub permutation: f64,
+    pub scatter: f64,
+}
+
+/// A point's way through workgroup memory and its twiddle, and the shares that add to that.
+pub struct Exchange {
+    pub least: f64,
+    pub split: f64,
+    /// Other lengths than powers of two take divisions, and meet bank conflicts.
+    pub uneven: f64,
+    pub slice: f64,
+    /// Within a block's row, a thread cannot tell which slice brings its points, and reads each.
+    pub slice_of_block: f64,
+}
+
+/// Shares of the work.
+pub struct Waste {
+    /// The unit, a copy, takes twice as long for doubles.
+    pub double: f64,
+    /// Warps have threads of two lines.
+    pub straddling: f64,
+    /// For each stage in which only some threads have a butterfly.
+    pub guard: f64,
+    pub spill: f64,
+}
+
+/// How many a thread takes.
+pub struct Registers {
+    pub least: f64,
+    pub per_word: f64,
+    pub per_convolved_word: f64,
+    /// The compiler spills unless so many are left over.
+    pub headroom: f64,
+    /// The workgroups that a core loses because it holds only whole ones.
+    pub rounding: f64,
+}
+
+/// How badly work hides behind traffic: always, with one workgroup on a core, and with one warp.
+pub struct Overlap {
+    pub least: f64,
+    pub one_workgroup: f64,
+    pub one_warp: f64,
+    /// A core needs about so many warps to work at half its speed.
+    pub latency: f64,
+}
+
+/// Small workgroups take long to start, and large ones to finish. Sizes count by the octave.
+pub struct Overhead {
+    pub small_tile: f64,
+    pub large_tile: f64,
+    pub many_threads: f64,
+    pub many_words: f64,
+    pub barrier: f64,
+}
+
+pub const WEIGHTS: Weights = Weights {
+    traffic: Traffic {
+        load_across: 0.2,
+        store_across: 0.126,
+        store_within_sector: 2.4,
+        load_short_rows: 0.08,
+        store_unaligned: 0.085,
+        store_interleaved: 0.15,
+        few_loads: 0.007,
+    },
+    arithmetic: Arithmetic {
+        instruction: 0.0043,
+        crowding: 0.0086,
+        load_and_store: 0.061,
+        mirror: 0.052,
+        product: 0.029,
+        chirps: 0.061,
+        permutation: 0.08,
+        scatter: 0.05,
+    },
+    exchange: Exchange {
+        least: 0.073,
+        split: 0.16,
+        uneven: 0.22,
+        slice: 0.11,
+        slice_of_block: 0.3,
+    },
+    waste: Waste { double: 0.81, straddling: 0.13, guard: 0.045, spill: 0.5 },
+    registers: Registers {
+        least: 30.0,
+        per_word: 0.85,
+        per_convolved_word: 1.3,
+        headroom: 91.0,
+        rounding: 0.83,
+    },
+    overlap: Overlap { least: 0.13, one_workgroup: 0.2, one_warp: 1.4, latency: 4.1 },
+    overhead: Overhead {
+        small_tile: 0.15,
+        large_tile: 0.008,
+        many_threads: 0.0036,
+        many_words: 0.0057,
+        barrier: 0.0007,
+    },
+};
