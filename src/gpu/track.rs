@@ -20,8 +20,10 @@ const DISPATCHES_PER_LAP: u32 = 256;
 /// Each recipe runs so many laps, in turn with the others, and its best counts.
 const HEATS: u32 = 3;
 
-/// A card slows down while it waits for the compiler. The first recipe runs this long to wake it.
-const WARM_UP: Duration = Duration::from_millis(50);
+/// A card lowers its clock while it waits for the compiler, and may have to work this long to
+/// raise it again. It has done so once a time is within this factor of the record.
+const WARM_UP: Duration = Duration::from_millis(300);
+const AWAKE: f64 = 1.02;
 
 pub struct Track {
     /// It has caches of its own, so that the losers push nothing out of the caller's.
@@ -32,6 +34,8 @@ pub struct Track {
     /// The last race's first recipe, whose large tables no cache keeps.
     leader: Option<Compiled>,
     repeats: u32,
+    /// The last race's best time.
+    record: Duration,
     /// What a lap has taken, and the longest that it took to get a race ready.
     lap: Duration,
     preparing: Duration,
@@ -52,6 +56,7 @@ impl Track {
             context,
             leader: None,
             repeats: 1,
+            record: Duration::ZERO,
             lap: Duration::ZERO,
             preparing: Duration::ZERO,
         };
@@ -73,17 +78,27 @@ impl Track {
 
     /// The time of one execution of each.
     pub async fn race(&mut self, recipes: &[&Recipe]) -> Result<Vec<Duration>> {
-        let (entrants, start) = (self.prepare(recipes).await?, Instant::now());
-        while start.elapsed() + self.lap < WARM_UP {
-            self.run(&entrants[0]).await?;
-        }
+        let entrants = self.prepare(recipes).await?;
+        self.wake(&entrants[0]).await?;
         let mut times = vec![Duration::MAX; entrants.len()];
         for _ in 0..HEATS {
             for (best, dispatches) in times.iter_mut().zip(&entrants) {
                 *best = self.run(dispatches).await?.min(*best);
             }
         }
+        self.record = times.iter().copied().min().unwrap_or_default();
         Ok(times)
+    }
+
+    async fn wake(&self, leader: &[BoundDispatch]) -> Result<()> {
+        let (start, repeats) = (Instant::now(), self.repeats * HEATS);
+        while start.elapsed() + self.lap * HEATS < WARM_UP {
+            let time = self.context.time(&[Lap { dispatches: leader, repeats }]).await?[0];
+            if time / repeats <= self.record.mul_f64(AWAKE) {
+                break;
+            }
+        }
+        Ok(())
     }
 
     async fn prepare(&mut self, recipes: &[&Recipe]) -> Result<Vec<Vec<BoundDispatch>>> {

@@ -64,7 +64,9 @@ impl Work {
         };
         let stage = |stage: &Stage| load(stage.butterflies(), stage.radix);
         let butterfly = |it: &Stage| {
-            weights.instruction * stage(it) * BUTTERFLY[it.radix] as f64
+            let twiddles = if it.span > 1 { 1.0 - ratio(1, it.radix) } else { 0.0 };
+            stage(it)
+                * (weights.instruction * BUTTERFLY[it.radix] as f64 + weights.twiddle * twiddles)
                 + weights.crowding * ratio(it.radix.pow(2) * it.points, 256 * shape.tile.length)
         };
         let points = if line.is_block() { line.points() } else { shape.tile.length };
@@ -173,7 +175,10 @@ fn traffic(shape: &Shape) -> f64 {
     let line = demand.line;
     let shortfall = |side: usize| ratio(64, shape.tile.lines * line.element_bytes(side));
     let load = match line.orders[0] {
-        Order::Across => weights.load_across * (shortfall(0).max(0.5) - 0.4),
+        Order::Across => {
+            weights.load_across * (shortfall(0) - 0.5).max(0.0)
+                + weights.run_ends * shortfall(0).sqrt()
+        }
         // Along a line, what one load leaves of a sector waits in the cache for the next.
         Order::Along if !shape.staged[0] && line.is_block() => {
             let shortfall = ratio(demand.sector_points() * first.radix, first.length);
@@ -183,7 +188,7 @@ fn traffic(shape: &Shape) -> f64 {
     };
     let store = match line.orders[1] {
         Order::Across => {
-            weights.store_across * shortfall(1).max(0.35)
+            weights.store_across * shortfall(1)
                 + weights.store_within_sector * f64::from(shortfall(1) > 2.0)
         }
         Order::Along if shape.staged[1] => 0.0,

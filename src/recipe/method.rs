@@ -84,9 +84,12 @@ impl Planner {
             })
         };
         let padded = |length: usize| {
+            // The first load and the last store skip the padding, which saves about half its time.
+            let saved = 0.5 * (in_copies(length) - 1.0);
             let splits = self.splits(line, length, (f64::INFINITY, breadth), price).into_iter();
-            splits
-                .map(move |(price, digits)| (price * in_copies(length), Method::Bluestein(digits)))
+            splits.map(move |(price, digits)| {
+                (price * in_copies(length) - saved, Method::Bluestein(digits))
+            })
         };
         let rows = fast_lengths(least.div_ceil(ALIGNED_ROW), usize::MAX);
         rows.into_iter().flat_map(|rows| padded(rows * ALIGNED_ROW)).collect()

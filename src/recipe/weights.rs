@@ -18,6 +18,8 @@ pub struct Weights {
 pub struct Traffic {
     pub load_across: f64,
     pub store_across: f64,
+    /// Rows are seldom aligned, so even long runs waste their ends.
+    pub run_ends: f64,
     /// Part of a sector has to be read before it is written.
     pub store_within_sector: f64,
     pub load_short_rows: f64,
@@ -32,6 +34,7 @@ pub struct Arithmetic {
     pub instruction: f64,
     /// A large butterfly also runs short of registers.
     pub crowding: f64,
+    pub twiddle: f64,
     pub load_and_store: f64,
     pub mirror: f64,
     pub product: f64,
@@ -41,7 +44,7 @@ pub struct Arithmetic {
     pub scatter: f64,
 }
 
-/// A point's way through workgroup memory and its twiddle, and the shares that add to that.
+/// A point's way through workgroup memory, and the shares that add to that.
 pub struct Exchange {
     pub least: f64,
     pub split: f64,
@@ -94,45 +97,47 @@ pub struct Overhead {
 
 pub const WEIGHTS: Weights = Weights {
     traffic: Traffic {
-        load_across: 0.2,
-        store_across: 0.126,
-        store_within_sector: 2.4,
-        load_short_rows: 0.08,
-        store_unaligned: 0.085,
-        store_interleaved: 0.15,
-        few_loads: 0.007,
+        load_across: 0.12,
+        store_across: 0.14,
+        run_ends: 0.069,
+        store_within_sector: 1.4,
+        load_short_rows: 0.091,
+        store_unaligned: 0.13,
+        store_interleaved: 0.075,
+        few_loads: 0.012,
     },
     arithmetic: Arithmetic {
-        instruction: 0.0043,
-        crowding: 0.0086,
-        load_and_store: 0.061,
-        mirror: 0.052,
-        product: 0.029,
-        chirps: 0.061,
-        permutation: 0.08,
-        scatter: 0.05,
+        instruction: 0.0039,
+        crowding: 0.0043,
+        twiddle: 0.023,
+        load_and_store: 0.08,
+        mirror: 0.03,
+        product: 0.088,
+        chirps: 0.065,
+        permutation: 0.054,
+        scatter: 0.025,
     },
     exchange: Exchange {
-        least: 0.073,
-        split: 0.16,
-        uneven: 0.22,
-        slice: 0.11,
-        slice_of_block: 0.3,
+        least: 0.07,
+        split: 0.08,
+        uneven: 0.47,
+        slice: 0.055,
+        slice_of_block: 0.2,
     },
-    waste: Waste { double: 0.81, straddling: 0.13, guard: 0.045, spill: 0.5 },
+    waste: Waste { double: 0.82, straddling: 0.14, guard: 0.035, spill: 0.63 },
     registers: Registers {
-        least: 30.0,
-        per_word: 0.85,
-        per_convolved_word: 1.3,
-        headroom: 91.0,
-        rounding: 0.83,
+        least: 23.0,
+        per_word: 0.93,
+        per_convolved_word: 1.9,
+        headroom: 57.0,
+        rounding: 1.1,
     },
-    overlap: Overlap { least: 0.13, one_workgroup: 0.2, one_warp: 1.4, latency: 4.1 },
+    overlap: Overlap { least: 0.13, one_workgroup: 0.35, one_warp: 3.4, latency: 2.0 },
     overhead: Overhead {
-        small_tile: 0.15,
-        large_tile: 0.008,
-        many_threads: 0.0036,
-        many_words: 0.0057,
-        barrier: 0.0007,
+        small_tile: 0.16,
+        large_tile: 0.004,
+        many_threads: 0.0035,
+        many_words: 0.0029,
+        barrier: 0.0037,
     },
 };
