@@ -37,12 +37,11 @@ def microseconds(execute: Execution) -> float:
     return statistics.median(run() for _ in range(RUNS))
 
 
-def run_benchmark(name: str, binary: Path | None, paths: list[Path]) -> list[dict[str, str]]:
+def run_benchmark(name: str, binary: Path | None, arguments: list[str]) -> list[dict[str, str]]:
     """The rows that it prints. Cargo builds it, unless a binary is given."""
     cargo = ["cargo", "bench", "--manifest-path", str(ROOT / "Cargo.toml"), "--bench", name, "--"]
     command = [str(binary.resolve())] if binary else cargo
-    command += [str(path.resolve()) for path in paths]
-    result = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    result = subprocess.run(command + arguments, stdout=subprocess.PIPE, text=True, check=False)
     if result.returncode != 0:
         sys.exit(f"{result.stdout}error: the benchmark failed")
     return list(csv.DictReader(result.stdout.splitlines(), delimiter="\t"))

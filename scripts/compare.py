@@ -73,17 +73,9 @@ def cufft_execution(case: Case) -> Execution | None:
     if (case.base, case.precision) not in CUFFT_TYPES:
         return None
     source, sink = case.arrays()
-    if case.variant == "columns":
-        layout: tuple[object, ...] = (
-            case.shape,
-            case.batch,
-            1,
-            case.shape,
-            1,
-            math.prod(case.shape),
-        )
-    else:
-        layout = (None, 1, 1, None, 1, 1)
+    rows, columns = (case.shape, 1, math.prod(case.shape)), (case.shape, case.batch, 1)
+    layouts = {"columns": columns + rows, "strided": columns + columns}
+    layout = layouts.get(case.variant, (None, 1, 1) * 2)
     kind = CUFFT_TYPES[case.base, case.precision]
     plan = cufft.PlanNd(case.shape, *layout, kind, case.batch, "C", -1, None)
     direction = cufft.CUFFT_INVERSE if case.inverse else cufft.CUFFT_FORWARD
@@ -91,8 +83,8 @@ def cufft_execution(case: Case) -> Execution | None:
 
 
 def vkfft_execution(case: Case) -> Execution | None:
-    if case.variant == "columns":
-        return None  # pyvkfft cannot give the two sides different layouts.
+    if case.variant in ("columns", "strided"):
+        return None  # pyvkfft takes no strides of its own.
     source, sink = case.arrays()
     described = sink if case.base == "c2r" else source
     app = VkFFTApp(
@@ -149,15 +141,14 @@ def cufft_error(case: Case) -> float | None:
     return float(error / cupy.linalg.norm(exact.ravel()))
 
 
-def summarise(name: str, ratios: list[float]) -> None:
-    if ratios:
-        mean, worst = statistics.geometric_mean(ratios), max(ratios)
-        summary = f"geometric mean {mean:.2f}, worst {worst:.2f}, {len(ratios)} cases"
-        print(f"{name}: {summary}", file=sys.stderr)
+def summarise(name: str, values: list[float]) -> None:
+    mean, median = statistics.geometric_mean(values), statistics.median(values)
+    summary = f"geometric mean {mean:.3f}, median {median:.3f}, worst {max(values):.3f}"
+    print(f"{name}: {summary}, {len(values)} cases", file=sys.stderr)
 
 
-def compare(row: dict[str, str], peers: list[str], ratios: dict[str, list[float]]) -> None:
-    """Adds the peers' figures to a row, and its ratios to those so far."""
+def compare(row: dict[str, str], peers: list[str], totals: dict[str, list[float]]) -> None:
+    """Adds the peers' figures to a row, and what is summarised of it to that of the others."""
     case, times = Case.of(row), {}
     for peer in peers:
         if time := PEERS[peer](case):
@@ -166,13 +157,17 @@ def compare(row: dict[str, str], peers: list[str], ratios: dict[str, list[float]
     if row["wgfft_us"] == "unsupported":
         return
     for peer, time in times.items():
-        ratios[f"over {peer}"].append(float(row["wgfft_us"]) / time)
-        row[f"over_{peer}"] = f"{ratios[f'over {peer}'][-1]:.2f}"
+        row[f"over_{peer}"] = f"{float(row['wgfft_us']) / time:.2f}"
     if len(peers) > 1 and times:
-        ratios["over the faster"].append(float(row["wgfft_us"]) / min(times.values()))
+        times["the faster"] = min(times.values())
+    for planner in ("wgfft", "measured"):
+        for peer, time in times.items() if row[f"{planner}_us"] else ():
+            totals[f"{planner} over {peer}"].append(float(row[f"{planner}_us"]) / time)
+    for column in ("plan_ms", "replan_us"):
+        totals[column].append(float(row[column]))
     if error := cufft_error(case):
         row["cufft_error"] = f"{error:.2e}"
-        ratios["error over cufft"].append(float(row["error"]) / error)
+        totals["error over cufft"].append(float(row["error"]) / error)
 
 
 def main() -> None:
@@ -186,21 +181,23 @@ def main() -> None:
         "--all", action="store_true", help="time the peers where wgfft cannot run, too"
     )
     parser.add_argument("--only", choices=PEERS, help="time this peer alone; the last needs nvcc")
+    parser.add_argument("--measure", metavar="MILLISECONDS", help="time the measuring planner too")
     args = parser.parse_args()
 
-    rows = run_benchmark("suite", args.suite, args.cases)
+    options = ["--measure", args.measure] if args.measure else []
+    rows = run_benchmark("suite", args.suite, options + [str(it.resolve()) for it in args.cases])
     peers = [args.only] if args.only else ["cufft", "vkfft"]
     added = [column for peer in peers for column in (f"{peer}_us", f"over_{peer}")]
     columns = [*(rows[0] if rows else []), *added, "cufft_error"]
     table = csv.DictWriter(sys.stdout, columns, delimiter="\t", lineterminator="\n")
     table.writeheader()
-    ratios: dict[str, list[float]] = defaultdict(list)
+    totals: dict[str, list[float]] = defaultdict(list)
     for row in rows:
         if args.all or row["wgfft_us"] != "unsupported":
-            compare(row, peers, ratios)
+            compare(row, peers, totals)
         table.writerow(row)
         sys.stdout.flush()
-    for name, values in ratios.items():
+    for name, values in totals.items():
         summarise(name, values)
 
 

@@ -1,12 +1,16 @@
 //! A row of a cases file, and the transform that it stands for.
 
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context as _, Result};
+use rayon::prelude::*;
 use serde::Deserialize;
-use wgfft::{Norm, Plan, Precision, Transform};
+use wgfft::{Norm, Precision, Transform};
 
 use crate::oracle::{Kind, relative_error, tolerance};
+
+const POINTS_AT_A_TIME: usize = 1 << 16;
 
 #[derive(Deserialize)]
 pub struct Case {
@@ -32,9 +36,9 @@ pub struct Job {
     kind: Kind,
     pub precision: Precision,
     shape: Vec<usize>,
-    batch: usize,
-    /// The input's lines are the columns of a matrix. The output is packed rows all the same.
-    columns: bool,
+    pub batch: usize,
+    /// On which sides the lines are the columns of a matrix.
+    columns: [bool; 2],
     pub in_place: bool,
 }
 
@@ -44,13 +48,13 @@ impl Job {
         let shape = case.shape.split('x').map(str::parse).collect::<Result<_, _>>();
         let shape = shape
             .with_context(|| format!("the shape {:?} is not lengths joined by x", case.shape))?;
-        let (kind, columns, in_place) = match case.kind.as_str() {
-            "c2c" => (Kind::C2c, false, false),
-            "c2c-inverse" => (Kind::InverseC2c, false, false),
-            "c2c-columns" => (Kind::C2c, true, false),
-            "c2c-in-place" => (Kind::C2c, false, true),
-            "r2c" => (Kind::R2c, false, false),
-            "c2r" => (Kind::C2r, false, false),
+        let (kind, columns) = match case.kind.as_str() {
+            "c2c" | "c2c-in-place" => (Kind::C2c, [false; 2]),
+            "c2c-inverse" => (Kind::InverseC2c, [false; 2]),
+            "c2c-columns" => (Kind::C2c, [true, false]),
+            "c2c-strided" => (Kind::C2c, [true; 2]),
+            "r2c" => (Kind::R2c, [false; 2]),
+            "c2r" => (Kind::C2r, [false; 2]),
             _ => return Ok(None),
         };
         let precision = match case.precision.as_str() {
@@ -58,40 +62,54 @@ impl Job {
             "f64" => Precision::Double,
             _ => return Ok(None),
         };
+        let in_place = case.kind.ends_with("in-place");
         Ok(Some(Self { kind, precision, shape, batch: case.batch, columns, in_place }))
     }
 
-    pub fn transform(&self) -> Transform {
-        let rows = self.kind.transform(&self.shape).batch(self.batch).precision(self.precision);
-        if self.columns {
-            rows.input_strides(&[1, self.batch])
-        } else if self.in_place {
+    pub fn transform(&self, batch: usize) -> Transform {
+        let rows = self.kind.transform(&self.shape).batch(batch).precision(self.precision);
+        match self.columns {
+            [true, true] => rows.input_strides(&[1, batch]).output_strides(&[1, batch]),
+            [true, false] => rows.input_strides(&[1, batch]),
             // Otherwise each repetition would grow the data, until it timed infinities.
-            rows.in_place().normalize(Norm::Ortho)
-        } else {
-            rows
+            _ if self.in_place => rows.in_place().normalize(Norm::Ortho),
+            _ => rows,
         }
     }
 
-    /// The numbers in the input, where a complex element is two.
-    pub fn numbers(&self, plan: &Plan) -> usize {
-        plan.input().span() * self.kind.widths()[0]
+    /// A single column is no strided line, and would take another kernel.
+    pub fn other_batches(&self) -> [usize; 3] {
+        [self.batch + 1, 2 * self.batch, if self.columns[0] { 2 } else { 1 }]
     }
 
     /// The relative error of the whole output.
-    pub fn error(&self, input: &[f64], output: &[f64]) -> f64 {
-        let (batch, points) = (self.batch, self.shape.iter().product());
-        let expected = if self.columns {
-            let columns = self.kind.of_array(&[points, batch], &[0], input);
-            (0..input.len())
-                .map(|i| columns[(i / 2 % points * batch + i / 2 / points) * 2 + i % 2])
-                .collect()
-        } else {
-            let axes = Vec::from_iter(1..=self.shape.len());
-            self.kind.of_array(&[&[batch], &self.shape[..]].concat(), &axes, input)
-        };
+    pub fn error<T: Copy + Into<f64> + Sync>(&self, input: &[T], output: &[T]) -> f64 {
+        let points: usize = self.shape.iter().product();
         let scale = if self.in_place { (points as f64).sqrt() } else { 1.0 };
-        relative_error(output.iter().map(|x| x * scale).zip(expected))
+        // A part of the batch at a time, which spares the host gigabytes.
+        let step = POINTS_AT_A_TIME.div_ceil(points);
+        let squares = |first: usize| {
+            let part = first..self.batch.min(first + step);
+            let shape = [&[part.len()], &self.shape[..]].concat();
+            let input = self.packed(input, 0, &part);
+            let expected = self.kind.of_array(&shape, &Vec::from_iter(1..shape.len()), &input);
+            let actual = self.packed(output, 1, &part).into_iter().map(|x| x.into() * scale);
+            let norm: f64 = expected.iter().map(|x| x * x).sum();
+            (relative_error(actual.zip(expected)).powi(2) * norm, norm)
+        };
+        let parts = (0..self.batch).into_par_iter().step_by(step).map(squares);
+        let (error, norm) = parts.reduce(|| (0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+        (error / norm).sqrt()
+    }
+
+    /// The numbers of a part of the batch on one side, as rows.
+    fn packed<T: Copy>(&self, numbers: &[T], side: usize, part: &Range<usize>) -> Vec<T> {
+        let each = numbers.len() / self.batch;
+        if !self.columns[side] {
+            return numbers[part.start * each..part.end * each].to_vec();
+        }
+        let column = |i: usize| numbers.chunks(2).skip(i).step_by(self.batch).flatten();
+        part.clone().flat_map(column).copied().collect()
     }
 
     /// A result further than this from the oracle's gets no time.

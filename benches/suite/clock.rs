@@ -13,32 +13,38 @@ const EXECUTIONS_PER_RUN: u32 = 10;
 
 /// The microseconds that one execution takes, in the median run.
 pub fn time(gpu: &Context, execute: impl Fn(&mut wgpu::ComputePass<'_>)) -> Result<f64> {
-    let timestamps = Timestamps::new(gpu);
-    let run = |executions: u32| -> Result<f64> {
-        let mut encoder = gpu.device().create_command_encoder(&Default::default());
-        let timestamp_writes = timestamps.as_ref().map(Timestamps::around_a_pass);
-        let mut pass = encoder
-            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-        (0..executions).for_each(|_| execute(&mut pass));
-        drop(pass);
-        let commands = encoder.finish();
-
-        let start = Instant::now();
-        gpu.queue().submit([commands]);
-        gpu.wait()?;
-        let on_the_host = start.elapsed().as_secs_f64();
-        timestamps.as_ref().map_or(Ok(on_the_host), |timestamps| timestamps.seconds(gpu))
-    };
-
     // Ever longer submits, because the pauses between short ones let the card count as idle.
     let (mut executions, mut busy) = (EXECUTIONS_PER_RUN, 0.0);
     while busy < WARM_UP_SECONDS {
-        busy += run(executions)?;
+        busy += seconds(gpu, &execute, executions)?;
         executions = (2 * executions).min(MAX_EXECUTIONS_PER_SUBMIT);
     }
-    let mut seconds = (0..RUNS).map(|_| run(EXECUTIONS_PER_RUN)).collect::<Result<Vec<_>>>()?;
-    seconds.sort_by(f64::total_cmp);
-    Ok(seconds[RUNS / 2] * 1e6 / f64::from(EXECUTIONS_PER_RUN))
+    time_when_warm(gpu, execute)
+}
+
+/// The same, straight after other work.
+pub fn time_when_warm(gpu: &Context, execute: impl Fn(&mut wgpu::ComputePass<'_>)) -> Result<f64> {
+    let runs = (0..RUNS).map(|_| seconds(gpu, &execute, EXECUTIONS_PER_RUN));
+    let mut runs = runs.collect::<Result<Vec<_>>>()?;
+    runs.sort_by(f64::total_cmp);
+    Ok(runs[RUNS / 2] * 1e6 / f64::from(EXECUTIONS_PER_RUN))
+}
+
+fn seconds(gpu: &Context, execute: impl Fn(&mut wgpu::ComputePass<'_>), count: u32) -> Result<f64> {
+    let timestamps = Timestamps::new(gpu);
+    let mut encoder = gpu.device().create_command_encoder(&Default::default());
+    let timestamp_writes = timestamps.as_ref().map(Timestamps::around_a_pass);
+    let mut pass =
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+    (0..count).for_each(|_| execute(&mut pass));
+    drop(pass);
+    let commands = encoder.finish();
+
+    let start = Instant::now();
+    gpu.queue().submit([commands]);
+    gpu.wait()?;
+    let on_the_host = start.elapsed().as_secs_f64();
+    timestamps.map_or(Ok(on_the_host), |timestamps| timestamps.seconds(gpu))
 }
 
 struct Timestamps {

@@ -8,100 +8,146 @@ mod copy;
 mod oracle;
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
+use bytemuck::Pod;
 use clap::Parser;
-use wgfft::{Context, ErrorKind};
+use wgfft::{Context, ErrorKind, Plan, Precision, wgpu};
 
 use case::{Case, Job};
+
+const FIGURES: [&str; 7] =
+    ["wgfft_us", "copy_us", "error", "plan_ms", "dispatches", "replan_us", "measured_us"];
 
 #[derive(Parser)]
 struct Args {
     /// Files with the columns `kind`, `precision`, `shape` and `batch`
     #[arg(default_value = "benches/suite.tsv")]
     cases: Vec<PathBuf>,
+    /// Also time the measuring planner's choice, with this budget for each case
+    #[arg(long, value_name = "MILLISECONDS")]
+    measure: Option<u64>,
+    /// Print each plan, and each trial of the measuring planner, to the standard error
+    #[arg(long)]
+    explain: bool,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
 }
 
-enum Outcome {
-    Unsupported(String),
-    Ran {
-        microseconds: Option<f64>,
-        copy_microseconds: f64,
-        error: f64,
-        plan_ms: f64,
-        dispatches: usize,
-    },
-}
+/// Normal noise in each precision. A case takes as much as it needs from the start.
+#[derive(Default)]
+struct Noise(Vec<f32>, Vec<f64>);
 
 fn main() -> Result<()> {
-    let mut cases = Vec::new();
-    for path in Args::parse().cases {
+    let (args, mut cases) = (Args::parse(), Vec::new());
+    for path in &args.cases {
         cases.extend(
-            Case::read_all(&path).with_context(|| format!("cannot read {}", path.display()))?,
+            Case::read_all(path).with_context(|| format!("cannot read {}", path.display()))?,
         );
     }
-    let gpu = Context::new()?;
+    let (gpu, mut noise) = (Context::new()?, Noise::default());
     eprintln!("adapter: {gpu}");
 
-    println!("kind\tprecision\tshape\tbatch\twgfft_us\tcopy_us\terror\tplan_ms\tdispatches");
+    println!("kind\tprecision\tshape\tbatch\t{}", FIGURES.join("\t"));
     let mut wrong = 0;
-    for case in &cases {
-        let Case { kind, precision, shape, batch } = case;
-        let figures = match measure(&gpu, case)? {
-            Outcome::Unsupported(why) => {
-                eprintln!("{kind} {precision} {shape}: {why}");
-                "unsupported\t\t\t\t".into()
+    for case @ Case { kind, precision, shape, batch } in &cases {
+        let figures = match Job::of(case)? {
+            Some(job) if job.precision == Precision::Single => {
+                figures(&gpu, &job, &args, &mut noise.0, |count| oracle::noise(count, 1))?
             }
-            Outcome::Ran { microseconds, copy_microseconds, error, plan_ms, dispatches } => {
-                wrong += usize::from(microseconds.is_none());
-                let time = microseconds.map_or("wrong".into(), |time| format!("{time:.1}"));
-                format!("{time}\t{copy_microseconds:.1}\t{error:.2e}\t{plan_ms:.1}\t{dispatches}")
-            }
+            Some(job) => figures(&gpu, &job, &args, &mut noise.1, |count| {
+                oracle::noise_in(job.precision, count, 1)
+            })?,
+            None => unsupported(&format!("wgfft has no {kind} in {precision}")),
         };
-        println!("{kind}\t{precision}\t{shape}\t{batch}\t{figures}");
+        wrong += usize::from(figures.iter().any(|figure| figure == "wrong"));
+        println!("{kind}\t{precision}\t{shape}\t{batch}\t{}", figures.join("\t"));
     }
     ensure!(wrong == 0, "{wrong} cases gave a wrong result");
     Ok(())
 }
 
-fn measure(gpu: &Context, case: &Case) -> Result<Outcome> {
-    let Some(job) = Job::of(case)? else {
-        return Ok(Outcome::Unsupported("wgfft has no such kind or precision".into()));
-    };
-    let start = Instant::now();
-    let plan = match gpu.plan(&job.transform()) {
+fn unsupported(why: &str) -> [String; FIGURES.len()] {
+    eprintln!("{why}");
+    std::array::from_fn(|i| if i == 0 { "unsupported" } else { "" }.into())
+}
+
+fn figures<T: Pod + Into<f64> + Send + Sync>(
+    gpu: &Context,
+    job: &Job,
+    args: &Args,
+    noise: &mut Vec<T>,
+    more_noise: impl Fn(usize) -> Vec<T>,
+) -> Result<[String; FIGURES.len()]> {
+    let (transform, start) = (job.transform(job.batch), Instant::now());
+    let plan = match gpu.plan(&transform) {
         Err(error) if error.kind() == ErrorKind::Unsupported => {
-            return Ok(Outcome::Unsupported(error.to_string()));
+            return Ok(unsupported(&error.to_string()));
         }
         plan => plan?,
     };
-    let plan_ms = start.elapsed().as_secs_f64() * 1e3;
+    let (planning, replanning) = (start.elapsed(), replanning(gpu, job)?);
+    let budget = args.measure.map(Duration::from_millis);
+    let measured = budget.map(|budget| gpu.measuring(budget).plan(&transform)).transpose()?;
+    if args.explain {
+        [&plan].into_iter().chain(&measured).for_each(|plan| eprintln!("{plan:#}\n"));
+    }
 
-    let input = oracle::noise_in(job.precision, job.numbers(&plan), 1);
-    let source = oracle::upload(gpu, job.precision, &input);
+    let numbers = plan.input().span_bytes() as usize / size_of::<T>();
+    if noise.len() < numbers {
+        *noise = more_noise(numbers + numbers / 2);
+    }
+    let input = &noise[..numbers];
+    let source = gpu.buffer::<T>(numbers)?;
+    let [microseconds, copy, error] = run(gpu, job, &plan, input, &source)?;
+    let measured = measured.map(|plan| run(gpu, job, &plan, input, &source)).transpose()?;
+    Ok([
+        microseconds,
+        copy,
+        error,
+        format!("{:.2}", planning.as_secs_f64() * 1e3),
+        plan.dispatches().to_string(),
+        format!("{:.0}", replanning.as_secs_f64() * 1e6),
+        measured.map(|[microseconds, ..]| microseconds).unwrap_or_default(),
+    ])
+}
+
+/// The longest that it takes to plan the job again with another batch.
+fn replanning(gpu: &Context, job: &Job) -> Result<Duration> {
+    let mut longest = Duration::ZERO;
+    for transform in job.other_batches().map(|batch| job.transform(batch)) {
+        let start = Instant::now();
+        gpu.plan(&transform)?;
+        longest = longest.max(start.elapsed());
+    }
+    Ok(longest)
+}
+
+/// A plan's microseconds, or `wrong`; a copy's; and the plan's error.
+fn run<T: Pod + Into<f64> + Send + Sync>(
+    gpu: &Context,
+    job: &Job,
+    plan: &Plan,
+    input: &[T],
+    source: &wgpu::Buffer,
+) -> Result<[String; 3]> {
+    gpu.write(source, input)?;
     let (bound, sink) = if job.in_place {
-        (plan.bind_in_place(&source)?, source.clone())
+        (plan.bind_in_place(source)?, source.clone())
     } else {
         let sink = gpu.buffer::<u8>(plan.output().span_bytes() as usize)?;
-        (plan.bind(&source, &sink)?, sink)
+        (plan.bind(source, &sink)?, sink)
     };
-    let mut encoder = gpu.device().create_command_encoder(&Default::default());
-    bound.encode(&mut encoder);
-    gpu.queue().submit([encoder.finish()]);
-    let error = job.error(&input, &oracle::download(gpu, job.precision, &sink));
-
-    let copy_microseconds = clock::time(gpu, copy::of(gpu, &source)?)?;
-    let microseconds =
-        (error <= job.tolerance()).then(|| clock::time(gpu, |pass| bound.dispatch(pass)));
-    Ok(Outcome::Ran {
-        microseconds: microseconds.transpose()?,
-        copy_microseconds,
-        error,
-        plan_ms,
-        dispatches: plan.dispatches(),
-    })
+    bound.submit()?;
+    let output = gpu.download(&sink)?;
+    let times = || -> Result<_> {
+        let (copy, time) = (copy::of(gpu, source)?, clock::time(gpu, |pass| bound.dispatch(pass))?);
+        Ok([time, clock::time_when_warm(gpu, copy)?].map(|time| format!("{time:.1}")))
+    };
+    // The host checks while the device is timed.
+    let (times, error) = rayon::join(times, || job.error(input, &output));
+    let [time, copy] = times?;
+    Ok([if error <= job.tolerance() { time } else { "wrong".into() }, copy, format!("{error:.2e}")])
 }

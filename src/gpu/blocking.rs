@@ -84,8 +84,9 @@ impl Plan {
         block_on(self.profile_async())
     }
 
-    /// The plan of [`Transform::inverse`], if this one is a transform and no more. It shares this plan's tables and scratch, and for a C2C
-    /// its pipelines too. Lent scratch has to be large enough for both.
+    /// The plan of [`Transform::inverse`], if this one is a transform and no more. It shares this
+    /// plan's scratch and every table that serves both, and for a C2C its pipelines too. Lent scratch
+    /// has to be large enough for both.
     pub fn inverse(&self) -> Result<Plan> {
         block_on(self.inverse_async())
     }

@@ -14,6 +14,7 @@ use crate::{Plan, Result, Transform};
 
 /// How many kernels, and how many sets of tables, outlive the plans that used them.
 pub const CACHED_KERNELS: usize = 128;
+const CACHED_LARGE_TABLES: usize = 2;
 
 /// A lesson takes some tens of kilobytes, and seconds to learn again.
 const CACHED_LESSONS: usize = 256;
@@ -34,7 +35,8 @@ pub(super) struct Shared {
     queue: wgpu::Queue,
     pub planner: Planner,
     pub programs: Cache<Kernel, Program>,
-    pub tables: Cache<Tables, wgpu::Buffer>,
+    /// The small ones and the large ones.
+    pub tables: [Cache<Tables, wgpu::Buffer>; 2],
     pub lessons: Cache<Subject, Learned>,
     pub pool: Pool,
 }
@@ -72,7 +74,7 @@ impl Context {
             queue,
             planner,
             programs: Cache::new(CACHED_KERNELS),
-            tables: Cache::new(CACHED_KERNELS),
+            tables: [CACHED_KERNELS, CACHED_LARGE_TABLES].map(Cache::new),
             lessons: Cache::new(CACHED_LESSONS),
             pool: Pool::default(),
         });

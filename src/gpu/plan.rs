@@ -8,7 +8,7 @@ use super::filter::Filter;
 use super::scratch::Scratch;
 use super::stock::Stock;
 use crate::error::ensure;
-use crate::kernel::slots;
+use crate::kernel::{Kernel, slots};
 use crate::recipe::{Lesson, Menu, Recipe};
 use crate::transform::Problem;
 use crate::{Context, Layout, Result, Transform};
@@ -51,7 +51,9 @@ impl Plan {
         let mut stock = Stock::new(context, &slots);
         relative.iter().flat_map(|plan| plan.compiled()).for_each(|it| stock.inherit(it));
 
-        stock.compile(&menu.recipes()).await?;
+        stock
+            .compile(&menu.recipes(), || counterpart(context, &transform).unwrap_or_default())
+            .await?;
         let whole = match menu.whole {
             Ok(recipe) => Ok(Arc::new(stock.equip(recipe)?)),
             Err(too_large) => Err(too_large),
@@ -132,6 +134,12 @@ impl Plan {
         let recipe = &self.compiled().next().expect("a plan can run in some way").recipe;
         (recipe, self.problem.blocks(&recipe.problem).map(|block| recipe.problem.holding(&block)))
     }
+}
+
+/// A single transform and a batch of them may differ in their kernels. These are the other's.
+fn counterpart(context: &Context, transform: &Transform) -> Option<Vec<Kernel>> {
+    let problem = transform.counterpart()?.check().ok()?;
+    Some(Menu::new(&problem, &context.shared.planner, &[]).ok()?.into_main().kernels().collect())
 }
 
 impl fmt::Display for Plan {

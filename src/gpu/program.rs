@@ -1,6 +1,7 @@
 //! A kernel, compiled for a device.
 
 use super::scope::catching;
+use super::threads;
 use crate::error::{ensure, error};
 use crate::kernel::{Access, Kernel, Slot};
 use crate::{Context, Error, Result};
@@ -14,6 +15,13 @@ pub struct Program {
 }
 
 impl Program {
+    /// How many of so many can compile side by side.
+    pub fn at_once(device: &wgpu::Device, count: usize) -> usize {
+        // OpenGL has one context, and wgpu panics if a thread waits long for it.
+        let is_serial = count < 2 || device.adapter_info().backend == wgpu::Backend::Gl;
+        if is_serial { 1 } else { threads::at_most(count) }
+    }
+
     /// `slots` are the buffers of the callbacks, for the kernels that have any.
     #[cfg(not(target_family = "wasm"))]
     pub async fn of_each(
@@ -21,10 +29,7 @@ impl Program {
         kernels: &[Kernel],
         slots: &[Slot],
     ) -> Result<Vec<Self>> {
-        use super::threads;
-        // OpenGL has one context, and wgpu panics if a thread waits long for it.
-        let is_serial = kernels.len() < 2 || device.adapter_info().backend == wgpu::Backend::Gl;
-        let threads = if is_serial { 1 } else { threads::at_most(kernels.len()) };
+        let threads = Self::at_once(device, kernels.len());
         let mut programs = vec![None; kernels.len()];
         threads::share_out(kernels.iter().zip(&mut programs), threads, |(kernel, program)| {
             *program = Some(pollster::block_on(Self::new(device, kernel, slots)));

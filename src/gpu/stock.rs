@@ -8,8 +8,10 @@ use crate::kernel::{Kernel, Slot, Tables};
 use crate::recipe::Recipe;
 use crate::{Context, Result};
 
-/// Larger tables live only as long as their plans, so that the cache stays small in bytes too.
-const LARGEST_CACHED_TABLES: u64 = 1 << 20;
+/// Many small tables outlive their plans, and the last few large ones. Those beyond that would hold
+/// too much memory, and so would any that are over an eighth of the largest buffer.
+const SMALL_TABLES: u64 = 1 << 20;
+const LARGE_TABLES: u64 = 64 << 20;
 
 pub struct Stock<'a> {
     context: &'a Context,
@@ -39,23 +41,40 @@ impl<'a> Stock<'a> {
         }
     }
 
-    /// Gets every program of these recipes at hand. Those that are new compile side by side.
-    pub async fn compile(&mut self, recipes: &[&Recipe]) -> Result<()> {
-        let cache = &self.context.shared.programs;
-        let mut new = Vec::new();
-        for kernel in recipes.iter().flat_map(|recipe| recipe.kernels()) {
-            match self.programs.get(&kernel).cloned().or_else(|| cache.get(&kernel)) {
-                Some(program) => drop(self.programs.insert(kernel, program)),
-                None if !new.contains(&kernel) => new.push(kernel),
-                None => {}
+    /// Gets every program of these recipes at hand. Those that are new compile side by side, and
+    /// cores that would idle meanwhile take the `likely` kernels, which a later plan may want.
+    pub async fn compile(
+        &mut self,
+        recipes: &[&Recipe],
+        likely: impl FnOnce() -> Vec<Kernel>,
+    ) -> Result<()> {
+        let mut new = self.missing(recipes.iter().flat_map(|recipe| recipe.kernels()));
+        if !new.is_empty() && Program::at_once(self.context.device(), new.len() + 1) > new.len() {
+            let all = self.missing(new.iter().cloned().chain(likely()));
+            if Program::at_once(self.context.device(), all.len()) == all.len() {
+                new = all;
             }
         }
+        let cache = &self.context.shared.programs;
         let programs = Program::of_each(self.context.device(), &new, self.slots).await?;
         for (kernel, program) in new.into_iter().zip(programs) {
             self.programs.insert(kernel.clone(), cache.insert(&kernel, program.clone()));
             self.new_programs.push((kernel, program));
         }
         Ok(())
+    }
+
+    /// Each that has to be compiled, once. It takes the others from the cache.
+    fn missing(&mut self, kernels: impl Iterator<Item = Kernel>) -> Vec<Kernel> {
+        let (cache, mut missing) = (&self.context.shared.programs, Vec::new());
+        for kernel in kernels {
+            match self.programs.get(&kernel).cloned().or_else(|| cache.get(&kernel)) {
+                Some(program) => drop(self.programs.insert(kernel, program)),
+                None if !missing.contains(&kernel) => missing.push(kernel),
+                None => {}
+            }
+        }
+        missing
     }
 
     /// Gives one of those recipes its programs and its tables.
@@ -82,14 +101,16 @@ impl<'a> Stock<'a> {
     }
 
     fn buffer(&mut self, tables: Tables) -> Result<Option<wgpu::Buffer>> {
-        let cache = &self.context.shared.tables;
+        let cache = &self.context.shared.tables[usize::from(tables.bytes() > SMALL_TABLES)];
         let known = self.buffers.get(&tables).cloned().or_else(|| cache.get(&tables));
         if known.is_some() || tables.is_empty() {
             return Ok(known);
         }
         let buffer =
             self.context.filled("wgfft tables", &tables.compute(), wgpu::BufferUsages::STORAGE)?;
-        if tables.bytes() <= LARGEST_CACHED_TABLES {
+        if tables.bytes()
+            <= LARGE_TABLES.min(self.context.limits().buffer_bytes / 8).max(SMALL_TABLES)
+        {
             cache.insert(&tables, buffer.clone());
         }
         self.buffers.insert(tables, buffer.clone());

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::compiled::Resources;
 use super::context::CACHED_KERNELS;
+use super::threads;
 use crate::recipe::{Lesson, Search};
 use crate::{Context, Mode, Plan, Transform};
 
@@ -25,6 +26,33 @@ fn another_batch_or_stride_compiles_nothing() {
     let [a, b] =
         [rows.clone(), rows.batch(9).output_strides(&[50, 1])].map(|rows| gpu.plan(&rows).unwrap());
     assert_eq!(resources(&a), resources(&b));
+}
+
+#[test]
+fn spare_cores_compile_for_a_batch_along_with_a_single_transform() {
+    for batches in [[1, 40], [40, 1]] {
+        let gpu = context();
+        let [first, second] = batches.map(|batch| Transform::c2c(&[1 << 16]).batch(batch));
+        let first = gpu.plan(&first).unwrap();
+        let compiled = gpu.shared.programs.len();
+        assert_ne!(resources(&first), resources(&gpu.plan(&second).unwrap()));
+        let has_cores = threads::at_most(4) == 4;
+        assert_eq!([compiled, gpu.shared.programs.len()], [if has_cores { 4 } else { 2 }, 4]);
+    }
+}
+
+#[test]
+fn a_long_chirp_outlives_its_plan_until_others_push_it_out() {
+    let gpu = context();
+    let chirp = |length, batch| {
+        let plan = gpu.plan(&Transform::c2c(&[length]).batch(batch)).unwrap();
+        resources(&plan).iter().filter_map(|it| it.factors.clone()).max_by_key(wgpu::Buffer::size)
+    };
+    let first = chirp(100_003, 2);
+    assert!(first.as_ref().is_some_and(|table| table.size() > 1 << 20));
+    assert_eq!(chirp(100_003, 3), first);
+    drop([100_019, 100_043].map(|length| chirp(length, 2)));
+    assert_ne!(chirp(100_003, 2), first);
 }
 
 #[test]
@@ -55,7 +83,7 @@ fn an_inverse_shares_with_its_plan_even_if_the_caches_have_forgotten() {
 fn many_lengths_leave_the_caches_bounded() {
     let gpu = context();
     (1..=CACHED_KERNELS + 50).for_each(|n| drop(gpu.plan(&Transform::r2c(&[2 * n])).unwrap()));
-    assert_eq!([gpu.shared.programs.len(), gpu.shared.tables.len()], [CACHED_KERNELS; 2]);
+    assert_eq!([gpu.shared.programs.len(), gpu.shared.tables[0].len()], [CACHED_KERNELS; 2]);
 }
 
 /// What a few rounds teach on a clock that is pure chance.

@@ -31,7 +31,7 @@ pub struct Track {
     berth: Berth,
     scratch: Scratch,
     filter: wgpu::Buffer,
-    /// The last race's first recipe, whose large tables no cache keeps.
+    /// The last race's first recipe, whose tables may be too large for a cache.
     leader: Option<Compiled>,
     repeats: u32,
     /// The last race's best time.
@@ -105,7 +105,7 @@ impl Track {
         let (context, start) = (&self.context, Instant::now());
         let mut stock = Stock::new(context, &[]);
         self.leader.take().inspect(|leader| stock.inherit(leader));
-        stock.compile(recipes).await?;
+        stock.compile(recipes, Vec::new).await?;
         let most_scratch = recipes.iter().map(|recipe| recipe.scratch_bytes()).max().unwrap_or(0);
         let mut entrants = Vec::new();
         for &recipe in recipes {

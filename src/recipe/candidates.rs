@@ -3,6 +3,7 @@
 use super::Limits;
 use super::cost::{Estimate, Work};
 use super::demand::Demand;
+use super::pace::Pace;
 use super::shape::{MAX_RADIX, Shape};
 use crate::kernel::{Stage, Word};
 
@@ -38,11 +39,13 @@ pub fn all(demand: Demand, limits: Limits) -> Vec<(f64, Shape)> {
 /// Each visit answers with the time that later shapes have to beat.
 fn search(demand: Demand, limits: Limits, mut visit: impl FnMut(f64, &Shape) -> f64) {
     let mut to_beat = f64::INFINITY;
+    // The bounds are those of a full card.
+    let may_beat = |least: f64, time: f64| least < time || demand.line.pace != Pace::Throughput;
     for_each_team(demand, limits, |shape| {
         let work = Work::new(shape);
-        while work.least() < to_beat && fits_a_workgroup(shape, limits) {
+        while may_beat(work.least(), to_beat) && fits_a_workgroup(shape, limits) {
             let estimate = Estimate::new(shape, work, limits);
-            if estimate.least() < to_beat {
+            if may_beat(estimate.least(), to_beat) {
                 for_each_exchange(shape, limits, |shape| {
                     let time = estimate.time(shape);
                     if time < to_beat {

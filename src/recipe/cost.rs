@@ -5,6 +5,7 @@
 
 use super::Limits;
 use super::demand::Demand;
+use super::pace::Pace;
 use super::shape::{MAX_RADIX, Shape};
 use super::weights::WEIGHTS;
 use crate::Precision;
@@ -17,6 +18,9 @@ const WARP: usize = 32;
 const CORE_REGISTERS: f64 = 65536.0;
 const CORE_BYTES: usize = 64 << 10;
 const CORE_WORKGROUPS: usize = 32;
+
+/// A large card has about so many. On a smaller one, a lone transform gains less and loses little.
+const CORES: usize = 128;
 
 const THREAD_REGISTERS: f64 = 255.0;
 
@@ -120,19 +124,40 @@ impl Estimate {
     }
 
     pub fn time(&self, shape: &Shape) -> f64 {
+        let work = self.work.arithmetic + exchange(shape) * self.work.exchanged;
+        let parts = if shape.word == Word::Scalar { 2 } else { 1 };
+        let barriers = (shape.exchanges() * shape.slices * parts) as f64;
+        match shape.demand.line.pace {
+            Pace::Throughput => self.in_a_crowd(shape, work, barriers),
+            Pace::Latency { points } => self.alone(shape, work, barriers, points),
+        }
+    }
+
+    fn alone(&self, shape: &Shape, work: f64, barriers: f64, points: usize) -> f64 {
+        let (weights, widening) = (&WEIGHTS.alone, shape.demand.widening());
+        let words = (points * shape.demand.line.precision.complex().bytes() / 4) as f64 * widening;
+        let tile = (shape.tile_bytes() / 4) as f64;
+        let on_a_core = tile * (words / tile / CORES as f64).ceil();
+        let longest = (weights.thread * self.work.words as f64).max(weights.core * on_a_core / 1e3);
+        let launches = 1.0
+            + work * longest
+            + weights.stage * shape.stages.len() as f64
+            + weights.barrier * barriers
+            + weights.cache * self.traffic * words / 1e6;
+        launches / (1.0 + weights.cache * words / 1e6 / widening) / widening
+    }
+
+    fn in_a_crowd(&self, shape: &Shape, work: f64, barriers: f64) -> f64 {
         let by_memory = (CORE_BYTES / (shape.bytes() + 1024)).min(CORE_WORKGROUPS);
         let workgroups = self.workgroups.min(by_memory as f64).max(1.0);
         let (weights, warps) = (&WEIGHTS.overlap, workgroups * self.warps);
-        let work = self.work.arithmetic + exchange(shape) * self.work.exchanged;
         let computing = work * (1.0 + weights.latency / warps);
 
         // At 0 only the longer of the two counts, and at 1 they add up.
         let serial = weights.least + weights.one_workgroup / workgroups + weights.one_warp / warps;
         let both =
             self.traffic * (1.0 + (computing / self.traffic).powf(1.0 / serial)).powf(serial);
-        let parts = if shape.word == Word::Scalar { 2 } else { 1 };
-        let barriers = shape.exchanges() * shape.slices * parts;
-        both + self.overhead + WEIGHTS.overhead.barrier * barriers as f64 / workgroups
+        both + self.overhead + WEIGHTS.overhead.barrier * barriers / workgroups
     }
 }
 

@@ -3,6 +3,9 @@
 use super::array::Role;
 use super::choice::Choice;
 use super::grouping::Grouping;
+use super::line::Line;
+use super::lines::Lines;
+use super::pace::Pace;
 use super::schedule::{Cut, Schedule, largest_piece};
 use super::{Pass, Planner};
 use crate::transform::Problem;
@@ -24,6 +27,7 @@ pub struct Draft<'a> {
     /// The axes along which the pieces now being planned are cut.
     pub shrinking: Vec<usize>,
     areas_in_use: usize,
+    pace: Pace,
 }
 
 /// How a job goes through an area of scratch.
@@ -57,7 +61,13 @@ impl<'a> Draft<'a> {
             room,
             shrinking,
             areas_in_use: 0,
+            pace: Pace::of(problem),
         }
+    }
+
+    /// A job's line, at this problem's pace.
+    pub fn line(&self, job: &Lines) -> Line {
+        Line { pace: self.pace, ..job.line() }
     }
 
     /// Repeats what `plan` makes of one piece and an area of scratch for it.

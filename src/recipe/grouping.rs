@@ -10,6 +10,7 @@ use super::draft::Draft;
 use super::line::NO_OUTER;
 use super::lines::Lines;
 use super::price::LEAST_PRICE;
+use super::weights::WEIGHTS;
 use crate::integers::divisors;
 use crate::transform::Kind;
 
@@ -99,11 +100,12 @@ impl Draft<'_> {
     /// It is infinite where some block cannot go through one kernel, or should not.
     fn price(&self, grouping: &Grouping, arrays: [&Array; 3]) -> f64 {
         let price = |sweep: &Lines| match sweep.outer.len() {
-            0 => self.planner.method(sweep.line()).map(|(price, _)| price),
-            _ => lies_well(sweep).then(|| self.planner.price(sweep.line()))?,
+            0 => self.planner.method(self.line(sweep)).map(|(price, _)| price),
+            _ => lies_well(sweep).then(|| self.planner.price(self.line(sweep)))?,
         };
         let sweeps = self.sweeps(self.problem.shape(), grouping, arrays);
-        sweeps.iter().map(price).sum::<Option<f64>>().unwrap_or(f64::INFINITY)
+        let twiddles = grouping.split.map_or(0.0, |_| WEIGHTS.arithmetic.long_twiddle);
+        sweeps.iter().map(price).sum::<Option<f64>>().unwrap_or(f64::INFINITY) + twiddles
     }
 }
 

@@ -4,6 +4,7 @@
 use std::fmt;
 
 use super::lines::Core;
+use super::pace::Pace;
 use crate::Precision;
 use crate::kernel::{Chirp, Order};
 
@@ -21,6 +22,7 @@ pub struct Line {
     pub length: usize,
     pub outer: Outer,
     pub orders: [Order; 2],
+    pub pace: Pace,
 }
 
 impl Line {

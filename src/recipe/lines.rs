@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::array::{Array, Linear, Role};
 use super::axis::{Axis, arrange};
 use super::line::Line;
+use super::pace::Pace;
 use crate::kernel::{Map, Table};
 use crate::transform::{Kind, are_distinct};
 use crate::{Precision, Window};
@@ -202,7 +203,8 @@ impl Lines {
         let (along, batch) = self.axes(&[]);
         let orders = [0, 1].map(|side| batch[0].order(along, side));
         let outer = [0, 1].map(|i| self.outer.get(i).map_or(1, |&axis| self.shape[axis]));
-        Line { core: self.core, precision: self.precision, length: along.length, outer, orders }
+        let (core, precision) = (self.core, self.precision);
+        Line { core, precision, length: along.length, outer, orders, pace: Pace::Throughput }
     }
 
     /// Whether a block lies in a port's array as one line would, with no gap between its rows.

@@ -4,6 +4,7 @@ use super::line::Line;
 use super::lines::Core;
 use super::planner::{Planner, fast_lengths};
 use super::price::{LEAST_PRICE, Priced, cheapest};
+use super::weights::WEIGHTS;
 use crate::integers::{divisors, gcd, prime_factors};
 use crate::kernel::Chirp;
 use crate::kernel::Order::Across;
@@ -114,7 +115,8 @@ impl Planner {
             }
             let priced = |digits: Vec<usize>| {
                 let prices = (0..passes).map(|i| price(i, digits[i], i + 1 == passes));
-                Some((prices.sum::<Option<f64>>()?, digits))
+                let twiddles = (passes - 1) as f64 * WEIGHTS.arithmetic.long_twiddle;
+                Some((prices.sum::<Option<f64>>()? + twiddles, digits))
             };
             // Trying several at each of many digits would multiply into too many.
             let tried = if passes <= 3 { breadth.divisors } else { 1 };

@@ -25,6 +25,7 @@ mod lines;
 mod memo;
 mod menu;
 mod method;
+mod pace;
 mod pass;
 mod planner;
 mod price;

@@ -5,6 +5,7 @@ use super::draft::packed_bytes;
 use super::line::{Line, NO_OUTER};
 use super::lines::Core;
 use super::method::Breadth;
+use super::pace::Pace;
 use super::planner::{Planner, fast_lengths, is_smooth};
 use super::price::{Priced, cheapest, price_of};
 use crate::error::error;
@@ -228,6 +229,13 @@ impl Need<'_> {
     fn line(&self, digit: usize, length: usize, is_last_digit: bool) -> Line {
         let core = Core::of_convolution(self.is_real && digit == 0, self.is_last && is_last_digit);
         let order = if self.is_contiguous && is_last_digit { Along } else { Across };
-        Line { core, precision: self.precision, length, outer: NO_OUTER, orders: [order; 2] }
+        Line {
+            core,
+            precision: self.precision,
+            length,
+            outer: NO_OUTER,
+            orders: [order; 2],
+            pace: Pace::Throughput,
+        }
     }
 }

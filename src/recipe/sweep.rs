@@ -13,11 +13,8 @@ use crate::{ElementType, Result};
 
 impl Draft<'_> {
     pub fn sweep(&mut self, sweep: Lines) -> Result<Schedule> {
-        let method = if self.takes_one_pass(sweep.line()) {
-            Method::OneKernel
-        } else {
-            self.method(sweep.line())?
-        };
+        let line = self.line(&sweep);
+        let method = if self.takes_one_pass(line) { Method::OneKernel } else { self.method(line)? };
         let in_place = self.meeting(&sweep) == Meeting::InPlace;
         let (lines_collide, complex) = (self.lines_collide(&sweep), sweep.precision.complex());
         match (&method, sweep.arrays[1].as_work()) {

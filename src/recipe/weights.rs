@@ -12,6 +12,7 @@ pub struct Weights {
     pub registers: Registers,
     pub overlap: Overlap,
     pub overhead: Overhead,
+    pub alone: Alone,
 }
 
 /// On top of one copy, where neighbouring threads touch only short runs of memory.
@@ -35,6 +36,8 @@ pub struct Arithmetic {
     /// A large butterfly also runs short of registers.
     pub crowding: f64,
     pub twiddle: f64,
+    /// One between two passes is the product of several roots.
+    pub long_twiddle: f64,
     pub load_and_store: f64,
     pub mirror: f64,
     pub product: f64,
@@ -95,6 +98,18 @@ pub struct Overhead {
     pub barrier: f64,
 }
 
+/// What a pass of a lone transform takes beyond its launch, which is the unit here.
+pub struct Alone {
+    /// The work on each word of a thread, or on every thousand of a core, whichever is longer.
+    pub thread: f64,
+    pub core: f64,
+    /// A stage waits for its twiddles.
+    pub stage: f64,
+    /// The traffic of a million words, which the cache holds.
+    pub cache: f64,
+    pub barrier: f64,
+}
+
 pub const WEIGHTS: Weights = Weights {
     traffic: Traffic {
         load_across: 0.16,
@@ -110,6 +125,7 @@ pub const WEIGHTS: Weights = Weights {
         instruction: 0.0012,
         crowding: 0.01,
         twiddle: 0.045,
+        long_twiddle: 0.08,
         load_and_store: 0.075,
         mirror: 0.026,
         product: 0.081,
@@ -140,4 +156,5 @@ pub const WEIGHTS: Weights = Weights {
         many_words: 0.003,
         barrier: 0.0047,
     },
+    alone: Alone { thread: 0.035, core: 0.3, stage: 0.05, cache: 0.53, barrier: 0.02 },
 };

@@ -109,7 +109,7 @@ impl Draft<'_> {
     fn pass(&mut self, job: Lines) -> Result<Schedule> {
         let limits = self.planner.limits;
         let design = match job.along {
-            Some(_) => stockham::design(&job, &self.shape(job.line())?, limits),
+            Some(_) => stockham::design(&job, &self.shape(self.line(&job))?, limits),
             None => copy::design(&job, limits),
         };
         let most_lines = limits.workgroups.saturating_pow(2).saturating_mul(design.tile.lines);

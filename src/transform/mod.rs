@@ -228,6 +228,14 @@ impl Transform {
         self
     }
 
+    /// One transform in the place of a packed batch, or such a batch in the place of one.
+    pub(crate) fn counterpart(&self) -> Option<Self> {
+        let is_packed = self.input.strides.is_none() && self.output.strides.is_none();
+        // A callback's index would change its length.
+        (is_packed && self.callbacks.is_none())
+            .then(|| self.clone().batch(if self.batch.unwrap_or(1) == 1 { 2 } else { 1 }))
+    }
+
     fn new(kind: Kind, shape: &[usize]) -> Self {
         Self {
             kind,

@@ -52,6 +52,11 @@ impl Problem {
         self.windows.is_empty() && self.form == Form::Value && self.callbacks == [None, None]
     }
 
+    /// Whether it is one transform, and no batch of them.
+    pub fn is_single(&self) -> bool {
+        self.batch_axes().all(|axis| self.shape()[axis] == 1)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.shape().contains(&0)
     }

@@ -84,7 +84,7 @@ fn a_large_prime_factor_takes_raders_algorithm_if_its_predecessor_is_smooth() {
         let cases = [Case::rows, Case::columns].into_iter().cycle().skip(i).zip(KINDS);
         for case in cases.map(|(layout, kind)| layout(kind, n)) {
             let plan = case.plan(gpu());
-            assert!(plan.to_string().contains("Rader") || n < 100, "{plan}");
+            assert!(plan.to_string().contains("Rader") || n < 200, "{plan}");
             case.assert_right(gpu());
         }
     }

@@ -61,16 +61,16 @@ fn a_cap_below_the_need_is_an_error_that_gives_the_need() {
 
 #[test]
 fn a_c2r_along_several_axes_needs_none_if_it_may_overwrite_its_input() {
-    let keeping = Case::whole(Kind::C2r, &[12, 16, 35]);
+    let keeping = Case::whole(Kind::C2r, &[40, 16, 35]);
     let spoiling = Case { overwrite_input: true, ..keeping.clone() };
     let bytes = [&keeping, &spoiling].map(|case| case.plan(gpu()).scratch_bytes());
-    assert_eq!(bytes, [12 * 16 * 18 * 8, 0]);
+    assert_eq!(bytes, [40 * 16 * 18 * 8, 0]);
     spoiling.assert_right(gpu());
 }
 
 #[test]
 fn a_cap_is_met_by_one_slow_pass_where_two_fast_ones_would_take_scratch() {
-    let fast = Case::whole(Kind::C2c, &[4096, 16]).in_place();
+    let fast = Case::packed(Kind::C2c, &[2, 4096, 16], &[1, 2]).in_place();
     let frugal = Case { max_scratch_bytes: 0, ..fast.clone() };
     let webgpu = limited(wgpu::Limits::default());
     assert_eq!([&fast, &frugal].map(|case| case.plan(&webgpu).dispatches()), [3, 2]);

@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 use std::thread;
+use std::time::Duration;
 
 use fastrand::Rng;
 use wgfft::{Context, Precision, Transform};
@@ -78,6 +79,15 @@ fn a_thousand_random_problems() {
     // Each octave is as likely as any other.
     let length = |random: &mut Rng| (17.0 * random.f64()).exp2() as usize;
     assert_all_right((0..1000).map(|_| Case::random(&mut random, length, 1 << 18)));
+}
+
+#[test]
+#[ignore = "needs a real GPU"]
+fn random_problems_under_the_measuring_planner() {
+    let mut random = Rng::with_seed(19);
+    let length = |random: &mut Rng| (14.0 * random.f64()).exp2() as usize;
+    let cases = Vec::from_iter((0..16).map(|_| Case::random(&mut random, length, 1 << 18)));
+    on_all_cores(&cases, |case| case.assert_right(&gpu().measuring(Duration::from_secs(3))));
 }
 
 #[test]

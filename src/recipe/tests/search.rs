@@ -44,7 +44,9 @@ fn it_gathers_the_gains_of_every_pass() {
 #[test]
 fn it_can_change_the_passes_and_the_algorithm() {
     let more_passes = |recipe: &Recipe| 1.0 / recipe.passes.len() as f64;
-    for (transform, passes) in [(Transform::c2c(&[16384]), 2), (Transform::r2c(&[32, 32]), 2)] {
+    for (transform, passes) in
+        [(Transform::c2c(&[16384]).batch(4), 2), (Transform::r2c(&[32, 32]), 2)]
+    {
         assert_eq!(dispatches(&transform), 1);
         assert!(search(&transform, Lesson::default(), more_passes).0.passes.len() >= passes);
     }

@@ -54,7 +54,7 @@ fn a_sample_of_their_kernels_is_valid_wgsl_and_calls_no_sine() {
 #[test]
 fn long_lines_take_the_fewest_passes_that_coalesce() {
     let passes = |n: usize| dispatches(&Transform::c2c(&[n]).batch(2));
-    assert_eq!([8192, 16384, 48000, 1 << 20, 1 << 24].map(passes), [1, 1, 2, 2, 2]);
+    assert_eq!([8192, 16384, 48000, 1 << 20, 1 << 24].map(passes), [1, 1, 2, 2, 3]);
     assert_eq!([127, 4099, 65537].map(passes), [1, 1, 3]);
 }
 
@@ -102,5 +102,17 @@ fn scratch_is_at_most_the_padded_problem_and_twice_that_where_lines_are_gathered
         let bound =
             if recipe.passes.len() == 1 { 0 } else { 8 * padded as u64 * (1 + u64::from(gathers)) };
         assert!(recipe.scratch_bytes() <= bound, "over {bound} bytes in {recipe}");
+    }
+}
+
+#[test]
+fn a_lone_transform_spreads_over_more_cores_and_all_batches_share_their_kernels() {
+    for shape in [&[1 << 14][..], &[1 << 16], &[48000], &[512, 512]] {
+        let kernels =
+            |batch| Vec::from_iter(recipe(&Transform::c2c(shape).batch(batch), NVIDIA).kernels());
+        let largest_tile =
+            |batch| kernels(batch).iter().map(|it| it.tile.lines * it.tile.length).max();
+        assert!(largest_tile(1) < largest_tile(2), "{shape:?}");
+        assert_eq!(kernels(2), kernels(1000));
     }
 }

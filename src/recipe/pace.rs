@@ -1,0 +1,38 @@
+//! What a plan is made fast for.
+
+use std::ops::RangeInclusive;
+
+use super::planner::is_smooth;
+use crate::transform::{Kind, Problem};
+
+/// A shorter transform has little to share out, and a longer one fills a card by itself.
+const LONE_POINTS: RangeInclusive<usize> = 1 << 13..=1 << 21;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pace {
+    /// Every core has plenty to do, and a pass takes as long as its traffic and its work.
+    Throughput,
+    /// One transform of about so many complex points leaves cores idle. A pass then takes as long
+    /// as its launch and one workgroup, so small tiles win.
+    Latency { points: usize },
+}
+
+impl Pace {
+    /// All batches of a transform have one pace, and so share their kernels. So does all that has a
+    /// chirp or a filter, since other digits would take other tables, which are slow to make.
+    pub fn of(problem: &Problem) -> Self {
+        let shape = problem.shape();
+        let per_point = if matches!(problem.kind, Kind::C2c { .. }) { 1 } else { 2 };
+        let points = shape.iter().fold(1, |points: usize, &length| points.saturating_mul(length))
+            / per_point;
+        let is_lone = LONE_POINTS.contains(&points)
+            && problem.is_single()
+            && problem.convolution.is_none()
+            && shape.iter().all(|&length| is_smooth(length));
+        if is_lone {
+            Self::Latency { points: points.next_power_of_two() }
+        } else {
+            Self::Throughput
+        }
+    }
+}
