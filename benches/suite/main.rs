@@ -50,17 +50,20 @@ fn main() -> Result<()> {
     let (gpu, mut noise) = (Context::new()?, Noise::default());
     eprintln!("adapter: {gpu}");
 
+    // Planning comes first, or the driver would know some kernels from the measuring planner's trials.
+    let planned = cases.iter().map(|case| Planned::of(&gpu, case)).collect::<Result<Vec<_>>>()?;
+
     println!("kind\tprecision\tshape\tbatch\t{}", FIGURES.join("\t"));
     let mut wrong = 0;
-    for case @ Case { kind, precision, shape, batch } in &cases {
-        let figures = match Job::of(case)? {
-            Some(job) if job.precision == Precision::Single => {
-                figures(&gpu, &job, &args, &mut noise.0, |count| oracle::noise(count, 1))?
+    for (Case { kind, precision, shape, batch }, planned) in cases.iter().zip(planned) {
+        let figures = match planned {
+            Some(it) if it.job.precision == Precision::Single => {
+                figures(&gpu, &it, &args, &mut noise.0, |count| oracle::noise(count, 1))?
             }
-            Some(job) => figures(&gpu, &job, &args, &mut noise.1, |count| {
-                oracle::noise_in(job.precision, count, 1)
+            Some(it) => figures(&gpu, &it, &args, &mut noise.1, |count| {
+                oracle::noise_in(it.job.precision, count, 1)
             })?,
-            None => unsupported(&format!("wgfft has no {kind} in {precision}")),
+            None => std::array::from_fn(|i| if i == 0 { "unsupported" } else { "" }.into()),
         };
         wrong += usize::from(figures.iter().any(|figure| figure == "wrong"));
         println!("{kind}\t{precision}\t{shape}\t{batch}\t{}", figures.join("\t"));
@@ -69,30 +72,45 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn unsupported(why: &str) -> [String; FIGURES.len()] {
-    eprintln!("{why}");
-    std::array::from_fn(|i| if i == 0 { "unsupported" } else { "" }.into())
+struct Planned {
+    job: Job,
+    plan: Plan,
+    planning: Duration,
+    replanning: Duration,
+}
+
+impl Planned {
+    /// Says why, if wgfft or the device cannot run the case.
+    fn of(gpu: &Context, case: &Case) -> Result<Option<Self>> {
+        let Some(job) = Job::of(case)? else {
+            eprintln!("wgfft has no {} in {}", case.kind, case.precision);
+            return Ok(None);
+        };
+        let (transform, start) = (job.transform(job.batch), Instant::now());
+        let plan = match gpu.plan(&transform) {
+            Err(error) if error.kind() == ErrorKind::Unsupported => {
+                eprintln!("{error}");
+                return Ok(None);
+            }
+            plan => plan?,
+        };
+        let (planning, replanning) = (start.elapsed(), replanning(gpu, &job)?);
+        Ok(Some(Self { job, plan, planning, replanning }))
+    }
 }
 
 fn figures<T: Pod + Into<f64> + Send + Sync>(
     gpu: &Context,
-    job: &Job,
+    Planned { job, plan, planning, replanning }: &Planned,
     args: &Args,
     noise: &mut Vec<T>,
     more_noise: impl Fn(usize) -> Vec<T>,
 ) -> Result<[String; FIGURES.len()]> {
-    let (transform, start) = (job.transform(job.batch), Instant::now());
-    let plan = match gpu.plan(&transform) {
-        Err(error) if error.kind() == ErrorKind::Unsupported => {
-            return Ok(unsupported(&error.to_string()));
-        }
-        plan => plan?,
-    };
-    let (planning, replanning) = (start.elapsed(), replanning(gpu, job)?);
+    let transform = job.transform(job.batch);
     let budget = args.measure.map(Duration::from_millis);
     let measured = budget.map(|budget| gpu.measuring(budget).plan(&transform)).transpose()?;
     if args.explain {
-        [&plan].into_iter().chain(&measured).for_each(|plan| eprintln!("{plan:#}\n"));
+        [plan].into_iter().chain(&measured).for_each(|plan| eprintln!("{plan:#}\n"));
     }
 
     let numbers = plan.input().span_bytes() as usize / size_of::<T>();
@@ -101,7 +119,7 @@ fn figures<T: Pod + Into<f64> + Send + Sync>(
     }
     let input = &noise[..numbers];
     let source = gpu.buffer::<T>(numbers)?;
-    let [microseconds, copy, error] = run(gpu, job, &plan, input, &source)?;
+    let [microseconds, copy, error] = run(gpu, job, plan, input, &source)?;
     let measured = measured.map(|plan| run(gpu, job, &plan, input, &source)).transpose()?;
     Ok([
         microseconds,

@@ -49,7 +49,7 @@ impl Chirp {
 /// float it would lose the angle's last digits.
 pub fn chirp(length: usize, is_one_sided: bool) -> Vec<Complex64> {
     let entry = |k: usize| {
-        let weight = if is_one_sided && 2 * k % length != 0 { 2.0 } else { 1.0 };
+        let weight = if is_one_sided && !(2 * k).is_multiple_of(length) { 2.0 } else { 1.0 };
         weight * root(((k as u64).pow(2) % (2 * length as u64)) as usize, 2 * length)
     };
     (0..=length).map(entry).collect()

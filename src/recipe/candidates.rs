@@ -95,7 +95,7 @@ fn for_each_exchange(shape: &mut Shape, limits: Limits, mut visit: impl FnMut(&S
 
 /// Whether each slice brings every butterfly the same share of its inputs.
 fn slices_evenly(shape: &Shape) -> bool {
-    let is_even = |stage: &Stage| stage.radix % shape.slices == 0;
+    let is_even = |stage: &Stage| stage.radix.is_multiple_of(shape.slices);
     // A block's load may be staged or not as its data lies, and it has to fit either way.
     (shape.stagings() == 0 || shape.demand.line.is_block())
         && shape.radices.len() > 1

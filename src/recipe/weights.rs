@@ -1,7 +1,10 @@
 //! The cost model's constants.
 //!
-//! They were fitted to the times of 4900 shapes of 175 problems on an H100. Each is extra work, lost
-//! coalescing or lost occupancy, which slow any GPU.
+//! Each is extra work, lost coalescing or lost occupancy, which slow any GPU. They were fitted on an
+//! H100, to about 10000 timings of passes in the measuring planner's trials of 300 problems: the
+//! suite's, and the random ones of seeds 1 and 2. Those of `Alone` come from its trials of
+//! `benches/single.tsv`. `long_twiddle` is set by hand. `--measure` and `--explain` make the suite
+//! benchmark print such trials.
 
 /// Each is a time in copies of a tile, unless it is a share of some other time.
 pub struct Weights {
