@@ -153,7 +153,7 @@ def compare(row: dict[str, str], peers: list[str], totals: dict[str, list[float]
     for peer in peers:
         if time := PEERS[peer](case):
             times[peer] = time
-            row[f"{peer}_us"] = f"{time:.1f}"
+            row[f"{peer}_us"] = f"{time:.2f}"
     if row["wgfft_us"] == "unsupported":
         return
     for peer, time in times.items():
@@ -172,8 +172,7 @@ def compare(row: dict[str, str], peers: list[str], totals: dict[str, list[float]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    default_cases = [ROOT / "benches/suite.tsv", ROOT / "benches/extra.tsv"]
-    parser.add_argument("cases", nargs="*", type=Path, default=default_cases)
+    parser.add_argument("cases", nargs="*", type=Path, default=[ROOT / "benches/suite.tsv"])
     parser.add_argument(
         "--suite", type=Path, help="a built suite benchmark, to run in place of cargo"
     )

@@ -49,6 +49,8 @@ int main(int count, char **arguments) {
     CHECK(cudaEventCreate(&start));
     CHECK(cudaEventCreate(&end));
     const auto milliseconds = [&](int executions) {
+        // Keeps the card busy while the timed ones are queued.
+        CHECK(cufftExecC2C(plan, source, sink, CUFFT_FORWARD));
         CHECK(cudaEventRecord(start));
         for (int i = 0; i < executions; i++) {
             CHECK(cufftExecC2C(plan, source, sink, CUFFT_FORWARD));

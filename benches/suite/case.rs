@@ -6,11 +6,12 @@ use std::path::Path;
 use anyhow::{Context as _, Result};
 use rayon::prelude::*;
 use serde::Deserialize;
-use wgfft::{Norm, Precision, Transform};
+use wgfft::{Norm, Plan, Precision, Transform};
 
 use crate::oracle::{Kind, relative_error, tolerance};
 
 const POINTS_AT_A_TIME: usize = 1 << 16;
+const GAP: usize = 16;
 
 #[derive(Deserialize)]
 pub struct Case {
@@ -80,6 +81,16 @@ impl Job {
     /// A single column is no strided line, and would take another kernel.
     pub fn other_batches(&self) -> [usize; 3] {
         [self.batch + 1, 2 * self.batch, if self.columns[0] { 2 } else { 1 }]
+    }
+
+    /// The same as its `plan`, with a longer pitch from one row or transform to the next.
+    pub fn with_gaps(&self, plan: &Plan) -> Transform {
+        let [input, output] = [(0, plan.input()), (1, plan.output())].map(|(side, layout)| {
+            let mut strides = layout.strides().to_vec();
+            strides[usize::from(self.columns[side])] += GAP;
+            strides
+        });
+        self.transform(self.batch).input_strides(&input).output_strides(&output)
     }
 
     /// The relative error of the whole output.

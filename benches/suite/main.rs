@@ -86,6 +86,8 @@ impl Planned {
             eprintln!("wgfft has no {} in {}", case.kind, case.precision);
             return Ok(None);
         };
+        // Its own caches, so that no earlier case has compiled its kernels.
+        let gpu = &Context::from_device(gpu.device().clone(), gpu.queue().clone())?;
         let (transform, start) = (job.transform(job.batch), Instant::now());
         let plan = match gpu.plan(&transform) {
             Err(error) if error.kind() == ErrorKind::Unsupported => {
@@ -94,7 +96,7 @@ impl Planned {
             }
             plan => plan?,
         };
-        let (planning, replanning) = (start.elapsed(), replanning(gpu, &job)?);
+        let (planning, replanning) = (start.elapsed(), replanning(gpu, &job, &plan)?);
         Ok(Some(Self { job, plan, planning, replanning }))
     }
 }
@@ -132,10 +134,11 @@ fn figures<T: Pod + Into<f64> + Send + Sync>(
     ])
 }
 
-/// The longest that it takes to plan the job again with another batch.
-fn replanning(gpu: &Context, job: &Job) -> Result<Duration> {
+/// The longest that it takes to plan the job again with another batch, or with gaps in it.
+fn replanning(gpu: &Context, job: &Job, plan: &Plan) -> Result<Duration> {
     let mut longest = Duration::ZERO;
-    for transform in job.other_batches().map(|batch| job.transform(batch)) {
+    let batches = job.other_batches().map(|batch| job.transform(batch));
+    for transform in batches.into_iter().chain([job.with_gaps(plan)]) {
         let start = Instant::now();
         gpu.plan(&transform)?;
         longest = longest.max(start.elapsed());
@@ -162,7 +165,7 @@ fn run<T: Pod + Into<f64> + Send + Sync>(
     let output = gpu.download(&sink)?;
     let times = || -> Result<_> {
         let (copy, time) = (copy::of(gpu, source)?, clock::time(gpu, |pass| bound.dispatch(pass))?);
-        Ok([time, clock::time_when_warm(gpu, copy)?].map(|time| format!("{time:.1}")))
+        Ok([time, clock::time_when_warm(gpu, copy)?].map(|time| format!("{time:.2}")))
     };
     // The host checks while the device is timed.
     let (times, error) = rayon::join(times, || job.error(input, &output));

@@ -6,14 +6,20 @@ use std::sync::Mutex;
 use super::lock;
 
 pub struct Cache<K, V> {
-    capacity: usize,
+    /// The most that the entries may weigh together.
+    capacity: u64,
+    weigh: fn(&V) -> u64,
     /// The most recently used comes first.
     entries: Mutex<VecDeque<(K, V)>>,
 }
 
 impl<K: Clone + PartialEq, V: Clone> Cache<K, V> {
-    pub fn new(capacity: usize) -> Self {
-        Self { capacity, entries: Mutex::default() }
+    pub fn new(entries: usize) -> Self {
+        Self::weighing(entries as u64, |_| 1)
+    }
+
+    pub fn weighing(capacity: u64, weigh: fn(&V) -> u64) -> Self {
+        Self { capacity, weigh, entries: Mutex::default() }
     }
 
     pub fn get(&self, key: &K) -> Option<V> {
@@ -34,8 +40,12 @@ impl<K: Clone + PartialEq, V: Clone> Cache<K, V> {
     pub fn insert(&self, key: &K, value: V) -> V {
         let mut entries = lock(&self.entries);
         entries.retain(|(other, _)| other != key);
-        entries.push_front((key.clone(), value.clone()));
-        entries.truncate(self.capacity);
+        if (self.weigh)(&value) <= self.capacity {
+            entries.push_front((key.clone(), value.clone()));
+        }
+        while entries.iter().map(|(_, value)| (self.weigh)(value)).sum::<u64>() > self.capacity {
+            entries.pop_back();
+        }
         value
     }
 }
@@ -52,5 +62,14 @@ mod tests {
         cache.get(&'a');
         cache.insert(&'c', 3);
         assert_eq!(['a', 'b', 'c'].map(|key| cache.get(&key)), [Some(1), None, Some(3)]);
+    }
+
+    #[test]
+    fn an_entry_that_is_too_heavy_pushes_nothing_out() {
+        let cache = Cache::weighing(10, |&weight| weight);
+        [('a', 4), ('b', 4), ('c', 11), ('d', 5)].iter().for_each(|(key, weight)| {
+            cache.insert(key, *weight);
+        });
+        assert_eq!(['a', 'b', 'c', 'd'].map(|key| cache.get(&key)), [None, Some(4), None, Some(5)]);
     }
 }

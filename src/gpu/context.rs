@@ -12,9 +12,10 @@ use crate::kernel::{Kernel, Tables};
 use crate::recipe::{Limits, Planner};
 use crate::{Plan, Result, Transform};
 
-/// How many kernels, and how many sets of tables, outlive the plans that used them.
+/// So many kernels and sets of small tables outlive the plans that used them, and so many bytes of
+/// large tables.
 pub const CACHED_KERNELS: usize = 128;
-const CACHED_LARGE_TABLES: usize = 2;
+const CACHED_TABLE_BYTES: u64 = 64 << 20;
 
 /// A lesson takes some tens of kilobytes, and seconds to learn again.
 const CACHED_LESSONS: usize = 256;
@@ -74,7 +75,10 @@ impl Context {
             queue,
             planner,
             programs: Cache::new(CACHED_KERNELS),
-            tables: [CACHED_KERNELS, CACHED_LARGE_TABLES].map(Cache::new),
+            tables: [
+                Cache::new(CACHED_KERNELS),
+                Cache::weighing(CACHED_TABLE_BYTES, wgpu::Buffer::size),
+            ],
             lessons: Cache::new(CACHED_LESSONS),
             pool: Pool::default(),
         });

@@ -9,7 +9,7 @@ use super::threads;
 use super::track::Track;
 use crate::recipe::{Choice, Lesson, Menu, Search};
 use crate::transform::{Placement, Problem};
-use crate::{Context, Result, Transform};
+use crate::{Context, ErrorKind, Result, Transform};
 
 /// Larger rounds would try more rivals against a leader that one of them has already beaten.
 const LARGEST_ROUND: usize = 16;
@@ -74,14 +74,22 @@ impl Context {
     }
 
     async fn search(&self, problem: &Problem, known: &Lesson, budget: Duration) -> Result<Lesson> {
-        let start = Instant::now();
         let mut search = Search::new(problem, &self.shared.planner, known.clone())?;
-        let mut track = Track::new(self, &search.leader).await?;
+        match self.race(&mut search, budget).await {
+            // A card with no room for stand-ins may still have room for the plan.
+            Err(error) if error.kind() != ErrorKind::OutOfMemory => Err(error),
+            _ => Ok(search.lesson),
+        }
+    }
+
+    async fn race(&self, search: &mut Search<'_>, budget: Duration) -> Result<()> {
+        let start = Instant::now();
+        let mut track = Track::new(self, &search.leader, budget).await?;
         loop {
             let time_for = track.rivals_within(budget.saturating_sub(start.elapsed()));
             let rivals = search.next_round(time_for.min(threads::at_most(LARGEST_ROUND)));
             if rivals.is_empty() {
-                return Ok(search.lesson);
+                return Ok(());
             }
             let recipes = [&search.leader].into_iter().chain(rivals.iter().map(|it| &it.recipe));
             let mut times = track.race(&Vec::from_iter(recipes)).await?;

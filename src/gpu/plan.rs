@@ -64,8 +64,11 @@ impl Plan {
             let sink = context.allocate("wgfft filter", bytes, wgpu::BufferUsages::STORAGE)?;
             filter.steps.push((stock.equip(recipe)?, sink));
         }
-        stock.warm().await?;
-        context.stock_pool(&problem).await?;
+        // A plan that finds everything in the caches is made without the device.
+        if stock.has_anything_new() {
+            stock.warm().await?;
+            context.stock_pool(&problem).await?;
+        }
         Ok(Self {
             context: context.clone(),
             transform,

@@ -8,10 +8,8 @@ use crate::kernel::{Kernel, Slot, Tables};
 use crate::recipe::Recipe;
 use crate::{Context, Result};
 
-/// Many small tables outlive their plans, and the last few large ones. Those beyond that would hold
-/// too much memory, and so would any that are over an eighth of the largest buffer.
+/// Larger ones have a cache of their own, which counts their bytes.
 const SMALL_TABLES: u64 = 1 << 20;
-const LARGE_TABLES: u64 = 64 << 20;
 
 pub struct Stock<'a> {
     context: &'a Context,
@@ -92,12 +90,13 @@ impl<'a> Stock<'a> {
         Ok(Compiled { recipe, resources })
     }
 
+    pub fn has_anything_new(&self) -> bool {
+        self.has_new_tables || !self.new_programs.is_empty()
+    }
+
     /// Has the device finish what it would put off until all that is new is first used.
     pub async fn warm(self) -> Result<()> {
-        match self.has_new_tables || !self.new_programs.is_empty() {
-            true => self.context.warm(&self.new_programs).await,
-            false => Ok(()),
-        }
+        self.context.warm(&self.new_programs).await
     }
 
     fn buffer(&mut self, tables: Tables) -> Result<Option<wgpu::Buffer>> {
@@ -108,11 +107,7 @@ impl<'a> Stock<'a> {
         }
         let buffer =
             self.context.filled("wgfft tables", &tables.compute(), wgpu::BufferUsages::STORAGE)?;
-        if tables.bytes()
-            <= LARGE_TABLES.min(self.context.limits().buffer_bytes / 8).max(SMALL_TABLES)
-        {
-            cache.insert(&tables, buffer.clone());
-        }
+        cache.insert(&tables, buffer.clone());
         self.buffers.insert(tables, buffer.clone());
         self.has_new_tables = true;
         Ok(Some(buffer))

@@ -42,17 +42,16 @@ fn spare_cores_compile_for_a_batch_along_with_a_single_transform() {
 }
 
 #[test]
-fn a_long_chirp_outlives_its_plan_until_others_push_it_out() {
+fn a_long_primes_tables_outlive_their_plan() {
     let gpu = context();
-    let chirp = |length, batch| {
-        let plan = gpu.plan(&Transform::c2c(&[length]).batch(batch)).unwrap();
-        resources(&plan).iter().filter_map(|it| it.factors.clone()).max_by_key(wgpu::Buffer::size)
-    };
-    let first = chirp(100_003, 2);
-    assert!(first.as_ref().is_some_and(|table| table.size() > 1 << 20));
-    assert_eq!(chirp(100_003, 3), first);
-    drop([100_019, 100_043].map(|length| chirp(length, 2)));
-    assert_ne!(chirp(100_003, 2), first);
+    for kind in [Transform::c2c, Transform::r2c, Transform::c2r] {
+        let [first, second] = [2, 3].map(|batch| {
+            let plan = gpu.plan(&kind(&[200_003]).batch(batch)).unwrap();
+            Vec::from_iter(resources(&plan).iter().filter_map(|it| it.factors.clone()))
+        });
+        assert!(first.len() == 3 && first.iter().all(|table| table.size() > 1 << 20));
+        assert_eq!(first, second);
+    }
 }
 
 #[test]

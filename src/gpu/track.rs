@@ -34,6 +34,8 @@ pub struct Track {
     /// The last race's first recipe, whose tables may be too large for a cache.
     leader: Option<Compiled>,
     repeats: u32,
+    /// How long each race may spend on waking the card.
+    warm_up: Duration,
     /// The last race's best time.
     record: Duration,
     /// What a lap has taken, and the longest that it took to get a race ready.
@@ -43,7 +45,7 @@ pub struct Track {
 
 impl Track {
     /// It paces its laps by the `first` recipe.
-    pub async fn new(context: &Context, first: &Recipe) -> Result<Self> {
+    pub async fn new(context: &Context, first: &Recipe, budget: Duration) -> Result<Self> {
         let context = Context::from_device(context.device().clone(), context.queue().clone())?;
         let mut track = Self {
             berth: Berth::new(&context, &first.problem)?,
@@ -56,6 +58,7 @@ impl Track {
             context,
             leader: None,
             repeats: 1,
+            warm_up: WARM_UP.min(budget / 4),
             record: Duration::ZERO,
             lap: Duration::ZERO,
             preparing: Duration::ZERO,
@@ -72,7 +75,7 @@ impl Track {
 
     /// How many could race against a leader in this time.
     pub fn rivals_within(&self, time: Duration) -> usize {
-        let racing = time.saturating_sub(self.preparing + WARM_UP);
+        let racing = time.saturating_sub(self.preparing + self.warm_up);
         (racing.div_duration_f64(self.lap * HEATS) as usize).saturating_sub(1)
     }
 
@@ -92,7 +95,7 @@ impl Track {
 
     async fn wake(&self, leader: &[BoundDispatch]) -> Result<()> {
         let (start, repeats) = (Instant::now(), self.repeats * HEATS);
-        while start.elapsed() + self.lap * HEATS < WARM_UP {
+        while start.elapsed() + self.lap * HEATS < self.warm_up {
             let time = self.context.time(&[Lap { dispatches: leader, repeats }]).await?[0];
             if time / repeats <= self.record.mul_f64(AWAKE) {
                 break;

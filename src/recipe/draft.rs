@@ -46,6 +46,7 @@ impl<'a> Draft<'a> {
         problem: &'a Problem,
         planner: &'a Planner,
         overruling: &'a [Choice],
+        pace: Pace,
         room: u64,
     ) -> Self {
         let shrinking = problem.elastic.clone();
@@ -61,7 +62,7 @@ impl<'a> Draft<'a> {
             room,
             shrinking,
             areas_in_use: 0,
-            pace: Pace::of(problem),
+            pace,
         }
     }
 

@@ -82,13 +82,15 @@ impl Draft<'_> {
         if problem.sides_meet() || problem.window(axis).is_some() {
             return Vec::new();
         }
-        let reals = if matches!(problem.kind, Kind::C2c { .. }) { 2 } else { 1 };
-        let taken = reals * inner.iter().map(|&axis| shape[axis]).product::<usize>();
-        let room = 2 * self.planner.limits.longest_line(problem.precision) / taken;
+        let reals_per_point = if matches!(problem.kind, Kind::C2c { .. }) { 2 } else { 1 };
+        let reals = reals_per_point * inner.iter().map(|&axis| shape[axis]).product::<usize>();
+        let room = 2 * self.planner.limits.longest_line(problem.precision) / reals;
         let fits = |digit: &usize| (2..shape[axis]).contains(digit) && *digit <= room;
         let both_ways = |digit: usize| {
-            let blocks =
-                [&[[inner, &[shape.len()][..]].concat(), vec![shape.len() + 1]], outer].concat();
+            let (first_digit, second_digit) = (shape.len(), shape.len() + 1);
+            let mut blocks = vec![inner.clone(), vec![second_digit]];
+            blocks[0].push(first_digit);
+            blocks.extend_from_slice(outer);
             let split = Some(Split { axis, digits: [digit, shape[axis] / digit] });
             let apart = Grouping { blocks, split };
             (!outer.is_empty()).then(|| apart.joined(1)).into_iter().chain([apart])

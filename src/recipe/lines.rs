@@ -199,6 +199,7 @@ impl Lines {
         (along, arrange(self.batch_axes().map(counted).collect(), along))
     }
 
+    /// At the pace of a batch. To choose its kernel, take `Draft::line`.
     pub fn line(&self) -> Line {
         let (along, batch) = self.axes(&[]);
         let orders = [0, 1].map(|side| batch[0].order(along, side));

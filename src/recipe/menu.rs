@@ -1,6 +1,7 @@
 //! All the recipes of one plan.
 
 use super::draft::{Draft, packed_bytes};
+use super::pace::Pace;
 use super::schedule::largest_piece;
 use super::scheme::Scheme;
 use super::{Choice, Limits, MAX_DISPATCHES, Planner, Recipe};
@@ -34,8 +35,10 @@ impl Menu {
         let filter = problem.convolution.as_ref().filter(|_| !problem.is_empty());
         let scheme = filter.map(|filter| Scheme::choose(problem, filter, planner)).transpose()?;
         let filter = filter.zip(scheme.as_ref());
+        // A piece keeps the pace of its whole, and so its kernels.
+        let pace = Pace::of(problem);
         let recipe = |problem: &Problem| {
-            Recipe::new(problem, planner, overruling, |draft| match filter {
+            Recipe::new(problem, planner, overruling, pace, |draft| match filter {
                 Some((filter, scheme)) => draft.convolve(filter, scheme),
                 None => draft.all_axes(),
             })
@@ -88,18 +91,18 @@ fn filter_steps(
     let spectrum_bytes = packed_bytes(&scheme.spectrum_shape(taps), precision.complex());
     planner.limits.admit_buffer("filter's spectrum", spectrum_bytes, problem)?;
 
-    let mut steps = Vec::new();
+    let (mut steps, pace) = (Vec::new(), Pace::of(problem));
     if let Some(inverse) = &filter.from_spectrum {
-        steps
-            .push((Recipe::new(inverse, planner, &[], Draft::all_axes)?, filter.taps.span_bytes()));
+        let recipe = Recipe::new(inverse, planner, &[], pace, Draft::all_axes)?;
+        steps.push((recipe, filter.taps.span_bytes()));
     }
     if repeated != taps {
         let copy = filter.between([taps, &repeated], precision)?;
-        let recipe = Recipe::new(&copy, planner, &[], |draft| draft.repeat_taps(scheme))?;
+        let recipe = Recipe::new(&copy, planner, &[], pace, |draft| draft.repeat_taps(scheme))?;
         steps.push((recipe, copy.output.span_bytes()));
     }
     let forward = filter.between([&repeated; 2], precision)?;
-    let recipe = Recipe::new(&forward, planner, &[], |draft| {
+    let recipe = Recipe::new(&forward, planner, &[], pace, |draft| {
         draft.filter_spectrum(scheme, filter.correlates)
     })?;
     steps.push((recipe, spectrum_bytes));

@@ -55,6 +55,7 @@ use crate::transform::Problem;
 use crate::{Error, Result};
 use draft::Draft;
 use grouping::Grouping;
+use pace::Pace;
 use schedule::{Piece, Schedule};
 
 /// Each dispatch takes a bind group, and many more would exhaust the host or the driver.
@@ -80,6 +81,7 @@ impl Recipe {
         problem: &'a Problem,
         planner: &'a Planner,
         overruling: &'a [Choice],
+        pace: Pace,
         plan: impl Fn(&mut Draft<'a>) -> Result<Schedule>,
     ) -> Result<Self> {
         let limits = planner.limits;
@@ -89,7 +91,7 @@ impl Recipe {
         // Several areas may be in use at once, so each gets less until they fit together.
         let mut room = cap;
         loop {
-            let mut draft = Draft::new(problem, planner, overruling, room);
+            let mut draft = Draft::new(problem, planner, overruling, pace, room);
             let schedule =
                 if problem.is_empty() { Schedule::Sequence(Vec::new()) } else { plan(&mut draft)? };
             let Draft { passes, choices, groupings, areas, .. } = draft;

@@ -1,12 +1,11 @@
 //! What a plan is made fast for.
 
-use std::ops::RangeInclusive;
-
 use super::planner::is_smooth;
 use crate::transform::{Kind, Problem};
 
-/// A shorter transform has little to share out, and a longer one fills a card by itself.
-const LONE_POINTS: RangeInclusive<usize> = 1 << 13..=1 << 21;
+/// A shorter transform has little to share out, and a larger one fills a card by itself.
+const LEAST_LONE_POINTS: usize = 1 << 13;
+const MOST_LONE_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pace {
@@ -25,7 +24,8 @@ impl Pace {
         let per_point = if matches!(problem.kind, Kind::C2c { .. }) { 1 } else { 2 };
         let points = shape.iter().fold(1, |points: usize, &length| points.saturating_mul(length))
             / per_point;
-        let is_lone = LONE_POINTS.contains(&points)
+        let most = MOST_LONE_BYTES / problem.precision.complex().bytes();
+        let is_lone = (LEAST_LONE_POINTS..=most).contains(&points)
             && problem.is_single()
             && problem.convolution.is_none()
             && shape.iter().all(|&length| is_smooth(length));

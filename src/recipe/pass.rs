@@ -1,10 +1,12 @@
 //! A kernel, and the job that it was made for.
 
 use super::array::{Array, Role};
+use super::draft::Draft;
 use super::lines::{Core, Lines};
 use super::windows::Meeting;
 use crate::Form;
 use crate::kernel::{Kernel, Part, Port, Sharing, Step, Tables, Tile, View, Word, Workspace};
+use crate::transform::Problem;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pass {
@@ -32,7 +34,7 @@ impl Pass {
         mut lines: Lines,
         design: Design,
         meeting: Meeting,
-        shrinking: &[usize],
+        Draft { problem, shrinking, .. }: &Draft<'_>,
     ) -> Self {
         let Design { tile, steps, views, extents, workspace, gain } = design;
         let extent = |side: usize| extents.map(|extents| extents[side]);
@@ -63,7 +65,7 @@ impl Pass {
             output,
             filter,
             sharing,
-            batch_axes: lines.axes(shrinking).1.len(),
+            batch_axes: batch_axes(&lines, problem, shrinking),
             workspace,
         };
         lines.scale /= gain;
@@ -85,6 +87,16 @@ impl Pass {
         let distant = || Kernel { sharing: Sharing::TwoBindings, ..self.kernel.clone() };
         (self.meeting == Meeting::Apart).then(distant)
     }
+}
+
+/// The problem's batch always has an axis to itself, even where it has one entry or carries on from
+/// a transform's own lines. Other counts and distances then take the same kernel.
+fn batch_axes(lines: &Lines, problem: &Problem, shrinking: &[usize]) -> usize {
+    let mut one = lines.shape.clone();
+    problem.batch_axes().for_each(|axis| one[axis] = 1);
+    let (_, within_one) = lines.with_shape(&one).axes(shrinking);
+    let own = within_one.iter().filter(|axis| axis.length > 1).count();
+    lines.axes(shrinking).1.len().max(own + 1)
 }
 
 /// `points` of the tile are in memory, if not all are.

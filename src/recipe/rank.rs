@@ -122,8 +122,10 @@ impl Draft<'_> {
 fn with_twiddle(mut block: Lines, Split { digits: [points, origins], .. }: Split) -> Lines {
     let line = block.line();
     let twiddle = Map::Twiddle { origins, points, stride: line.bins() * line.rows() / points };
-    let second_digit = (1..=block.shape.len()).map(|count| usize::from(count == block.shape.len()));
-    block.origin = Linear { offset: 0, strides: second_digit.collect() };
+    // The second digit is the last axis.
+    let mut strides = vec![0; block.shape.len() - 1];
+    strides.push(1);
+    block.origin = Linear { offset: 0, strides };
     match block.arrays[1].element.is_complex() {
         true => block.maps[1].insert(0, twiddle),
         false => block.maps[0].push(twiddle),

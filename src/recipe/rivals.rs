@@ -13,8 +13,8 @@ const RIVALS_PER_LANE: usize = 8;
 /// Rivals that differ from a choice in one respect, with their prices.
 type Lane = Vec<(f64, Choice)>;
 
-/// The respects in which shapes differ: the algorithm, the radices, the team, the lines and the
-/// exchange. Each is a number that tells its values apart.
+/// The respects in which shapes differ: the padded length, the radices, the team, the lines and
+/// the exchange. Each is a number that tells its values apart.
 const RESPECTS: [fn(&Shape) -> usize; 5] = [
     |shape| shape.tile.length,
     |shape| {

@@ -117,7 +117,7 @@ impl Draft<'_> {
         let piece = largest_piece(&job.shape, &job.axes_by_distance(), fits);
         self.in_pieces(&job.shape, &piece, |draft| {
             let meeting = draft.meeting(&job);
-            draft.passes.push(Pass::new(job.with_shape(&piece), design, meeting, &draft.shrinking));
+            draft.passes.push(Pass::new(job.with_shape(&piece), design, meeting, draft));
             Ok(Schedule::Pass(draft.passes.len() - 1))
         })
     }

@@ -116,3 +116,29 @@ fn a_lone_transform_spreads_over_more_cores_and_all_batches_share_their_kernels(
         assert_eq!(kernels(2), kernels(1000));
     }
 }
+
+#[test]
+fn a_batch_shares_its_kernels_with_its_pieces_and_with_one_that_has_gaps() {
+    for shape in [&[1 << 20][..], &[65537], &[1024, 1024], &[84, 1680], &[100, 200, 300]] {
+        let packed = Transform::c2c(shape).batch(3);
+        let problem = packed.check().unwrap();
+        let mut strides = problem.input.strides().to_vec();
+        strides[0] += 16;
+        let kernels = |recipe: &Recipe| Vec::from_iter(recipe.kernels());
+        let expected = kernels(&recipe(&packed, NVIDIA));
+        let gapped = packed.input_strides(&strides).output_strides(&strides);
+        assert_eq!(kernels(&recipe(&gapped, NVIDIA)), expected, "{shape:?}");
+
+        let menu = Menu::new(&problem, &Planner::new(NVIDIA), &[]).unwrap();
+        menu.recipes().into_iter().for_each(|it| assert_eq!(kernels(it), expected, "{shape:?}"));
+    }
+}
+
+#[test]
+fn a_transform_that_fills_the_card_alone_has_the_kernels_of_a_batch() {
+    for shape in [&[1 << 22][..], &[65537], &[256, 256, 256]] {
+        let one = Transform::c2c(shape);
+        let kernels = |transform| Vec::from_iter(recipe(&transform, NVIDIA).kernels());
+        assert_eq!(kernels(one.clone()), kernels(one.batch(2)), "{shape:?}");
+    }
+}
