@@ -1,5 +1,7 @@
 //! A recipe, and what its passes need on the device.
 
+use std::sync::Arc;
+
 use super::program::Program;
 use crate::recipe::Recipe;
 
@@ -13,7 +15,7 @@ pub struct Compiled {
 pub struct Resources {
     pub program: Program,
     pub for_distant_sides: Option<Program>,
-    pub tables: Option<wgpu::Buffer>,
+    pub tables: Option<Arc<wgpu::Buffer>>,
     /// The contents of the filter port, if they are known at planning.
-    pub factors: Option<wgpu::Buffer>,
+    pub factors: Option<Arc<wgpu::Buffer>>,
 }

@@ -7,15 +7,14 @@ use super::cache::Cache;
 use super::measure::{Learned, Subject};
 use super::pool::Pool;
 use super::program::Program;
+use super::shelf::Shelf;
 use crate::error::{ensure, error};
-use crate::kernel::{Kernel, Tables};
+use crate::kernel::Kernel;
 use crate::recipe::{Limits, Planner};
 use crate::{Plan, Result, Transform};
 
-/// So many kernels and sets of small tables outlive the plans that used them, and so many bytes of
-/// large tables.
+/// How many kernels, and how many sets of small tables, outlive the plans that used them.
 pub const CACHED_KERNELS: usize = 128;
-const CACHED_TABLE_BYTES: u64 = 64 << 20;
 
 /// A lesson takes some tens of kilobytes, and seconds to learn again.
 const CACHED_LESSONS: usize = 256;
@@ -36,8 +35,7 @@ pub(super) struct Shared {
     queue: wgpu::Queue,
     pub planner: Planner,
     pub programs: Cache<Kernel, Program>,
-    /// The small ones and the large ones.
-    pub tables: [Cache<Tables, wgpu::Buffer>; 2],
+    pub tables: Shelf,
     pub lessons: Cache<Subject, Learned>,
     pub pool: Pool,
 }
@@ -75,10 +73,7 @@ impl Context {
             queue,
             planner,
             programs: Cache::new(CACHED_KERNELS),
-            tables: [
-                Cache::new(CACHED_KERNELS),
-                Cache::weighing(CACHED_TABLE_BYTES, wgpu::Buffer::size),
-            ],
+            tables: Shelf::new(),
             lessons: Cache::new(CACHED_LESSONS),
             pool: Pool::default(),
         });

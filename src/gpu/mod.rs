@@ -25,6 +25,7 @@ mod program;
 mod range;
 mod scope;
 mod scratch;
+mod shelf;
 mod signal;
 mod stock;
 mod threads;

@@ -1,23 +1,22 @@
 //! Finds a plan's pipelines and tables: among those at hand, in the context's caches, or anew.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::compiled::{Compiled, Resources};
 use super::program::Program;
+use super::shelf::Shelf;
 use crate::kernel::{Kernel, Slot, Tables};
 use crate::recipe::Recipe;
 use crate::{Context, Result};
-
-/// Larger ones have a cache of their own, which counts their bytes.
-const SMALL_TABLES: u64 = 1 << 20;
 
 pub struct Stock<'a> {
     context: &'a Context,
     /// The buffers of the plan's callbacks.
     slots: &'a [Slot],
     programs: HashMap<Kernel, Program>,
-    buffers: HashMap<Tables, wgpu::Buffer>,
-    /// What had to be compiled, and whether any tables had to be made.
+    buffers: HashMap<Tables, Arc<wgpu::Buffer>>,
+    /// What had to be compiled, and whether any large tables had to be made.
     new_programs: Vec<(Kernel, Program)>,
     has_new_tables: bool,
 }
@@ -90,6 +89,7 @@ impl<'a> Stock<'a> {
         Ok(Compiled { recipe, resources })
     }
 
+    /// Small tables can wait for the first execution to carry them.
     pub fn has_anything_new(&self) -> bool {
         self.has_new_tables || !self.new_programs.is_empty()
     }
@@ -99,17 +99,17 @@ impl<'a> Stock<'a> {
         self.context.warm(&self.new_programs).await
     }
 
-    fn buffer(&mut self, tables: Tables) -> Result<Option<wgpu::Buffer>> {
-        let cache = &self.context.shared.tables[usize::from(tables.bytes() > SMALL_TABLES)];
-        let known = self.buffers.get(&tables).cloned().or_else(|| cache.get(&tables));
+    fn buffer(&mut self, tables: Tables) -> Result<Option<Arc<wgpu::Buffer>>> {
+        let shelf = &self.context.shared.tables;
+        let known = self.buffers.get(&tables).cloned().or_else(|| shelf.get(&tables));
         if known.is_some() || tables.is_empty() {
             return Ok(known);
         }
         let buffer =
             self.context.filled("wgfft tables", &tables.compute(), wgpu::BufferUsages::STORAGE)?;
-        cache.insert(&tables, buffer.clone());
+        let buffer = shelf.insert(&tables, buffer);
+        self.has_new_tables |= Shelf::is_large(&tables);
         self.buffers.insert(tables, buffer.clone());
-        self.has_new_tables = true;
         Ok(Some(buffer))
     }
 }

@@ -82,7 +82,7 @@ fn an_inverse_shares_with_its_plan_even_if_the_caches_have_forgotten() {
 fn many_lengths_leave_the_caches_bounded() {
     let gpu = context();
     (1..=CACHED_KERNELS + 50).for_each(|n| drop(gpu.plan(&Transform::r2c(&[2 * n])).unwrap()));
-    assert_eq!([gpu.shared.programs.len(), gpu.shared.tables[0].len()], [CACHED_KERNELS; 2]);
+    assert_eq!([gpu.shared.programs.len(), gpu.shared.tables.small.len()], [CACHED_KERNELS; 2]);
 }
 
 /// What a few rounds teach on a clock that is pure chance.

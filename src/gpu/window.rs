@@ -92,7 +92,7 @@ impl Buffers<'_> {
         let resource = |binding| match binding {
             Binding::Arguments => Some(arguments.as_entire_binding()),
             Binding::Numbering => numbering.as_ref().map(wgpu::Buffer::as_entire_binding),
-            Binding::Tables => resources.tables.as_ref().map(wgpu::Buffer::as_entire_binding),
+            Binding::Tables => resources.tables.as_deref().map(wgpu::Buffer::as_entire_binding),
             Binding::Input => port(0),
             Binding::Output => port(1),
             Binding::Filter => port(2),
@@ -125,7 +125,7 @@ impl Buffers<'_> {
         let (buffer, base) = match role {
             Role::Input => side(0)?,
             Role::Output => side(1)?,
-            Role::Table => (resources.factors.as_ref()?, 0),
+            Role::Table => (resources.factors.as_deref()?, 0),
             Role::Filter => (self.filter?, 0),
             Role::Scratch(area) => (self.scratch.as_ref()?, self.compiled.recipe.area_start(area)),
         };

@@ -132,7 +132,12 @@ impl Arrangement {
     }
 
     /// The extra turns that the accesses take, unless those reach `limit`.
-    fn conflicts_below(&self, limit: usize, accesses: &[Access], banks: usize) -> Option<usize> {
+    pub fn conflicts_below(
+        &self,
+        limit: usize,
+        accesses: &[Access],
+        banks: usize,
+    ) -> Option<usize> {
         accesses.iter().try_fold(0, |conflicts, access| {
             let mut queues = [0; BANKS];
             for &(line, position) in access {
@@ -146,30 +151,7 @@ impl Arrangement {
 
 impl Workspace {
     /// A wider word takes several banks, and the hardware serves that many fewer threads at once.
-    fn banks(self, precision: Precision) -> usize {
+    pub(super) fn banks(self, precision: Precision) -> usize {
         BANKS * BANK_BYTES / self.word.bytes(precision)
-    }
-}
-
-#[cfg(test)]
-impl super::Kernel {
-    /// The turns that an access takes on average, over every access of every exchange.
-    pub fn turns_per_access(&self) -> f64 {
-        let (mut body, banks) =
-            (super::body::Body::new(self), self.workspace.banks(self.precision));
-        let (mut accesses, mut conflicts) = (0, 0);
-        for &step in &self.steps {
-            if let super::Step::Exchange(deal) = step {
-                let traffic = body.traffic_to(deal);
-                let (all, chosen) = (
-                    traffic.sample(banks, usize::MAX),
-                    Arrangement::choose(&traffic, self.workspace, self.precision),
-                );
-                accesses += all.len();
-                conflicts += chosen.conflicts_below(usize::MAX, &all, banks).unwrap();
-            }
-            body.write(step);
-        }
-        1.0 + conflicts as f64 / accesses.max(1) as f64
     }
 }

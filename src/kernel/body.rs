@@ -69,6 +69,7 @@ impl<'a> Body<'a> {
                 held.append(aside);
                 renumbering.apply(tables, held.iter_mut().map(|hand| &mut hand.place));
                 self.is_scattered = renumbering.scatters();
+                self.deal.points += renumbering.points_aside();
             }
             Step::Turn(rader) => rader.turn(code, tables, held, aside),
             Step::Store => output.store(code, held),
@@ -89,7 +90,7 @@ impl<'a> Body<'a> {
             from: self.held.iter().map(|hand| hand.place.clone()).collect(),
             to: deal.sources(tile, &self.tables),
             slices,
-            points: self.deal.points.max(deal.points) / slices,
+            points: self.deal.points.max(deal.all_points()) / slices,
             block: self.block,
             is_scattered: self.is_scattered || deal.source.is_some_and(Renumbering::scatters),
         }

@@ -80,6 +80,11 @@ impl Deal {
         }
     }
 
+    /// Its points, and any that will wait aside.
+    pub(super) fn all_points(self) -> usize {
+        self.points + self.source.map_or(0, Renumbering::points_aside)
+    }
+
     /// Its places, followed by those of any points that will wait aside.
     pub(super) fn all_places(self, tile: Tile) -> [Vec<Place>; 2] {
         let aside = match self.source {

@@ -5,6 +5,8 @@
 //! already holds.
 
 mod arguments;
+#[cfg(test)]
+mod audit;
 mod banks;
 mod body;
 mod butterfly;

@@ -32,6 +32,11 @@ impl Renumbering {
         }
     }
 
+    /// How many of a line's points are in no deal while it is counted in this way.
+    pub(super) fn points_aside(self) -> usize {
+        if let Self::Powers { rader, .. } = self { rader.columns } else { 0 }
+    }
+
     /// Whether it takes neighbours far apart, in no pattern that a padding could follow.
     pub(super) fn scatters(self) -> bool {
         matches!(self, Self::Powers { .. })

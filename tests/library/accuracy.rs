@@ -90,6 +90,15 @@ fn a_large_prime_factor_takes_raders_algorithm_if_its_predecessor_is_smooth() {
     }
 }
 
+/// Only half of the bins go on to the store, but all of them cross the last exchange.
+#[test]
+fn a_prime_r2c_that_stores_in_one_run() {
+    let case = Case::rows(Kind::R2c, 271);
+    let plan = case.plan(gpu()).to_string();
+    assert!(plan.contains("Rader") && plan.contains("in one run, store"), "{plan}");
+    case.assert_right(gpu());
+}
+
 #[test]
 fn an_odd_real_line_is_padded_only_for_the_bins_that_it_has() {
     for case in [Kind::R2c, Kind::C2r].map(|kind| Case::rows(kind, 167)) {

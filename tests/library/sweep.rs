@@ -50,8 +50,20 @@ fn assert_all_right(cases: impl IntoIterator<Item = Case>) {
 
 #[test]
 #[ignore = "needs a real GPU"]
-fn every_length_to_2048() {
-    assert_all_right((1..=2048).flat_map(|n| KINDS.map(|kind| Case::rows(kind, n))));
+fn every_c2c_to_2048() {
+    assert_all_right((1..=2048).map(|n| Case::rows(Kind::C2c, n)));
+}
+
+#[test]
+#[ignore = "needs a real GPU"]
+fn every_r2c_to_2048() {
+    assert_all_right((1..=2048).map(|n| Case::rows(Kind::R2c, n)));
+}
+
+#[test]
+#[ignore = "needs a real GPU"]
+fn every_c2r_to_2048() {
+    assert_all_right((1..=2048).map(|n| Case::rows(Kind::C2r, n)));
 }
 
 #[test]

@@ -50,6 +50,7 @@ fn assert_valid(kernel: &Kernel, limits: Limits) {
     use naga::valid::{Capabilities, ValidationFlags, Validator};
     let wgsl = kernel.wgsl();
     assert!(!wgsl.contains("sin(") && !wgsl.contains("cos("), "{wgsl}");
+    assert!(!kernel.has_a_race(), "{wgsl}");
 
     let module =
         naga::front::wgsl::parse_str(&wgsl).unwrap_or_else(|error| panic!("{error}\n{wgsl}"));

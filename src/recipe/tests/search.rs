@@ -75,3 +75,24 @@ fn no_rival_breaks_a_cap_on_scratch() {
     };
     assert!(search(&capped, Lesson::default(), cost).2 > 0);
 }
+
+#[test]
+fn no_kernel_of_the_model_or_of_a_rival_has_a_race() {
+    let mut random = fastrand::Rng::with_seed(20);
+    let planners = CARDS.map(Planner::new);
+    let primes = [37, 271, 307].map(|prime| vec![prime]);
+    let shapes = (0..30).map(|i| {
+        let octaves = [11.0, 7.0, 4.5][i % 3];
+        Vec::from_iter((0..=i % 3).map(|_| (1.0 + octaves * random.f64()).exp2() as usize))
+    });
+    for (shape, planner) in primes.into_iter().chain(shapes).zip(planners.iter().cycle()) {
+        for kind in KINDS {
+            let problem = kind(&shape).batch(50).check().unwrap();
+            let mut search = Search::new(&problem, planner, Lesson::default()).unwrap();
+            let rivals = search.next_round(6).into_iter().map(|rival| rival.recipe);
+            for recipe in rivals.chain([search.leader]) {
+                assert!(!recipe.kernels().any(|kernel| kernel.has_a_race()), "{recipe}");
+            }
+        }
+    }
+}
