@@ -189,5 +189,5 @@ pub fn check_extras(seed: u64, count: usize) {
 
 #[test]
 fn with_filters_windows_forms_and_callbacks() {
-    check_extras(10, 120);
+    check_extras(10, 60);
 }

@@ -24,14 +24,16 @@ fn assert_within(recipe: &Recipe, limits: Limits) {
 #[test]
 fn every_length_to_100000_plans_on_every_card() {
     let cards = [WEBGPU, DOWNLEVEL, LAVAPIPE, NVIDIA, METAL];
-    cards.into_par_iter().enumerate().for_each(|(card, limits)| {
-        let planner = Planner::new(limits);
-        for n in 1..=100_000 {
+    // In halves, so that two cores share five cards evenly.
+    let halves = (0..cards.len()).flat_map(|card| [(card, 1..=50_000), (card, 50_001..=100_000)]);
+    halves.par_bridge().for_each(|(card, lengths)| {
+        let planner = Planner::new(cards[card]);
+        for n in lengths {
             // Each card meets every length as a C2C. They take turns at the real kinds.
             let real = (n / 4 % cards.len() == card).then(|| KINDS[1 + n / 2 % 2](&[n]));
             for transform in [Transform::c2c(&[n])].into_iter().chain(real) {
                 let recipe = planned(&transform, &planner);
-                assert_within(&recipe.unwrap_or_else(|error| panic!("{error}")), limits);
+                assert_within(&recipe.unwrap_or_else(|error| panic!("{error}")), cards[card]);
             }
         }
     });
