@@ -158,11 +158,13 @@ def compare(row: dict[str, str], peers: list[str], totals: dict[str, list[float]
         return
     for peer, time in times.items():
         row[f"over_{peer}"] = f"{float(row['wgfft_us']) / time:.2f}"
-    if len(peers) > 1 and times:
-        times["the faster"] = min(times.values())
     for planner in ("wgfft", "measured"):
-        for peer, time in times.items() if row[f"{planner}_us"] else ():
-            totals[f"{planner} over {peer}"].append(float(row[f"{planner}_us"]) / time)
+        ours = row[f"{planner}_us"]
+        ratios = {peer: float(ours) / time for peer, time in times.items() if ours}
+        for peer, ratio in ratios.items():
+            totals[f"{planner} over {peer}"].append(ratio)
+        if len(peers) > 1 and ratios:
+            totals[f"{planner} over the faster"].append(max(ratios.values()))
     for column in ("plan_ms", "replan_us"):
         totals[column].append(float(row[column]))
     if error := cufft_error(case):

@@ -43,9 +43,11 @@ impl<K: Clone + PartialEq, V: Clone> Cache<K, V> {
         if (self.weigh)(&value) <= self.capacity {
             entries.push_front((key.clone(), value.clone()));
         }
-        while entries.iter().map(|(_, value)| (self.weigh)(value)).sum::<u64>() > self.capacity {
-            entries.pop_back();
-        }
+        let mut weight = 0;
+        entries.retain(|(_, value)| {
+            weight += (self.weigh)(value);
+            weight <= self.capacity
+        });
         value
     }
 }

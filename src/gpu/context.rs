@@ -73,7 +73,7 @@ impl Context {
             queue,
             planner,
             programs: Cache::new(CACHED_KERNELS),
-            tables: Shelf::new(),
+            tables: Shelf::new(CACHED_KERNELS),
             lessons: Cache::new(CACHED_LESSONS),
             pool: Pool::default(),
         });

@@ -5,7 +5,6 @@ use std::sync::{Arc, Weak};
 use wgpu::Buffer;
 
 use super::cache::Cache;
-use super::context::CACHED_KERNELS;
 use crate::kernel::Tables;
 
 const SMALL_BYTES: u64 = 1 << 20;
@@ -21,11 +20,12 @@ pub struct Shelf {
 }
 
 impl Shelf {
-    pub fn new() -> Self {
+    /// It remembers so many `sets` of small tables, and of large ones in use.
+    pub fn new(sets: usize) -> Self {
         Self {
-            small: Cache::new(CACHED_KERNELS),
+            small: Cache::new(sets),
             large: Cache::weighing(KEPT_BYTES, |buffer| buffer.size()),
-            in_use: Cache::new(CACHED_KERNELS),
+            in_use: Cache::new(sets),
         }
     }
 
@@ -59,7 +59,7 @@ mod tests {
     #[test]
     fn tables_too_large_to_keep_are_found_while_a_plan_holds_them() {
         let (device, queue) = wgpu::Device::noop(&Default::default());
-        let (gpu, shelf) = (Context::from_device(device, queue).unwrap(), Shelf::new());
+        let (gpu, shelf) = (Context::from_device(device, queue).unwrap(), Shelf::new(1));
         let tables = Tables::new(Precision::Single, vec![Table::Mirror { length: 1 << 25 }]);
         let held = shelf.insert(&tables, gpu.buffer::<u8>(tables.bytes() as usize).unwrap());
         assert_eq!(shelf.get(&tables), Some(held));

@@ -46,14 +46,16 @@ impl<'a> Stock<'a> {
         likely: impl FnOnce() -> Vec<Kernel>,
     ) -> Result<()> {
         let mut new = self.missing(recipes.iter().flat_map(|recipe| recipe.kernels()));
-        if !new.is_empty() && Program::at_once(self.context.device(), new.len() + 1) > new.len() {
+        let device = self.context.device();
+        let has_cores_for = |count| Program::at_once(device, count) == count;
+        if !new.is_empty() && has_cores_for(new.len() + 1) {
             let all = self.missing(new.iter().cloned().chain(likely()));
-            if Program::at_once(self.context.device(), all.len()) == all.len() {
+            if has_cores_for(all.len()) {
                 new = all;
             }
         }
         let cache = &self.context.shared.programs;
-        let programs = Program::of_each(self.context.device(), &new, self.slots).await?;
+        let programs = Program::of_each(device, &new, self.slots).await?;
         for (kernel, program) in new.into_iter().zip(programs) {
             self.programs.insert(kernel.clone(), cache.insert(&kernel, program.clone()));
             self.new_programs.push((kernel, program));

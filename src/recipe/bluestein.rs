@@ -9,6 +9,7 @@ use super::array::{Array, Role, Whole};
 use super::digits::falling;
 use super::lines::{Core, Lines};
 use super::method::long_chirp;
+use super::pace::Pace;
 use crate::kernel::{Map, Table, View};
 
 pub fn jobs(sweep: &Lines, digits: &[usize], work: &Array) -> Vec<Lines> {
@@ -27,8 +28,10 @@ pub fn jobs(sweep: &Lines, digits: &[usize], work: &Array) -> Vec<Lines> {
         job
     };
     let innermost = digits.len() - 1;
-    let spectrum =
-        Table::ChirpSpectrum { chirp: long_chirp(sweep.line()), digits: digits.to_vec() };
+    let spectrum = Table::ChirpSpectrum {
+        chirp: long_chirp(sweep.line(Pace::Throughput)),
+        digits: digits.to_vec(),
+    };
     let middle = Lines {
         core: Core::Convolution,
         along: Some(first + innermost),
@@ -48,8 +51,9 @@ pub fn jobs(sweep: &Lines, digits: &[usize], work: &Array) -> Vec<Lines> {
 /// Makes a job read the sweep's input, or write its output.
 fn add_chirp(job: &mut Lines, sweep: &Lines, digits: &[usize], side: usize) {
     let (length, weights, outside) = (sweep.length(), falling(digits), &sweep.arrays[side]);
-    let is_one_sided = side == 0 && long_chirp(sweep.line()).is_one_sided();
-    let extent = 0..if is_one_sided { sweep.line().bins() } else { length };
+    let line = sweep.line(Pace::Throughput);
+    let is_one_sided = side == 0 && long_chirp(line).is_one_sided();
+    let extent = 0..if is_one_sided { line.bins() } else { length };
     let whole =
         |view| Some(Whole::new(view, sweep.axis(), extent.clone(), digits.iter().product()));
     let view = match sweep.core {

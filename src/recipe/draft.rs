@@ -68,7 +68,7 @@ impl<'a> Draft<'a> {
 
     /// A job's line, at this problem's pace.
     pub fn line(&self, job: &Lines) -> Line {
-        Line { pace: self.pace, ..job.line() }
+        job.line(self.pace)
     }
 
     /// Repeats what `plan` makes of one piece and an area of scratch for it.

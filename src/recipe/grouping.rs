@@ -82,8 +82,8 @@ impl Draft<'_> {
         if problem.sides_meet() || problem.window(axis).is_some() {
             return Vec::new();
         }
-        let reals_per_point = if matches!(problem.kind, Kind::C2c { .. }) { 2 } else { 1 };
-        let reals = reals_per_point * inner.iter().map(|&axis| shape[axis]).product::<usize>();
+        let points: usize = inner.iter().map(|&axis| shape[axis]).product();
+        let reals = points * problem.kind.reals_per_point();
         let room = 2 * self.planner.limits.longest_line(problem.precision) / reals;
         let fits = |digit: &usize| (2..shape[axis]).contains(digit) && *digit <= room;
         let both_ways = |digit: usize| {

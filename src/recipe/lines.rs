@@ -199,13 +199,12 @@ impl Lines {
         (along, arrange(self.batch_axes().map(counted).collect(), along))
     }
 
-    /// At the pace of a batch. To choose its kernel, take `Draft::line`.
-    pub fn line(&self) -> Line {
+    pub fn line(&self, pace: Pace) -> Line {
         let (along, batch) = self.axes(&[]);
         let orders = [0, 1].map(|side| batch[0].order(along, side));
         let outer = [0, 1].map(|i| self.outer.get(i).map_or(1, |&axis| self.shape[axis]));
         let (core, precision) = (self.core, self.precision);
-        Line { core, precision, length: along.length, outer, orders, pace: Pace::Throughput }
+        Line { core, precision, length: along.length, outer, orders, pace }
     }
 
     /// Whether a block lies in a port's array as one line would, with no gap between its rows.

@@ -91,7 +91,7 @@ fn filter_steps(
     let spectrum_bytes = packed_bytes(&scheme.spectrum_shape(taps), precision.complex());
     planner.limits.admit_buffer("filter's spectrum", spectrum_bytes, problem)?;
 
-    let (mut steps, pace) = (Vec::new(), Pace::of(problem));
+    let (mut steps, pace) = (Vec::new(), Pace::Throughput);
     if let Some(inverse) = &filter.from_spectrum {
         let recipe = Recipe::new(inverse, planner, &[], pace, Draft::all_axes)?;
         steps.push((recipe, filter.taps.span_bytes()));

@@ -1,7 +1,7 @@
 //! What a plan is made fast for.
 
 use super::planner::is_smooth;
-use crate::transform::{Kind, Problem};
+use crate::transform::Problem;
 
 /// A shorter transform has little to share out, and a larger one fills a card by itself.
 const LEAST_LONE_POINTS: usize = 1 << 13;
@@ -21,9 +21,9 @@ impl Pace {
     /// chirp or a filter, since other digits would take other tables, which are slow to make.
     pub fn of(problem: &Problem) -> Self {
         let shape = problem.shape();
-        let per_point = if matches!(problem.kind, Kind::C2c { .. }) { 1 } else { 2 };
-        let points = shape.iter().fold(1, |points: usize, &length| points.saturating_mul(length))
-            / per_point;
+        let per_point = problem.kind.reals_per_point();
+        let reals = shape.iter().fold(per_point, |reals, &length| reals.saturating_mul(length));
+        let points = reals / 2;
         let most = MOST_LONE_BYTES / problem.precision.complex().bytes();
         let is_lone = (LEAST_LONE_POINTS..=most).contains(&points)
             && problem.is_single()

@@ -11,6 +11,7 @@ use super::digits::{falling, rising};
 use super::draft::{Claim, Draft, packed_bytes};
 use super::grouping::{Grouping, Split};
 use super::lines::Lines;
+use super::pace::Pace;
 use super::schedule::Schedule;
 use crate::kernel::Map;
 use crate::transform::{Kind, Problem, are_distinct};
@@ -120,7 +121,7 @@ impl Draft<'_> {
 
 /// Joins the two digits' passes, on the spectrum's side of the block that has the first.
 fn with_twiddle(mut block: Lines, Split { digits: [points, origins], .. }: Split) -> Lines {
-    let line = block.line();
+    let line = block.line(Pace::Throughput);
     let twiddle = Map::Twiddle { origins, points, stride: line.bins() * line.rows() / points };
     // The second digit is the last axis.
     let mut strides = vec![0; block.shape.len() - 1];

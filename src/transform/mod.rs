@@ -260,6 +260,11 @@ impl Transform {
 }
 
 impl Kind {
+    /// The reals in a point of the shape, which for an R2C or a C2R is the real side's.
+    pub(crate) fn reals_per_point(self) -> usize {
+        if matches!(self, Self::C2c { .. } | Self::Convolution { real: false, .. }) { 2 } else { 1 }
+    }
+
     pub(crate) fn is_inverse(self) -> bool {
         matches!(self, Self::C2c { inverse: true } | Self::C2r)
     }
