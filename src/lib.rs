@@ -34,6 +34,7 @@ mod error;
 mod gpu;
 mod integers;
 mod kernel;
+mod raster;
 mod recipe;
 mod transform;
 mod window;

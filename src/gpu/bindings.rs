@@ -20,10 +20,10 @@ impl Plan {
     /// Each needs one before the plan runs. A buffer that either the callbacks or the plan writes
     /// can be bound only once.
     pub fn with_binding<'a>(&self, name: &str, buffer: impl Into<BufferRange<'a>>) -> Result<Plan> {
-        let mut plan = self.clone();
-        let Some((slot, given)) = plan.bindings.0.iter_mut().find(|(slot, _)| slot.name == name)
+        let mut compute = self.compute()?.clone();
+        let names = Vec::from_iter(compute.bindings.0.iter().map(|(slot, _)| slot.name.clone()));
+        let Some((slot, given)) = compute.bindings.0.iter_mut().find(|(slot, _)| slot.name == name)
         else {
-            let names: Vec<_> = self.bindings.0.iter().map(|(slot, _)| &slot.name).collect();
             return Err(error!(
                 InvalidArgument,
                 "this plan's callbacks declare no buffer `{name}`: they have {names:?}"
@@ -32,7 +32,7 @@ impl Plan {
         let stretch = buffer.into().required("binding")?;
         check_suits(slot, &stretch, &self.context.device().limits())?;
         *given = Some((stretch.buffer.clone(), stretch.bytes));
-        Ok(plan)
+        Ok(self.with_compute(compute))
     }
 }
 

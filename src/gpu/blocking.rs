@@ -6,8 +6,9 @@ use pollster::block_on;
 use crate::{BoundPlan, BufferRange, Context, Element, Feed, Plan, Profile, Result, Transform};
 
 impl Context {
-    /// Opens the best adapter with its full limits. It honours wgpu's environment variables, such
-    /// as `WGPU_BACKEND` and `WGPU_ADAPTER_NAME`.
+    /// Opens the first of the [`adapters`](Self::adapters) that [can compute](Self::can_compute), or
+    /// else the first that opens at all, with its full limits. It honours wgpu's environment
+    /// variables, such as `WGPU_BACKEND` and `WGPU_ADAPTER_NAME`.
     pub fn new() -> Result<Self> {
         block_on(Self::new_async())
     }
@@ -16,6 +17,26 @@ impl Context {
     /// [mappable buffers](Self::mappable_buffer), ask for `MAPPABLE_PRIMARY_BUFFERS`.
     pub fn with_features(features: wgpu::Features) -> Result<Self> {
         block_on(Self::with_features_async(features))
+    }
+
+    /// The adapters of the back ends that `WGPU_BACKEND` allows. Discrete GPUs come first, and
+    /// software drivers last. A card is listed once for each back end that drives it.
+    ///
+    /// ```
+    /// use wgfft::{Context, wgpu};
+    ///
+    /// let adapters = Context::adapters();
+    /// adapters.iter().for_each(|adapter| println!("{:?}", adapter.get_info()));
+    /// let gpu = Context::from_adapter(&adapters[0], wgpu::Features::empty())?;
+    /// # Ok::<(), wgfft::Error>(())
+    /// ```
+    pub fn adapters() -> Vec<wgpu::Adapter> {
+        block_on(Self::adapters_async())
+    }
+
+    /// Opens this adapter, as [`with_features`](Self::with_features) does the best one.
+    pub fn from_adapter(adapter: &wgpu::Adapter, features: wgpu::Features) -> Result<Self> {
+        block_on(Self::from_adapter_async(adapter, features))
     }
 
     /// Checks a transform and compiles its kernels. It submits each new one once on no data, and

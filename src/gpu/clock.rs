@@ -4,30 +4,11 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::window::BoundDispatch;
+use super::commands::Lap;
 use crate::{Context, Result};
 
 /// Two queries for each, which is as many as a set may have.
-const LAPS_PER_SUBMIT: usize = wgpu::QUERY_SET_MAX_QUERIES as usize / 2;
-
-/// What is timed as one.
-#[derive(Clone, Copy)]
-pub struct Lap<'a> {
-    pub dispatches: &'a [BoundDispatch],
-    pub repeats: u32,
-}
-
-impl Lap<'_> {
-    fn record(
-        self,
-        encoder: &mut wgpu::CommandEncoder,
-        timestamp_writes: Option<wgpu::ComputePassTimestampWrites<'_>>,
-    ) {
-        let descriptor = wgpu::ComputePassDescriptor { label: Some("wgfft"), timestamp_writes };
-        let mut pass = encoder.begin_compute_pass(&descriptor);
-        (0..self.repeats).flat_map(|_| self.dispatches).for_each(|it| it.record(&mut pass));
-    }
-}
+const LAPS_PER_SET: usize = wgpu::QUERY_SET_MAX_QUERIES as usize / 2;
 
 impl Context {
     pub(super) fn has_timestamps(&self) -> bool {
@@ -35,9 +16,9 @@ impl Context {
     }
 
     /// Runs the laps in order, and gives the time of each.
-    pub(super) async fn time(&self, laps: &[Lap<'_>]) -> Result<Vec<Duration>> {
+    pub(super) async fn time(&self, laps: &[impl Lap]) -> Result<Vec<Duration>> {
         let mut times = Vec::new();
-        for laps in laps.chunks(LAPS_PER_SUBMIT) {
+        for laps in laps.chunks(LAPS_PER_SET) {
             times.extend(match self.has_timestamps() {
                 true => self.by_timestamps(laps).await?,
                 false => self.by_the_host(laps).await?,
@@ -46,7 +27,7 @@ impl Context {
         Ok(times)
     }
 
-    async fn by_timestamps(&self, laps: &[Lap<'_>]) -> Result<Vec<Duration>> {
+    async fn by_timestamps(&self, laps: &[impl Lap]) -> Result<Vec<Duration>> {
         let count = 2 * laps.len() as u32;
         let descriptor = wgpu::QuerySetDescriptor {
             label: Some("wgfft"),
@@ -58,17 +39,12 @@ impl Context {
         let resolved =
             self.allocate("wgfft timestamps", (count * wgpu::QUERY_SIZE).into(), usage)?;
 
-        let mut encoder = self.encoder();
+        let mut commands = self.commands();
         for (first, lap) in (0..).step_by(2).zip(laps) {
-            let writes = wgpu::ComputePassTimestampWrites {
-                query_set,
-                beginning_of_pass_write_index: Some(first),
-                end_of_pass_write_index: Some(first + 1),
-            };
-            lap.record(&mut encoder, Some(writes));
+            commands.add(lap, Some((query_set, [Some(first), Some(first + 1)])));
         }
-        encoder.resolve_query_set(query_set, 0..count, &resolved, 0);
-        self.submit(encoder)?;
+        commands.encoder().resolve_query_set(query_set, 0..count, &resolved, 0);
+        commands.submit()?;
 
         let nanoseconds = f64::from(self.queue().get_timestamp_period());
         let time = |[start, end]: [u64; 2]| (end.saturating_sub(start) as f64 * nanoseconds) as u64;
@@ -76,14 +52,14 @@ impl Context {
         Ok(ticks.into_iter().map(time).map(Duration::from_nanos).collect())
     }
 
-    async fn by_the_host(&self, laps: &[Lap<'_>]) -> Result<Vec<Duration>> {
+    async fn by_the_host(&self, laps: &[impl Lap]) -> Result<Vec<Duration>> {
         let mut times = Vec::new();
         self.wait_async().await?;
         for lap in laps {
-            let mut encoder = self.encoder();
-            lap.record(&mut encoder, None);
+            let mut commands = self.commands();
+            commands.add(lap, None);
             let start = Instant::now();
-            self.submit(encoder)?;
+            commands.submit()?;
             self.wait_async().await?;
             times.push(start.elapsed());
         }

@@ -1,15 +1,15 @@
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::adapter::best_adapter;
+use super::ability::lack;
 use super::cache::Cache;
 use super::measure::{Learned, Subject};
 use super::pool::Pool;
 use super::program::Program;
 use super::shelf::Shelf;
-use crate::error::{ensure, error};
 use crate::kernel::Kernel;
+use crate::raster::Pipeline;
 use crate::recipe::{Limits, Planner};
 use crate::{Plan, Result, Transform};
 
@@ -33,46 +33,34 @@ pub struct Context {
 pub(super) struct Shared {
     device: wgpu::Device,
     queue: wgpu::Queue,
+    /// Held while commands are submitted.
+    pub turn: Mutex<()>,
+    /// Why the device cannot run compute kernels, if it cannot.
+    pub lack: Option<String>,
     pub planner: Planner,
     pub programs: Cache<Kernel, Program>,
+    /// The raster engine's, by their shader and by whether they draw complex numbers.
+    pub pipelines: Cache<(String, bool), Pipeline>,
     pub tables: Shelf,
     pub lessons: Cache<Subject, Learned>,
     pub pool: Pool,
 }
 
 impl Context {
-    /// The async form of [`new`](Self::new).
-    pub async fn new_async() -> Result<Self> {
-        Self::with_features_async(wgpu::Features::empty()).await
-    }
-
-    /// The async form of [`with_features`](Self::with_features).
-    pub async fn with_features_async(features: wgpu::Features) -> Result<Self> {
-        let adapter = best_adapter().await?;
-        let descriptor = wgpu::DeviceDescriptor {
-            label: Some("wgfft"),
-            required_features: adapter.features() & (Self::optional_features() | features),
-            required_limits: adapter.limits(),
-            ..Default::default()
-        };
-        let (device, queue) = adapter.request_device(&descriptor).await.map_err(|cause| {
-            error!(Device, "{} could not be opened: {cause}", adapter.get_info().name)
-        })?;
-        Self::from_device(device, queue)
-    }
-
     /// Works on a device that you already have, so that transforms can share its buffers.
     ///
     /// Plans keep within the limits that the device was requested with. Ask for `adapter.limits()`
     /// to get the fewest passes and the largest arrays.
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
-        check_can_compute(&device.limits())?;
-        let planner = Planner::new(planning_limits(&device));
+        let (lack, planner) = (lack(&device), Planner::new(planning_limits(&device)));
         let shared = Arc::new(Shared {
             device,
             queue,
+            turn: Mutex::default(),
+            lack,
             planner,
             programs: Cache::new(CACHED_KERNELS),
+            pipelines: Cache::new(CACHED_KERNELS),
             tables: Shelf::new(CACHED_KERNELS),
             lessons: Cache::new(CACHED_LESSONS),
             pool: Pool::default(),
@@ -85,6 +73,14 @@ impl Context {
     /// For a device of your own, request `adapter.features() & Context::optional_features()`.
     pub fn optional_features() -> wgpu::Features {
         wgpu::Features::SHADER_F64 | wgpu::Features::TIMESTAMP_QUERY
+    }
+
+    /// Whether the device has compute shaders.
+    ///
+    /// Without them, plans run as render passes. Those take slices in `f32`, and refuse buffers and
+    /// callbacks.
+    pub fn can_compute(&self) -> bool {
+        self.shared.lack.is_none()
     }
 
     /// The device that plans run on.
@@ -107,17 +103,18 @@ impl Context {
     }
 }
 
-/// Names the adapter and its back end, and says so if it is a software one.
+/// Names the adapter and its back end, and says so if it is a software one or cannot compute.
 impl fmt::Display for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let info = self.device().adapter_info();
         let software = info.device_type == wgpu::DeviceType::Cpu;
         write!(
             f,
-            "{} on {:?}{}",
+            "{} on {:?}{}{}",
             info.name,
             info.backend,
-            if software { ", a software driver" } else { "" }
+            if software { ", a software driver" } else { "" },
+            if self.can_compute() { "" } else { ", without compute shaders" }
         )
     }
 }
@@ -144,26 +141,4 @@ fn planning_limits(device: &wgpu::Device) -> Limits {
         buffer_bytes: limits.max_buffer_size,
         has_f64: device.features().contains(wgpu::Features::SHADER_F64),
     }
-}
-
-fn check_can_compute(limits: &wgpu::Limits) -> Result<()> {
-    let binding = limits.max_storage_buffer_binding_size.min(u32::MAX.into()) as u32;
-    for (name, limit, needed) in [
-        ("max_compute_invocations_per_workgroup", limits.max_compute_invocations_per_workgroup, 1),
-        ("max_compute_workgroup_size_x", limits.max_compute_workgroup_size_x, 1),
-        ("max_compute_workgroups_per_dimension", limits.max_compute_workgroups_per_dimension, 1),
-        ("max_storage_buffers_per_shader_stage", limits.max_storage_buffers_per_shader_stage, 4),
-        (
-            "max_storage_buffer_binding_size",
-            binding,
-            limits.min_storage_buffer_offset_alignment.saturating_mul(8),
-        ),
-    ] {
-        ensure!(
-            limit >= needed,
-            Unsupported,
-            "the device's {name} is {limit}, but compute kernels need {needed}: request the device with `adapter.limits()`, from an adapter that has compute shaders"
-        );
-    }
-    Ok(())
 }

@@ -4,10 +4,11 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::commands::Commands;
 use super::leg::{Cargo, Leg, Underway};
 use super::range::Stretch;
 use crate::transform::Runs;
-use crate::{BoundPlan, Context, Result};
+use crate::{Context, Result};
 
 /// One to fill, one on the device and one to empty.
 pub const LEGS_UNDERWAY: usize = 3;
@@ -64,8 +65,9 @@ impl<'a> Convoy<'a> {
         Ok(())
     }
 
-    pub fn run(&mut self, bound: &BoundPlan) {
-        bound.encode(&mut self.loading.get_or_insert_with(|| Leg::new(self.context)).encoder);
+    /// For what comes between an upload and a download.
+    pub fn commands(&mut self) -> &mut Commands {
+        &mut self.loading.get_or_insert_with(|| Leg::new(self.context)).commands
     }
 
     pub async fn download(
@@ -103,7 +105,7 @@ impl<'a> Convoy<'a> {
 
     async fn send(&mut self, share: f64) -> Result<()> {
         if let Some(leg) = self.loading.take() {
-            self.underway.push_back((leg.send(self.context)?, share));
+            self.underway.push_back((leg.send()?, share));
         }
         self.unload_all_but(LEGS_UNDERWAY - 1).await
     }

@@ -1,21 +1,25 @@
 //! Runs a plan on buffers. Each call is a [`BoundPlan`](crate::BoundPlan) that is used once.
 
+use super::scratch::Submitter;
 use crate::{BufferRange, Plan, Result};
 
 impl Plan {
     /// Submits the transform and returns at once, as `cufftExec` does. Later submits and
     /// downloads see its result. The buffers are as for [`bind`](Self::bind).
+    ///
+    /// One that moves gigabytes goes in several submits, so that a slow card can draw its display
+    /// between them.
     pub fn submit<'a>(
         &self,
         input: impl Into<BufferRange<'a>>,
         output: impl Into<BufferRange<'a>>,
     ) -> Result<()> {
-        self.bind(input, output)?.submit()
+        self.bind_apart([input.into().0, output.into().0], Submitter::Library)?.submit()
     }
 
     /// [`submit`](Self::submit) for a plan of [`Transform::in_place`](crate::Transform::in_place).
     pub fn submit_in_place<'a>(&self, data: impl Into<BufferRange<'a>>) -> Result<()> {
-        self.bind_in_place(data)?.submit()
+        self.bind_together(data.into().0, Submitter::Library)?.submit()
     }
 
     /// Records the transform into your encoder, for you to submit. After an error the encoder is

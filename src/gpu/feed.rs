@@ -8,7 +8,7 @@ use super::host::{Berth, check_length};
 use super::leg::{Cargo, Leg, Underway};
 use super::transfer::zeros;
 use crate::error::ensure;
-use crate::transform::Runs;
+use crate::transform::{Portion, Problem, Runs};
 use crate::{Element, Layout, Plan, Result};
 
 /// Transforms blocks as they come, and never makes their source wait. See [`Plan::feed`].
@@ -33,6 +33,8 @@ use crate::{Element, Layout, Plan, Result};
 /// ```
 pub struct Feed<I, O> {
     plan: Plan,
+    /// A block of all the rows, as it lies on the device.
+    largest: Problem,
     berth: Berth,
     depth: usize,
     /// Each with the length of its result, oldest first.
@@ -49,9 +51,9 @@ impl Plan {
             InvalidArgument,
             "a feed's `depth` is 0: allow at least one block in flight"
         );
-        self.for_buffers()?;
-        let (plan, berth) = (self.clone(), Berth::new(&self.context, &self.problem)?);
-        Ok(Feed { plan, berth, depth, blocks: VecDeque::new(), elements: PhantomData })
+        let largest = self.engine.on_device(Portion::Whole)?.0.holding(&self.problem);
+        let (plan, berth) = (self.clone(), Berth::new(&self.context, &largest)?);
+        Ok(Feed { plan, largest, berth, depth, blocks: VecDeque::new(), elements: PhantomData })
     }
 }
 
@@ -71,23 +73,21 @@ impl<I: Element, O: Element> Feed<I, O> {
         let block =
             if rows == all.outer_count() { all.clone() } else { all.with_outer_count(rows)? };
         check_length(&block, "input", &block.input, input)?;
-        let [source, sink] = self.berth.sides();
-        let bound =
-            plan.bind_to(plan.for_buffers()?, &block, [Some(source.clone()), Some(sink.clone())])?;
-
-        let cargo = |side: &Layout, largest: &Layout, runs: fn(&Layout, &Layout) -> Runs| {
-            let (bytes, capacity) = (side.byte_range(), largest.span_bytes());
-            (!bytes.is_empty()).then(|| Cargo { bytes, runs: runs(side, side), capacity })
+        let ([source, sink], part) = (self.berth.sides(), self.largest.holding(&block));
+        let cargo = |[host, device, largest]: [&Layout; 3], runs: fn(&Layout, &Layout) -> Runs| {
+            let (bytes, capacity) = (device.byte_range(), largest.span_bytes());
+            (!bytes.is_empty()).then(|| Cargo { bytes, runs: runs(host, device), capacity })
         };
-        let mut leg = Leg::new(context);
-        if let Some(cargo) = cargo(&block.input, &all.input, Runs::covering) {
+
+        let (mut leg, problems) = (Leg::new(context), [&block, &part, &self.largest]);
+        if let Some(cargo) = cargo(problems.map(|it| &it.input), Runs::covering) {
             leg.upload(context, cast_slice(input), cargo, &source)?;
         }
-        bound.encode(&mut leg.encoder);
-        if let Some(cargo) = cargo(&block.output, &all.output, Runs::of_elements) {
+        plan.record(self.berth.job(Portion::Whole, &part), &mut leg.commands)?;
+        if let Some(cargo) = cargo(problems.map(|it| &it.output), Runs::of_elements) {
             leg.read_back(context, &sink, cargo)?;
         }
-        self.blocks.push_back((leg.send(context)?, block.output.span()));
+        self.blocks.push_back((leg.send()?, block.output.span()));
         Ok(())
     }
 

@@ -2,13 +2,15 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::commands::Lap;
 use super::compiled::Compiled;
 use super::host::check_length;
 use super::range::Stretch;
 use super::scratch::Scratch;
+use super::stint::Stint;
 use super::window::Buffers;
 use crate::error::{ensure, error};
-use crate::{BoundPlan, BufferRange, Element, Layout, Plan, Result};
+use crate::{BufferRange, Element, Layout, Plan, Result};
 
 #[derive(Default)]
 pub struct Filter {
@@ -21,13 +23,18 @@ pub struct Filter {
 impl Filter {
     /// `None` for a plan that convolves nothing.
     pub fn spectrum(&self) -> Result<Option<&wgpu::Buffer>> {
-        ensure!(
-            self.steps.is_empty() || self.is_set.load(Ordering::Acquire),
-            InvalidArgument,
-            "this convolution has no filter yet: call `set_filter` or `encode_filter` first"
-        );
+        check_is_set(self.steps.is_empty() || self.is_set.load(Ordering::Acquire))?;
         Ok(self.steps.last().map(|(_, buffer)| buffer))
     }
+}
+
+pub fn check_is_set(is_set: bool) -> Result<()> {
+    ensure!(
+        is_set,
+        InvalidArgument,
+        "this convolution has no filter yet: call `set_filter` or `encode_filter` first"
+    );
+    Ok(())
 }
 
 impl Plan {
@@ -56,9 +63,9 @@ impl Plan {
             filter.len(),
             layout.shape()
         );
-        let mut encoder = self.context.encoder();
-        self.encode_filter(&mut encoder, &self.context.upload(filter)?)?;
-        self.context.submit(encoder).map(drop)
+        let mut commands = self.context.commands();
+        self.record_filter(&self.context.upload(filter)?, &mut commands)?;
+        commands.submit().map(drop)
     }
 
     /// The same from a buffer, recorded into your encoder. It takes effect in order with the
@@ -68,7 +75,7 @@ impl Plan {
         encoder: &mut wgpu::CommandEncoder,
         filter: impl Into<BufferRange<'a>>,
     ) -> Result<()> {
-        let Filter { steps, scratch, is_set } = &*self.filter;
+        let Filter { steps, scratch, is_set } = &*self.compute()?.filter;
         let mut source = filter.into().required("filter")?;
         source.holding(self.filter_layout()?, "filter", &self.problem)?;
         let mut dispatches = Vec::new();
@@ -84,7 +91,7 @@ impl Plan {
             dispatches.extend(buffers.bind_all(&compiled.recipe.problem)?);
             source = Stretch::all(sink);
         }
-        BoundPlan { context: self.context.clone(), dispatches }.encode(encoder);
+        Stint::once(&dispatches).record(encoder, None);
         is_set.store(true, Ordering::Release);
         Ok(())
     }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::buffer::STORAGE;
-use super::compiled::Compiled;
 use super::convoy::{Convoy, Host, LEGS_UNDERWAY};
+use super::engine::Job;
 use super::range::Stretch;
 use super::transfer::zeros;
 use crate::error::ensure;
-use crate::transform::{Placement, Problem, Runs};
+use crate::transform::{Placement, Portion, Problem, Runs};
 use crate::{Context, Element, Layout, Plan, Result};
 
 impl Plan {
@@ -23,13 +23,11 @@ impl Plan {
     /// The most device memory that a host run takes, with its staging and its scratch. It stops
     /// growing with the batch at about 64 MiB and the scratch, unless one transform needs more.
     pub fn host_run_bytes(&self) -> u64 {
-        let Some(Compiled { recipe, .. }) = self.compiled().last() else { return 0 };
+        let Ok((piece, scratch)) = self.engine.on_device(Portion::Piece) else { return 0 };
         let staging = LEGS_UNDERWAY as u64 * self.context.limits().leg_bytes();
-        let is_one_piece = self.problem.blocks(&recipe.problem).len() <= 1;
+        let is_one_piece = self.problem.blocks(piece).len() <= 1;
         let side = |bytes: u64| bytes + if is_one_piece { bytes.min(staging) } else { staging };
-        side(recipe.problem.input.span_bytes())
-            + side(recipe.problem.output.span_bytes())
-            + recipe.scratch_bytes()
+        side(piece.input.span_bytes()) + side(piece.output.span_bytes()) + scratch
     }
 
     /// The async form of [`run`](Self::run). On native targets it occupies its thread while the
@@ -72,18 +70,14 @@ impl Plan {
         check_length(problem, "input", input, data)?;
         check_length(problem, "output", output, data)?;
         let data: &mut [u8] = cast_slice_mut(data);
-        if self.piece.is_none() || !problem.transforms_collide() {
+        let (piece, _) = self.engine.on_device(Portion::Piece)?;
+        if problem.blocks(piece).len() <= 1 || !problem.transforms_collide() {
             return self.stream(Host::InPlace(data)).await;
         }
         // An early piece's output could fall on a later one's input.
         let mut copy = zeros(input.span_bytes() as usize)?;
         copy.copy_from_slice(&data[..input.span_bytes() as usize]);
         self.stream(Host::Apart(&copy, data)).await
-    }
-
-    /// What host data goes through.
-    pub(super) fn for_host(&self) -> Result<&Compiled> {
-        self.piece.as_deref().map_or_else(|| self.for_buffers(), Ok)
     }
 
     pub(super) fn check_types<I: Element, O: Element>(&self) -> Result<()> {
@@ -100,8 +94,7 @@ impl Plan {
     }
 
     async fn stream(&self, host: Host<'_>) -> Result<()> {
-        let compiled = self.for_host()?;
-        let piece = &compiled.recipe.problem;
+        let (piece, _) = self.engine.on_device(Portion::Piece)?;
         let berth = Berth::new(&self.context, piece)?;
         let [input, output] = berth.sides();
         let mut convoy = Convoy::new(&self.context, host, self.progress.as_deref());
@@ -109,13 +102,11 @@ impl Plan {
         let count = blocks.len() as f64;
         for (i, block) in blocks.enumerate() {
             let part = piece.holding(&block);
-            let bound =
-                self.bind_to(compiled, &part, [Some(input.clone()), Some(output.clone())])?;
             convoy.begin(i as f64 / count..(i + 1) as f64 / count).await?;
             convoy
                 .upload(&input, part.input.byte_range(), &Runs::covering(&block.input, &part.input))
                 .await?;
-            convoy.run(&bound);
+            self.record(berth.job(Portion::Piece, &part), convoy.commands())?;
             convoy
                 .download(
                     &output,
@@ -160,6 +151,10 @@ impl Berth {
             Stretch::all(&self.buffers[0]),
             Stretch { buffer: last, bytes: self.output_at..last.size() },
         ]
+    }
+
+    pub fn job<'a>(&'a self, portion: Portion, part: &'a Problem) -> Job<'a> {
+        Job { portion, part, sides: self.sides() }
     }
 
     pub fn release(self, context: &Context) {

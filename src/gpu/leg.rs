@@ -1,4 +1,4 @@
-//! One submit, with at most one upload before its commands and one read-back after them.
+//! Some commands, with at most one upload before them and one read-back after them.
 //!
 //! Both go through staging buffers from the pool: filling or reading one that has been used before
 //! is several times faster than a new one.
@@ -9,16 +9,16 @@ use std::ops::Range;
 use wgpu::{BufferAsyncError, MapMode};
 
 use super::buffer::{READ_BACK, UPLOAD};
+use super::commands::{Commands, Submission};
 use super::memcpy;
 use super::range::Stretch;
 use super::signal::Signal;
-use super::wait::Submission;
 use crate::error::error;
 use crate::transform::Runs;
 use crate::{Context, Error, Result};
 
 pub struct Leg {
-    pub encoder: wgpu::CommandEncoder,
+    pub commands: Commands,
     upload: Option<wgpu::Buffer>,
     read_back: Option<(wgpu::Buffer, Cargo)>,
 }
@@ -40,7 +40,7 @@ pub struct Cargo {
 
 impl Leg {
     pub fn new(context: &Context) -> Self {
-        Self { encoder: context.encoder(), upload: None, read_back: None }
+        Self { commands: context.commands(), upload: None, read_back: None }
     }
 
     pub fn has_upload(&self) -> bool {
@@ -60,7 +60,7 @@ impl Leg {
         memcpy::to_mapped(host, &cargo.runs, cargo.bytes, view.slice(..));
         drop(view);
         staging.unmap();
-        self.encoder.copy_buffer_to_buffer(
+        self.commands.encoder().copy_buffer_to_buffer(
             &staging,
             0,
             target.buffer,
@@ -79,7 +79,7 @@ impl Leg {
     ) -> Result<()> {
         let (staging, source) =
             (context.borrow(cargo.capacity, READ_BACK)?, device.part(&cargo.bytes));
-        self.encoder.copy_buffer_to_buffer(
+        self.commands.encoder().copy_buffer_to_buffer(
             source.buffer,
             source.bytes.start,
             &staging,
@@ -90,8 +90,8 @@ impl Leg {
         Ok(())
     }
 
-    pub fn send(self, context: &Context) -> Result<Underway> {
-        let submission = context.submit(self.encoder)?;
+    pub fn send(self) -> Result<Underway> {
+        let submission = self.commands.submit()?;
         let map = |staging: wgpu::Buffer, mode| {
             let all = 0..staging.size();
             Mapping::start(staging, mode, all)

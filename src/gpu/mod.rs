@@ -1,5 +1,6 @@
 //! Runs recipes on a wgpu device. Knows nothing of FFT mathematics.
 
+mod ability;
 mod adapter;
 mod bind;
 mod bindings;
@@ -8,9 +9,12 @@ mod blocking;
 mod buffer;
 mod cache;
 mod clock;
+mod commands;
 mod compiled;
+mod compute;
 mod context;
 mod convoy;
+mod engine;
 mod execute;
 mod feed;
 mod filter;
@@ -23,10 +27,12 @@ mod pool;
 mod profile;
 mod program;
 mod range;
+mod raster;
 mod scope;
 mod scratch;
 mod shelf;
 mod signal;
+mod stint;
 mod stock;
 mod threads;
 mod track;

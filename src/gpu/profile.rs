@@ -3,10 +3,11 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::clock::Lap;
+use super::commands::Lap;
 use super::host::Berth;
-use super::window::BoundDispatch;
-use crate::{BoundPlan, Plan, Result};
+use super::stint::Stint;
+use crate::transform::Portion;
+use crate::{BoundPlan, Context, Plan, Result};
 
 /// Where the time of one execution went. It prints as a table.
 #[derive(Clone, Debug)]
@@ -68,14 +69,14 @@ impl fmt::Display for Profile {
 impl Plan {
     /// The async form of [`profile`](Self::profile).
     pub async fn profile_async(&self) -> Result<Profile> {
-        let (compiled, problem) = match self.for_buffers() {
-            Ok(whole) => (whole, &self.problem),
-            Err(_) => self.for_host().map(|piece| (piece, &piece.recipe.problem))?,
+        let (portion, part) = match self.engine.on_device(Portion::Whole) {
+            Ok((whole, _)) => (Portion::Whole, whole.holding(&self.problem)),
+            Err(_) => (Portion::Piece, self.engine.on_device(Portion::Piece)?.0.clone()),
         };
-        let berth = Berth::new(&self.context, problem)?;
-        let bound = self.bind_to(compiled, problem, berth.sides().map(Some))?;
-        bound.submit()?;
-        let profile = bound.profile_async().await;
+        let (berth, mut commands) = (Berth::new(&self.context, &part)?, self.context.commands());
+        self.record(berth.job(portion, &part), &mut commands)?;
+        commands.submit()?;
+        let profile = self.time(berth.job(portion, &part)).await;
         berth.release(&self.context);
         profile
     }
@@ -84,18 +85,17 @@ impl Plan {
 impl BoundPlan {
     /// The async form of [`profile`](Self::profile).
     pub async fn profile_async(&self) -> Result<Profile> {
-        let alone = |dispatches| Lap { dispatches, repeats: 1 };
-        let laps = Vec::from_iter(self.dispatches.chunks(1).map(alone));
-        let (times, has_timestamps) =
-            (self.context.time(&laps).await?, self.context.has_timestamps());
-        let line = |(dispatch, time): (&BoundDispatch, _)| DispatchTime {
-            pass: dispatch.pass + 1,
+        self.context.profile(&Vec::from_iter(self.dispatches.chunks(1).map(Stint::once))).await
+    }
+}
+
+impl Context {
+    pub(super) async fn profile(&self, laps: &[impl Lap]) -> Result<Profile> {
+        let lines = (laps.iter().zip(self.time(laps).await?)).map(|(lap, time)| DispatchTime {
+            pass: lap.pass() + 1,
             time,
-            bytes: dispatch.bytes,
-        };
-        Ok(Profile {
-            dispatches: self.dispatches.iter().zip(times).map(line).collect(),
-            has_timestamps,
-        })
+            bytes: lap.bytes(),
+        });
+        Ok(Profile { dispatches: lines.collect(), has_timestamps: self.has_timestamps() })
     }
 }

@@ -2,20 +2,36 @@
 
 use std::sync::{Arc, Mutex};
 
+use super::compute::Compute;
 use super::lock;
 use crate::error::ensure;
+use crate::transform::{Portion, Problem};
 use crate::{Context, Plan, Result};
 
 #[derive(Clone, Debug)]
 pub enum Scratch {
     /// Allocated at first use, and shared with the plan's clones and its inverse.
-    Own(Arc<Mutex<Option<wgpu::Buffer>>>),
+    Own {
+        common: Slot,
+        /// For executions of several submits. Those of the caller could come between them, so
+        /// nothing that the caller can record touches this one.
+        private: Slot,
+    },
     Lent(wgpu::Buffer),
+}
+
+type Slot = Arc<Mutex<Option<wgpu::Buffer>>>;
+
+/// Who may submit an execution.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Submitter {
+    Library,
+    Caller,
 }
 
 impl Default for Scratch {
     fn default() -> Self {
-        Self::Own(Arc::default())
+        Self::Own { common: Slot::default(), private: Slot::default() }
     }
 }
 
@@ -24,13 +40,30 @@ impl Scratch {
     pub fn buffer(&self, context: &Context, bytes: u64) -> Result<Option<wgpu::Buffer>> {
         let mut own = match self {
             _ if bytes == 0 => return Ok(None),
-            Self::Own(own) => lock(own),
+            Self::Own { common, .. } => lock(common),
             Self::Lent(buffer) => return Ok(Some(buffer.clone())),
         };
         if own.as_ref().is_none_or(|buffer| buffer.size() < bytes) {
             *own = Some(context.allocate("wgfft scratch", bytes, wgpu::BufferUsages::STORAGE)?);
         }
         Ok(own.clone())
+    }
+
+    /// What can keep results from one submit to the next, unless the scratch is lent.
+    pub fn private(&self) -> Option<Self> {
+        let Self::Own { private, .. } = self else { return None };
+        Some(Self::Own { common: private.clone(), private: private.clone() })
+    }
+
+    pub fn check_holds(&self, bytes: u64, problem: &Problem) -> Result<()> {
+        let Self::Lent(buffer) = self else { return Ok(()) };
+        ensure!(
+            buffer.size() >= bytes,
+            InvalidArgument,
+            "the scratch buffer holds {} bytes, but this {problem} needs {bytes}: lend a larger one, or plan with `Transform::max_scratch_bytes`",
+            buffer.size()
+        );
+        Ok(())
     }
 }
 
@@ -40,28 +73,24 @@ impl Plan {
     /// None is allocated until the plan first runs or is bound, and none at all after
     /// [`with_scratch`](Self::with_scratch).
     pub fn scratch_bytes(&self) -> u64 {
-        self.compiled().map(|compiled| compiled.recipe.scratch_bytes()).max().unwrap_or(0)
+        let portions = [Portion::Whole, Portion::Piece].into_iter();
+        portions.flat_map(|it| self.engine.on_device(it)).map(|(_, bytes)| bytes).max().unwrap_or(0)
     }
 
     /// This plan, with your buffer as its scratch. It needs `STORAGE` usage and
     /// [`scratch_bytes`](Self::scratch_bytes), and cannot be the plan's input or output.
     ///
     /// Scratch carries nothing from one execution to the next, so one buffer can serve many plans.
+    /// For that, each execution stays in one submit, however long it takes.
     pub fn with_scratch(&self, buffer: &wgpu::Buffer) -> Result<Plan> {
+        let compute = Compute { scratch: Scratch::Lent(buffer.clone()), ..self.compute()?.clone() };
         ensure!(
             buffer.usage().contains(wgpu::BufferUsages::STORAGE),
             InvalidArgument,
             "the scratch buffer has {:?}, but a kernel needs STORAGE: add it, or use `Context::buffer`",
             buffer.usage()
         );
-        ensure!(
-            buffer.size() >= self.scratch_bytes(),
-            InvalidArgument,
-            "the scratch buffer holds {} bytes, but this {} needs {}: lend a larger one, or plan with `Transform::max_scratch_bytes`",
-            buffer.size(),
-            self.problem,
-            self.scratch_bytes()
-        );
-        Ok(Self { scratch: Scratch::Lent(buffer.clone()), ..self.clone() })
+        compute.scratch.check_holds(self.scratch_bytes(), &self.problem)?;
+        Ok(self.with_compute(compute))
     }
 }

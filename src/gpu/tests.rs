@@ -4,9 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::compiled::Resources;
+use super::compute::Compute;
 use super::context::CACHED_KERNELS;
 use super::threads;
 use crate::recipe::{Lesson, Search};
+use crate::transform::Portion;
 use crate::{Context, Mode, Plan, Transform};
 
 /// The `noop` back end validates everything and runs nothing.
@@ -16,7 +18,7 @@ fn context() -> Context {
 }
 
 fn resources(plan: &Plan) -> &[Resources] {
-    &plan.for_buffers().unwrap().resources
+    &plan.compute().unwrap().compiled(Portion::Whole).unwrap().resources
 }
 
 #[test]
@@ -65,7 +67,7 @@ fn an_inverse_shares_with_its_plan_even_if_the_caches_have_forgotten() {
                 .unwrap();
         (plan.inverse().unwrap(), plan)
     };
-    let scratch = |plan: &Plan| plan.scratch.buffer(&plan.context, 8).unwrap();
+    let scratch = |plan: &Plan| plan.compute().unwrap().scratch.buffer(&plan.context, 8).unwrap();
     let (inverse, plan) = transposing(Transform::c2c);
     assert_eq!((&resources(&inverse), scratch(&inverse)), (&resources(&plan), scratch(&plan)));
 
@@ -114,7 +116,7 @@ fn rivals_give_the_cost_models_results() {
     for transform in transforms.iter().flat_map(|transform| [transform; 2]) {
         let models = gpu.plan(transform).unwrap();
         let lesson = Some(Arc::new(any_lesson(&models, &mut random)));
-        let taught = Plan { lesson, ..models.clone() };
+        let taught = models.with_compute(Compute { lesson, ..models.compute().unwrap().clone() });
         let rivals = pollster::block_on(Plan::new(&gpu, transform.clone(), Some(&taught))).unwrap();
         assert_ne!(resources(&models), resources(&rivals));
 

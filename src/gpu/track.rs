@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::clock::Lap;
 use super::compiled::Compiled;
 use super::host::Berth;
 use super::scratch::Scratch;
+use super::stint::Stint;
 use super::stock::Stock;
 use super::window::{BoundDispatch, Buffers};
 use crate::recipe::Recipe;
@@ -96,8 +96,7 @@ impl Track {
     async fn wake(&self, leader: &[BoundDispatch]) -> Result<()> {
         let (start, repeats) = (Instant::now(), self.repeats * HEATS);
         while start.elapsed() + self.lap * HEATS < self.warm_up {
-            let time = self.context.time(&[Lap { dispatches: leader, repeats }]).await?[0];
-            if time / repeats <= self.record.mul_f64(AWAKE) {
+            if self.time(leader, repeats).await? <= self.record.mul_f64(AWAKE) {
                 break;
             }
         }
@@ -131,7 +130,11 @@ impl Track {
 
     /// A lap, and the time of one execution in it.
     async fn run(&self, dispatches: &[BoundDispatch]) -> Result<Duration> {
-        let lap = Lap { dispatches, repeats: self.repeats };
-        Ok(self.context.time(&[lap]).await?[0] / self.repeats)
+        self.time(dispatches, self.repeats).await
+    }
+
+    async fn time(&self, dispatches: &[BoundDispatch], repeats: u32) -> Result<Duration> {
+        let stints = Stint { dispatches, repeats }.cut(self.context.limits().submit_bytes());
+        Ok(self.context.time(&stints).await?.into_iter().sum::<Duration>() / repeats)
     }
 }

@@ -84,7 +84,7 @@ impl Context {
         let skip = stretch.bytes.start % MAP_ALIGNMENT;
         let bytes = stretch.bytes.start - skip..stretch.bytes.end;
         // Writes through the queue wait for a submit.
-        let submission = self.submit(self.encoder())?;
+        let submission = self.commands().submit()?;
         let mapping = Mapping::start(stretch.buffer.clone(), mode, bytes.clone());
         self.drive(submission, || mapping.is_done())?;
         mapping.done().await;

@@ -1,11 +1,9 @@
-//! Submits work, and waits for it.
+//! Waits for work.
 
+use super::commands::Submission;
 use super::signal::Signal;
-use crate::error::{ensure, error};
+use crate::error::error;
 use crate::{Context, Result};
-
-/// A browser has no indices.
-pub type Submission = Option<wgpu::SubmissionIndex>;
 
 impl Context {
     /// This context, but it and its plans wait by spinning where they would sleep. That keeps a
@@ -21,23 +19,6 @@ impl Context {
         self.drive(None, || done.peek().is_some())?;
         done.value().await;
         Ok(())
-    }
-
-    pub(super) fn encoder(&self) -> wgpu::CommandEncoder {
-        self.device()
-            .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("wgfft") })
-    }
-
-    /// Fails if wgpu refused the commands, so that what a buffer held before is never taken for a
-    /// result.
-    pub(super) fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<Submission> {
-        let submission = self.queue().submit([encoder.finish()]);
-        ensure!(
-            submission.is_some() || cfg!(target_family = "wasm"),
-            Device,
-            "wgpu refused the commands: the device is lost, or a buffer is mapped, destroyed or another device's"
-        );
-        Ok(submission)
     }
 
     /// Lets wgpu run the callbacks of a submission, or of all so far, which make `is_done` true.

@@ -16,7 +16,7 @@ const SMALL_BYTES: u64 = 1 << 20;
 impl Context {
     /// Runs each program on no lines. The submit also carries new tables to the device.
     pub(super) async fn warm(&self, programs: &[(Kernel, Program)]) -> Result<()> {
-        let mut encoder = self.encoder();
+        let mut commands = self.commands();
         // The caller's functions run only on the caller's data.
         for (kernel, program) in programs.iter().filter(|(kernel, _)| kernel.callback().is_none()) {
             let idle = Arguments::idle(kernel.batch_axes).bytes(kernel.precision);
@@ -27,12 +27,12 @@ impl Context {
             let buffers =
                 kernel.bindings().into_iter().map(stand_in).collect::<Result<Vec<_>>>()?;
             let resources = buffers.iter().map(wgpu::Buffer::as_entire_binding).zip(0..);
-            let mut pass = encoder.begin_compute_pass(&Default::default());
+            let mut pass = commands.encoder().begin_compute_pass(&Default::default());
             pass.set_pipeline(&program.pipeline);
             pass.set_bind_group(0, &self.bind_group(&program.layout, resources), &[]);
             pass.dispatch_workgroups(1, 1, 1);
         }
-        self.submit(encoder)?;
+        commands.submit()?;
         self.wait_async().await
     }
 

@@ -3,7 +3,7 @@
 use super::index::Index;
 use super::value::{Real, Value};
 use super::writer::{Name, Writer};
-use super::{Port, View, Word};
+use super::{Port, View, Word, form};
 use crate::Form;
 
 /// A port, with the names that it goes by in the shader.
@@ -69,14 +69,8 @@ impl Elements<'_> {
     }
 
     fn formed(&self, code: &mut Writer, value: Value) -> Value {
-        let function = match self.memory.port.form {
-            Form::Value => return value,
-            Form::Magnitude => "magnitude",
-            Form::Power => "power",
-            Form::Decibels => "decibels",
-        };
         let value = if self.has_complex_points() { value } else { Value::real(value.re) };
-        Value::real(Real::scalar(code.define(format!("{function}({value})"))))
+        form::apply(code, self.memory.port.form, value)
     }
 
     fn has_complex_points(&self) -> bool {

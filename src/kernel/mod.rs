@@ -15,7 +15,8 @@ mod chirp;
 mod deal;
 mod element;
 mod exchange;
-mod hermitian;
+pub mod form;
+pub mod hermitian;
 mod index;
 mod interface;
 mod map;
@@ -35,6 +36,7 @@ mod writer;
 pub use arguments::{Arguments, BatchAxis};
 pub use chirp::Chirp;
 pub use deal::{Deal, Hand, Order};
+pub use index::Index;
 pub use interface::{Access, Slot, slots};
 pub use map::Map;
 pub use rader::Rader;
@@ -42,6 +44,8 @@ pub use renumbering::Renumbering;
 pub use shader::Binding;
 pub use stage::Stage;
 pub use tables::{Table, Tables};
+pub use value::{Real, Value};
+pub use writer::Writer;
 
 use std::ops::Range;
 

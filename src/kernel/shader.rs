@@ -2,7 +2,7 @@
 
 use super::body::Body;
 use super::element::Memory;
-use super::{Access, Kernel, Sharing};
+use super::{Access, Kernel, Sharing, form};
 use crate::{Form, Precision};
 
 /// A buffer that a kernel binds, in group 0.
@@ -50,7 +50,7 @@ impl Kernel {
             self.line_start("line_start", "arguments"),
         ];
         parts.extend(self.callback().map(|_| self.line_start("first_number", "numbering")));
-        parts.extend((self.output.form != Form::Value).then(|| self.forms()));
+        parts.extend((self.output.form != Form::Value).then(|| form::functions(self.precision)));
         parts.push(self.entry_point(&body.code.finish()));
         match self.callback() {
             Some(callback) => self.joined(&callback.source, &parts.join("\n")),
@@ -75,14 +75,6 @@ impl Kernel {
     fn preamble(&self) -> String {
         let enable = if self.precision == Precision::Double { "enable wgpu_f64;\n" } else { "" };
         format!("{enable}alias Real = {};\n", self.precision.real())
-    }
-
-    fn forms(&self) -> String {
-        let real = match self.precision {
-            Precision::Single => include_str!("../../shaders/real_f32.wgsl"),
-            Precision::Double => include_str!("../../shaders/real_f64.wgsl"),
-        };
-        [real, include_str!("../../shaders/forms.wgsl")].join("\n")
     }
 
     fn declarations(&self, workspace_words: usize) -> String {

@@ -44,17 +44,31 @@ impl Stage {
         let (segment, butterfly) = (first.clone() / self.segment(), first % self.segment());
         let (block, within) = (butterfly.clone() / step, butterfly % step);
 
-        if self.span > 1 {
-            let k = within.clone() / self.stride;
-            for (q, value) in held.values.iter_mut().enumerate().skip(1) {
-                let twiddle = self.twiddle(code, tables, q, &k);
-                *value = code.multiply(*value, twiddle);
-            }
-        }
-        held.values = dft(code, &held.values);
+        let inputs = std::mem::take(&mut held.values);
+        held.values = self.butterfly(code, tables, inputs, &(within.clone() / self.stride));
 
         let first = segment * self.segment() + block * self.block() + within;
         held.place.positions = (0..self.radix).map(|q| first.clone() + q * step).collect();
+    }
+
+    /// Joins bin `k` of each of the shorter transforms.
+    pub fn butterfly(
+        self,
+        code: &mut Writer,
+        tables: &Tables,
+        mut x: Vec<Value>,
+        k: &Index,
+    ) -> Vec<Value> {
+        for (q, value) in x.iter_mut().enumerate().skip(1).filter(|_| self.span > 1) {
+            let twiddle = self.twiddle(code, tables, q, k);
+            *value = code.multiply(*value, twiddle);
+        }
+        dft(code, &x)
+    }
+
+    /// A first stage has no twiddles.
+    pub fn table(self) -> Option<Table> {
+        (self.span > 1).then_some(Table::Twiddles(self))
     }
 
     /// The powers of a butterfly's twiddle that its table holds: for radix 16, 1 2 3 and 4 8 12.

@@ -59,7 +59,7 @@ pub enum Table {
 impl Kernel {
     pub fn tables(&self) -> Tables {
         let needed = self.steps.iter().flat_map(|step| match *step {
-            Step::Stage(stage) if stage.span > 1 => vec![Table::Twiddles(stage)],
+            Step::Stage(stage) => Vec::from_iter(stage.table()),
             Step::Mirror { length } => vec![Table::Mirror { length }],
             Step::Map(map) => Vec::from_iter(map.table(self)),
             Step::Turn(Rader { prime, .. }) => {
@@ -83,9 +83,12 @@ impl Tables {
         self.list.is_empty()
     }
 
+    pub fn entries(&self) -> usize {
+        self.list.iter().map(Table::len).fold(0, usize::saturating_add)
+    }
+
     pub fn bytes(&self) -> u64 {
-        let entries: u64 = self.list.iter().map(|table| table.len() as u64).sum();
-        entries * self.precision.complex().bytes() as u64
+        self.entries() as u64 * self.precision.complex().bytes() as u64
     }
 
     /// The contents of the buffer.
@@ -97,9 +100,9 @@ impl Tables {
         bytes
     }
 
-    pub(super) fn look_up(&self, code: &mut Writer, table: &Table, entry: Index) -> Value {
+    pub fn look_up(&self, code: &mut Writer, table: &Table, entry: Index) -> Value {
         let index = code.index(&(entry + self.start(table)));
-        Value::pair(code.define(format!("tables[{index}]")))
+        Value::pair(code.table_entry(&index))
     }
 
     pub(super) fn start(&self, table: &Table) -> usize {

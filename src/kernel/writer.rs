@@ -20,14 +20,29 @@ pub struct Statement {
 }
 
 /// Every `let` stands at the top level, so a name stays valid to the end of the body.
-#[derive(Default)]
 pub struct Writer {
     body: String,
     names: usize,
     defined: HashMap<String, Name>,
+    look_up: fn(&str) -> String,
+}
+
+impl Default for Writer {
+    fn default() -> Self {
+        Self::looking_up(|entry| format!("tables[{entry}]"))
+    }
 }
 
 impl Writer {
+    /// `look_up` writes the expression for an entry of the shader's tables.
+    pub fn looking_up(look_up: fn(&str) -> String) -> Self {
+        Self { body: String::new(), names: 0, defined: HashMap::new(), look_up }
+    }
+
+    pub fn table_entry(&mut self, index: &str) -> Name {
+        self.define((self.look_up)(index))
+    }
+
     /// Names an expression whose value never changes. Asking again gives the same name.
     pub fn define(&mut self, expression: String) -> Name {
         if let Some(&name) = self.defined.get(&expression) {

@@ -5,7 +5,6 @@ use std::fmt;
 
 use super::array::Array;
 use super::{Pass, Recipe, Role};
-use crate::Form;
 use crate::kernel::{Kernel, Port, Step, Tables, Tile, Word, Workspace};
 use crate::transform::{Placement, Problem};
 
@@ -89,8 +88,7 @@ impl Pass {
         let Kernel { steps, input, output, .. } = &self.kernel;
         let mut names: Vec<_> = steps.iter().map(Step::to_string).collect();
         let call = |port: &Port| port.callback.as_ref().map(|call| format!("`{}`", call.function));
-        let form =
-            (output.form != Form::Value).then(|| format!("{:?}", output.form).to_lowercase());
+        let form = output.form.function().map(String::from);
         let store = names.len() - 1;
         names.splice(store..store, form.into_iter().chain(call(output)));
         names.splice(1..1, call(input));

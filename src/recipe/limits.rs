@@ -1,5 +1,6 @@
 //! What planning needs to know of a device.
 
+use super::schedule::largest_piece;
 use crate::error::ensure;
 use crate::transform::Problem;
 use crate::{Precision, Result};
@@ -10,6 +11,10 @@ const MAX_LENGTH: usize = 1 << 30;
 /// Large enough to hide the cost of a submit, and small enough for the first and the last copy,
 /// which overlap with nothing.
 const LEG_BYTES: u64 = 8 << 20;
+
+/// A card with 25 GB/s moves this in a tenth of a second. One that also drives a display is reset
+/// after about two.
+const SUBMIT_BYTES: u64 = 2 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
@@ -29,6 +34,26 @@ impl Limits {
     /// How much host data travels at a time. It is whole elements of any type.
     pub fn leg_bytes(self) -> u64 {
         LEG_BYTES.min(self.buffer_bytes / 16).max(1).next_multiple_of(16)
+    }
+
+    /// How much device memory one submit of the library's own reads and writes, unless a single
+    /// dispatch does more.
+    pub fn submit_bytes(self) -> u64 {
+        SUBMIT_BYTES.min(self.buffer_bytes)
+    }
+
+    /// The most whole transforms that keep within a leg on each side and `suit`, or else one.
+    /// `None` if all of them do.
+    pub fn piece(self, problem: &Problem, suit: impl Fn(&Problem) -> bool) -> Option<Problem> {
+        let piece = |shape: &[usize]| problem.piece(shape, self.buffer_bytes);
+        let fits = |piece: &Problem| {
+            piece.input.span_bytes().max(piece.output.span_bytes()) <= self.leg_bytes()
+        };
+        let suits = |shape: &[usize]| Some(piece(shape)).is_some_and(|it| fits(&it) && suit(&it));
+        let mut batch: Vec<_> = problem.batch_axes().collect();
+        batch.sort_by_key(|&axis| (problem.input.strides()[axis], problem.output.strides()[axis]));
+        let is_whole = fits(problem) && suits(problem.shape());
+        (!is_whole).then(|| piece(&largest_piece(problem.shape(), &batch, suits)))
     }
 
     /// wgpu rounds the array's size up to 16 bytes before it compares.
@@ -53,7 +78,7 @@ impl Limits {
         (self.workspace_bytes() / precision.real().bytes()).min(self.longest_line(precision))
     }
 
-    pub(super) fn admit(self, problem: &Problem) -> Result<()> {
+    pub fn admit(self, problem: &Problem) -> Result<()> {
         ensure!(
             self.has_f64 || problem.precision == Precision::Single,
             Unsupported,

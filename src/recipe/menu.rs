@@ -2,9 +2,8 @@
 
 use super::draft::{Draft, packed_bytes};
 use super::pace::Pace;
-use super::schedule::largest_piece;
 use super::scheme::Scheme;
-use super::{Choice, Limits, MAX_DISPATCHES, Planner, Recipe};
+use super::{Choice, MAX_DISPATCHES, Planner, Recipe};
 use crate::transform::{Convolution, Problem};
 use crate::{ErrorKind, Result};
 
@@ -47,7 +46,9 @@ impl Menu {
         let filter = steps.transpose()?.unwrap_or_default();
 
         let whole = recipe(problem);
-        let piece = piece(problem, planner.limits)
+        let piece = planner
+            .limits
+            .piece(problem, |_| true)
             .filter(|piece| problem.blocks(piece).len() as u64 <= MAX_DISPATCHES)
             .and_then(|piece| recipe(&piece).ok());
         match whole {
@@ -65,18 +66,6 @@ impl Menu {
         let filter = self.filter.iter().map(|(recipe, _)| recipe);
         self.whole.iter().chain(&self.piece).chain(filter).collect()
     }
-}
-
-/// The most whole transforms that keep within a leg on each side, or else one.
-fn piece(problem: &Problem, limits: Limits) -> Option<Problem> {
-    let (bytes, piece) =
-        (limits.leg_bytes(), |shape: &[usize]| problem.piece(shape, limits.buffer_bytes));
-    let fits =
-        |problem: &Problem| problem.input.span_bytes().max(problem.output.span_bytes()) <= bytes;
-    let mut batch: Vec<_> = problem.batch_axes().collect();
-    batch.sort_by_key(|&axis| (problem.input.strides()[axis], problem.output.strides()[axis]));
-    let shape = || largest_piece(problem.shape(), &batch, |shape| fits(&piece(shape)));
-    (!fits(problem)).then(|| piece(&shape()))
 }
 
 fn filter_steps(

@@ -132,6 +132,12 @@ impl Recipe {
         count
     }
 
+    pub fn bytes_moved(&self, problem: &Problem) -> u64 {
+        let mut bytes = 0;
+        self.for_each_dispatch(problem, |dispatch| bytes += dispatch.bytes_moved());
+        bytes
+    }
+
     pub fn scratch_bytes(&self) -> u64 {
         self.area_start(self.areas.len())
     }

@@ -88,8 +88,13 @@ impl Layout {
         let count = self.shape.iter().copied().fold(1, usize::saturating_mul);
         let shifted = self.with_offset(0);
         let slack = if shifted.span_bytes() <= most_bytes { 2 } else { 1 };
-        if shifted.span / slack <= count {
-            return shifted;
+        if shifted.span / slack <= count { shifted } else { self.dense() }
+    }
+
+    /// The same elements from offset 0, with no gaps. The axes nest as before.
+    pub(crate) fn dense(&self) -> Self {
+        if self.span == 0 {
+            return self.with_offset(0);
         }
         let mut axes: Vec<_> = (0..self.shape.len()).collect();
         axes.sort_by_key(|&axis| self.strides[axis]);
@@ -98,7 +103,7 @@ impl Layout {
             strides[axis] = span;
             span *= self.shape[axis];
         }
-        Self { strides, span, ..shifted }
+        Self { strides, span, offset: 0, ..self.clone() }
     }
 
     /// From the first element's first byte to the last one's last.

@@ -15,6 +15,7 @@ use convolution::Filter;
 pub use convolution::Mode;
 pub use layout::Layout;
 pub(crate) use overlap::are_distinct;
+pub(crate) use piece::Portion;
 pub(crate) use problem::Problem;
 pub(crate) use runs::Runs;
 

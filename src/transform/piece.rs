@@ -1,6 +1,25 @@
 //! Cuts a problem along its batch axes, for host data to go through the device a piece at a time.
 
 use super::{Layout, Placement, Problem, are_distinct};
+use crate::Result;
+
+/// How much of a problem is on the device at a time.
+#[derive(Clone, Copy)]
+pub enum Portion {
+    Whole,
+    /// What a host run takes. That is all of it, if it is small.
+    Piece,
+}
+
+impl Portion {
+    /// What serves it, of what a plan has for its `whole` and for a `piece`.
+    pub fn of<'a, T>(self, whole: &'a Result<T>, piece: &'a Option<T>) -> Result<&'a T> {
+        match (self, piece) {
+            (Self::Piece, Some(piece)) => Ok(piece),
+            _ => whole.as_ref().map_err(Clone::clone),
+        }
+    }
+}
 
 impl Problem {
     /// A problem for blocks of this shape, each copied out of the host's slice into a buffer of its own.
@@ -36,6 +55,11 @@ impl Problem {
             let lengths = (0..shape.len()).map(|axis| step[axis].min(shape[axis] - corner[axis]));
             self.block(&corner, &lengths.collect::<Vec<_>>())
         })
+    }
+
+    /// The same blocks, as they lie in the piece.
+    pub fn parts(&self, piece: &Self) -> impl Iterator<Item = Self> {
+        self.blocks(piece).map(|block| piece.holding(&block))
     }
 
     /// This piece, cut to hold one of those blocks.

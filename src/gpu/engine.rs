@@ -1,0 +1,126 @@
+//! The two ways in which a plan can compute. This file alone tells them apart.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::commands::Commands;
+use super::compute::Compute;
+use super::range::Stretch;
+use super::raster::Raster;
+use super::scratch::Submitter;
+use crate::error::error;
+use crate::transform::{Portion, Problem};
+use crate::{Context, Error, Plan, Precision, Profile, Result, Transform};
+
+#[derive(Clone)]
+pub enum Engine {
+    Compute(Compute),
+    Raster(Arc<Raster>),
+}
+
+/// One execution on buffers of the library's own.
+pub struct Job<'a> {
+    pub portion: Portion,
+    /// That portion's problem, or the same with a smaller batch.
+    pub part: &'a Problem,
+    pub sides: [Stretch<'a>; 2],
+}
+
+impl Engine {
+    /// Shares what it can with a `relative`.
+    pub async fn new(
+        context: &Context,
+        transform: &Transform,
+        problem: &Problem,
+        relative: Option<&Plan>,
+    ) -> Result<Self> {
+        if context.can_compute() {
+            let relative = relative.map(Plan::compute).transpose()?;
+            return Compute::new(context, transform, problem, relative).await.map(Self::Compute);
+        } else if problem.precision != Precision::Single {
+            return Err(needs_compute(context, "f64", "use `Precision::Single`"));
+        } else if problem.callbacks != [None, None] {
+            return Err(needs_compute(context, "a callback", "do its work on the host"));
+        }
+        Ok(Self::Raster(Arc::new(Raster::new(context, problem).await?)))
+    }
+
+    /// How a portion of the data lies on the device, and the scratch that it takes.
+    pub fn on_device(&self, portion: Portion) -> Result<(&Problem, u64)> {
+        match self {
+            Self::Compute(it) => {
+                it.compiled(portion).map(|it| (&it.recipe.problem, it.recipe.scratch_bytes()))
+            }
+            Self::Raster(it) => it.recipe(portion).map(|it| (&it.problem, it.scratch_bytes())),
+        }
+    }
+
+    pub fn dispatches(&self, problem: &Problem) -> usize {
+        match self {
+            Self::Compute(compute) => {
+                let recipe = compute.main_recipe();
+                problem.parts(&recipe.problem).map(|part| recipe.dispatches(&part)).sum()
+            }
+            Self::Raster(raster) => raster.host_recipe().draws(problem),
+        }
+    }
+
+    pub fn explain(&self, f: &mut fmt::Formatter<'_>, problem: &Problem) -> fmt::Result {
+        match self {
+            Self::Compute(compute) => compute.explain(f, problem),
+            Self::Raster(raster) => raster.host_recipe().explain(f, problem),
+        }
+    }
+}
+
+impl Plan {
+    /// For what works on the caller's buffers.
+    pub(super) fn compute(&self) -> Result<&Compute> {
+        match &self.engine {
+            Engine::Compute(compute) => Ok(compute),
+            Engine::Raster(_) => Err(needs_compute(
+                &self.context,
+                "a plan on storage buffers",
+                "give it slices, as `run`, `feed` and `set_filter` take",
+            )),
+        }
+    }
+
+    pub(super) fn with_compute(&self, compute: Compute) -> Self {
+        Self { engine: Engine::Compute(compute), ..self.clone() }
+    }
+
+    pub(super) fn record(&self, job: Job<'_>, commands: &mut Commands) -> Result<()> {
+        match &self.engine {
+            Engine::Compute(_) => self.bind_job(job).map(|bound| bound.add_to(commands)),
+            Engine::Raster(raster) => raster.record(&self.context, &job, commands),
+        }
+    }
+
+    /// Times each dispatch or draw.
+    pub(super) async fn time(&self, job: Job<'_>) -> Result<Profile> {
+        match &self.engine {
+            Engine::Compute(_) => self.bind_job(job)?.profile_async().await,
+            Engine::Raster(raster) => {
+                self.context.profile(&raster.bind(&self.context, &job)?).await
+            }
+        }
+    }
+
+    /// `taps` hold the filter in its layout.
+    pub(super) fn record_filter(&self, taps: &wgpu::Buffer, commands: &mut Commands) -> Result<()> {
+        match &self.engine {
+            Engine::Compute(_) => self.encode_filter(commands.encoder(), taps),
+            Engine::Raster(raster) => raster.record_filter(&self.context, taps, commands),
+        }
+    }
+
+    fn bind_job(&self, Job { portion, part, sides }: Job<'_>) -> Result<crate::BoundPlan> {
+        self.bind_to(portion, part, sides.map(Some), Submitter::Library)
+    }
+}
+
+fn needs_compute(context: &Context, what: &str, remedy: &str) -> Error {
+    let cause = context.shared.lack.as_deref().unwrap_or_default();
+    error!(Unsupported, "{what} needs compute shaders, but {cause}: {remedy}")
+}

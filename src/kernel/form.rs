@@ -1,0 +1,30 @@
+//! Magnitudes, powers and decibels.
+
+use super::value::{Real, Value};
+use super::writer::Writer;
+use crate::{Form, Precision};
+
+/// What a shader declares in order to [`apply`] a form.
+pub fn functions(precision: Precision) -> String {
+    let real = match precision {
+        Precision::Single => include_str!("../../shaders/real_f32.wgsl"),
+        Precision::Double => include_str!("../../shaders/real_f64.wgsl"),
+    };
+    [real, include_str!("../../shaders/forms.wgsl")].join("\n")
+}
+
+pub fn apply(code: &mut Writer, form: Form, z: Value) -> Value {
+    let call = |function| Value::real(Real::scalar(code.define(format!("{function}({z})"))));
+    form.function().map_or(z, call)
+}
+
+impl Form {
+    pub(crate) fn function(self) -> Option<&'static str> {
+        match self {
+            Self::Value => None,
+            Self::Magnitude => Some("magnitude"),
+            Self::Power => Some("power"),
+            Self::Decibels => Some("decibels"),
+        }
+    }
+}

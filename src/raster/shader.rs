@@ -1,0 +1,125 @@
+//! Writes a pass's shader backwards: a fragment asks the last step for its point, and each step
+//! asks the one before it for the points that it needs.
+
+use super::chain::Step;
+use super::recipe::{Array, Pass};
+use crate::Precision;
+use crate::kernel::{Index, Real, Stage, Table, Tables, Value, Writer, form, hermitian};
+
+struct Fragment<'a> {
+    source: &'a Array,
+    tables: Tables,
+    code: Writer,
+}
+
+impl Pass {
+    /// For textures whose rows have `width` texels.
+    pub fn wgsl(&self, width: usize) -> String {
+        let mut code = Writer::looking_up(|entry| format!("fetch(tables, {entry})"));
+        let Array { shape, strides, .. } = &self.target;
+        let texel = Index::named(code.read("texel"), self.target.texels());
+        let along = |(&length, &stride)| texel.clone() / stride % length;
+        let index = Vec::from_iter(shape.iter().zip(strides).map(along));
+
+        let mut fragment = Fragment { source: &self.source, tables: self.tables(), code };
+        let value = fragment.point(&self.steps, &index);
+        let has_form = self.steps.iter().any(|step| matches!(step, Step::Form(_)));
+        format!(
+            "alias Real = f32;\nconst WIDTH = {width}u;\n\n{}\n{}\nfn point(texel: u32) -> vec2<Real> {{\n{}    return {value};\n}}\n",
+            include_str!("../../shaders/raster.wgsl"),
+            if has_form { form::functions(Precision::Single) } else { String::new() },
+            fragment.code.finish()
+        )
+    }
+}
+
+impl Fragment<'_> {
+    /// The point at `index` of the array that these steps leave.
+    fn point(&mut self, steps: &[Step], index: &[Index]) -> Value {
+        let Some((step, before)) = steps.split_last() else { return self.load(index) };
+        let mut moved = |axis: usize, k: Index| self.point(before, &replaced(index, axis, k));
+        match *step {
+            Step::Stage { axis, stage } => self.stage(stage, before, index, axis),
+            Step::Pad { axis, from } if index[axis].least() >= from => Value::ZERO,
+            Step::Pad { axis, from } => {
+                let x = moved(axis, index[axis].clone().min(from - 1));
+                self.code.mask(x, index[axis].below(from))
+            }
+            Step::Crop { axis, from, start } => moved(axis, (index[axis].clone() + start) % from),
+            Step::Unfold { axis, length } => {
+                let stored = moved(axis, hermitian::stored(&index[axis], length));
+                hermitian::bin(&mut self.code, stored, &index[axis], length)
+            }
+            Step::Multiply { axis, ref table } => {
+                let factor = self.tables.look_up(&mut self.code, table, index[axis].clone());
+                self.times(factor, before, index)
+            }
+            Step::Window { axis, ref table } => {
+                let weight = self.weight(table, &index[axis]);
+                self.times(weight, before, index)
+            }
+            Step::Filter { ref strides } => {
+                let bin = self.fetch("spectrum", "first_bin.x + ", index, strides);
+                self.times(bin, before, index)
+            }
+            Step::Conjugate => self.point(before, index).conj(),
+            Step::RealPart => Value::real(self.point(before, index).re),
+            Step::Scale(factor) => {
+                let x = self.point(before, index);
+                self.code.weigh(&[(factor, x)])
+            }
+            Step::Form(form) => {
+                let x = self.point(before, index);
+                form::apply(&mut self.code, form, x)
+            }
+        }
+    }
+
+    /// Runs the butterfly that a point is an output of, and picks that output.
+    fn stage(&mut self, stage: Stage, before: &[Step], index: &[Index], axis: usize) -> Value {
+        let (Stage { radix, span, length, .. }, k) = (stage, &index[axis]);
+        let (within, output) = (k.clone() % span, k.clone() / span % radix);
+        let first = k.clone() / (span * radix) * span + within.clone();
+        let input = |q| replaced(index, axis, first.clone() + q * (length / radix));
+        let inputs = (0..radix).map(|q| self.point(before, &input(q))).collect();
+        let outputs = stage.butterfly(&mut self.code, &self.tables, inputs, &within);
+        self.pick(&outputs, &output)
+    }
+
+    /// A window's table has two weights in each entry.
+    fn weight(&mut self, table: &Table, k: &Index) -> Value {
+        let Value { re, im } = self.tables.look_up(&mut self.code, table, k.clone() / 2);
+        self.pick(&[re, im].map(Value::real), &(k.clone() % 2))
+    }
+
+    fn pick(&mut self, values: &[Value], which: &Index) -> Value {
+        let number = self.code.index(which);
+        (which.least() + 1..=which.greatest()).fold(values[which.least()], |earlier, i| {
+            let is_this = format!("{number} == {i}u");
+            let mut part =
+                |of: fn(Value) -> Real| self.code.select(&is_this, of(values[i]), of(earlier));
+            Value { re: part(|z| z.re), im: part(|z| z.im) }
+        })
+    }
+
+    fn times(&mut self, factor: Value, before: &[Step], index: &[Index]) -> Value {
+        let x = self.point(before, index);
+        self.code.multiply(x, factor)
+    }
+
+    fn load(&mut self, index: &[Index]) -> Value {
+        let z = self.fetch("source", "", index, &self.source.strides);
+        if self.source.is_complex { z } else { Value::real(z.re) }
+    }
+
+    fn fetch(&mut self, sheet: &str, offset: &str, index: &[Index], strides: &[usize]) -> Value {
+        let along = index.iter().zip(strides).filter(|(k, _)| k.greatest() > 0);
+        let texel = along.fold(Index::from(0), |texel, (k, &stride)| texel + k.clone() * stride);
+        let texel = self.code.index(&texel);
+        Value::pair(self.code.define(format!("fetch({sheet}, {offset}{texel})")))
+    }
+}
+
+fn replaced(index: &[Index], axis: usize, k: Index) -> Vec<Index> {
+    [&index[..axis], &[k], &index[axis + 1..]].concat()
+}
