@@ -5,10 +5,11 @@ mod common;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
+use bytemuck::pod_collect_to_vec;
 use clap::{Parser, ValueEnum};
-use wgfft::Transform;
 use wgfft::cufft::{PlanMany, Type};
+use wgfft::{Complex32, Complex64, Element, Plan, Transform};
 
 /// Does what one cufftPlanMany call does, from one raw little-endian file to another.
 #[derive(Parser)]
@@ -69,10 +70,10 @@ fn main() -> ExitCode {
 
 fn plan_many(args: Args) -> Result<()> {
     let transform = args.transform()?;
-    let mut data = common::read(&args.input)?;
+    let data = common::read(&args.input)?;
     let gpu = common::open_gpu()?;
     let plan = gpu.plan(&transform)?;
-    let (input, output) = (plan.input(), plan.output());
+    let input = plan.input();
     ensure!(
         data.len() as u64 >= input.span_bytes(),
         "{} holds {} bytes, but the input layout spans {}: {} elements of {}",
@@ -86,19 +87,31 @@ fn plan_many(args: Args) -> Result<()> {
         println!("{plan}");
     }
 
-    let (input_bytes, output_bytes) = (input.span_bytes() as usize, output.span_bytes() as usize);
-    if args.in_place {
-        data.resize(data.len().max(output_bytes), 0);
-        let reached = &mut data[..input_bytes.max(output_bytes)];
-        let buffer = gpu.upload(reached)?;
-        plan.submit_in_place(&buffer)?;
-        reached.copy_from_slice(&gpu.download(&buffer)?);
-    } else {
-        let result = gpu.buffer::<u8>(output_bytes)?;
-        plan.submit(&gpu.upload(&data[..input_bytes])?, &result)?;
-        data = gpu.download(&result)?;
+    let run = match args.kind {
+        Kind::C2c => run::<Complex32, Complex32>,
+        Kind::R2c => run::<f32, Complex32>,
+        Kind::C2r => run::<Complex32, f32>,
+        Kind::Z2z => run::<Complex64, Complex64>,
+        Kind::D2z => run::<f64, Complex64>,
+        Kind::Z2d => run::<Complex64, f64>,
+    };
+    common::save(&[(&args.output, &run(&plan, data, args.in_place)?)])
+}
+
+/// The output file. In place, what the output layout leaves out stays as it was.
+fn run<I: Element, O: Element>(plan: &Plan, mut file: Vec<u8>, in_place: bool) -> Result<Vec<u8>> {
+    let input: Vec<I> = pod_collect_to_vec(&file[..plan.input().span_bytes() as usize]);
+    if !in_place {
+        return Ok(pod_collect_to_vec(&plan.run::<I, O>(&input)?));
     }
-    common::save(&[(&args.output, &data)])
+    let bytes = plan.output().span_bytes() as usize;
+    file.try_reserve(bytes.saturating_sub(file.len()))
+        .context("the output does not fit the host")?;
+    file.resize(file.len().max(bytes), 0);
+    let mut output: Vec<O> = pod_collect_to_vec(&file[..bytes]);
+    plan.run_into(&input, &mut output)?;
+    file[..bytes].copy_from_slice(bytemuck::cast_slice(&output));
+    Ok(file)
 }
 
 impl Args {

@@ -3,7 +3,7 @@
 use wgfft::{Norm, Precision, wgpu};
 
 use crate::case::{Case, KINDS};
-use crate::devices::{gpu, limited, tiny};
+use crate::devices::{available, gpu, limited, tiny};
 use crate::oracle::{Kind, download, is_smooth, noise_in, relative_error, tolerance, upload};
 
 #[test]
@@ -134,7 +134,7 @@ fn each_norm_divides_the_direction_that_numpy_does() {
         let modes = [
             (Norm::None, [1., 1.], Precision::Single),
             (Norm::Backward, [1., n], Precision::Single),
-            (Norm::Ortho, [n.sqrt(); 2], Precision::Double),
+            (Norm::Ortho, [n.sqrt(); 2], available(gpu, Precision::Double)),
             (Norm::Forward, [n, 1.], Precision::Single),
         ];
         for (norm, divisors, precision) in modes {

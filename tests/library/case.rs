@@ -3,6 +3,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use wgfft::{Complex32, Complex64, Context, Element, ElementType, Plan, Precision, Transform};
 
+use crate::devices::available;
 use crate::extras::Extras;
 use crate::oracle::{Kind, download, noise_in, relative_error, tolerance, upload};
 
@@ -98,7 +99,8 @@ impl Case {
     }
 
     pub fn plan(&self, gpu: &Context) -> Plan {
-        gpu.plan(&self.transform()).unwrap_or_else(|error| panic!("{error} in {self:?}"))
+        gpu.plan(&self.suited_to(gpu).transform())
+            .unwrap_or_else(|error| panic!("{error} in {self:?}"))
     }
 
     pub fn tolerance(&self) -> f64 {
@@ -109,10 +111,17 @@ impl Case {
         bound * if is_small { SMALL_SAMPLE_FACTOR } else { 1.0 }
     }
 
+    /// The same as far as the device can run it.
+    pub fn suited_to(&self, gpu: &Context) -> Self {
+        let on_the_host = self.on_the_host || !gpu.can_compute();
+        Self { precision: available(gpu, self.precision), on_the_host, ..self.clone() }
+    }
+
     #[track_caller]
     pub fn assert_right(&self, gpu: &Context) {
-        let error = self.error(gpu);
-        assert!(error <= self.tolerance(), "error {error:.2e} in {self:?}\n{}", self.plan(gpu));
+        let case = self.suited_to(gpu);
+        let error = case.error(gpu);
+        assert!(error <= case.tolerance(), "error {error:.2e} in {case:?}\n{}", case.plan(gpu));
     }
 
     /// Runs it on noise and returns the relative error. Panics if anything else changed than the
@@ -141,31 +150,22 @@ impl Case {
 
     /// What `memory` holds afterwards. Scratch starts out full of NaN.
     fn run(&self, gpu: &Context, memory: &[f64], output_at: usize) -> Vec<f64> {
-        let plan = self.plan(gpu);
-        let dirt = gpu.upload(&vec![u8::MAX; plan.scratch_bytes() as usize]).unwrap();
-        let (plan, tally) = self.supplied(gpu, &plan.with_scratch(&dirt).unwrap());
+        let mut plan = self.plan(gpu);
+        if gpu.can_compute() {
+            let dirt = gpu.upload(&vec![u8::MAX; plan.scratch_bytes() as usize]).unwrap();
+            plan = plan.with_scratch(&dirt).unwrap();
+        }
+        let (plan, tally) = self.supplied(gpu, &plan);
         let after = match self.on_the_host {
-            true => self.run_on_slices(&plan, memory, output_at),
+            true => run_on_slices(
+                &plan,
+                memory,
+                (self.placement != Placement::InPlace).then_some(output_at),
+            ),
             false => self.run_on_buffers(gpu, &plan, memory, output_at),
         };
         tally.inspect(|tally| self.assert_each_was_stored_once(gpu, tally));
         after
-    }
-
-    fn run_on_slices(&self, plan: &Plan, memory: &[f64], output_at: usize) -> Vec<f64> {
-        use ElementType::{F32, F64};
-        let at = (self.placement != Placement::InPlace).then_some(output_at);
-        let narrow = || Vec::from_iter(memory.iter().map(|&x| x as f32));
-        match (plan.input().element(), plan.output().element()) {
-            (F32, F32) => run_as::<_, f32, f32>(plan, narrow(), at),
-            (F32, _) => run_as::<_, f32, Complex32>(plan, narrow(), at),
-            (_, F32) => run_as::<_, Complex32, f32>(plan, narrow(), at),
-            (F64, F64) => run_as::<_, f64, f64>(plan, memory.to_vec(), at),
-            (F64, _) => run_as::<_, f64, Complex64>(plan, memory.to_vec(), at),
-            (_, F64) => run_as::<_, Complex64, f64>(plan, memory.to_vec(), at),
-            (ElementType::Complex32, _) => run_as::<_, Complex32, Complex32>(plan, narrow(), at),
-            _ => run_as::<_, Complex64, Complex64>(plan, memory.to_vec(), at),
-        }
     }
 
     fn run_on_buffers(
@@ -205,7 +205,22 @@ pub fn packed_strides(shape: &[usize]) -> Vec<usize> {
     (1..=shape.len()).map(|i| shape[i..].iter().product()).collect()
 }
 
-/// In place, unless the output has a place of its own.
+/// What `memory` holds afterwards. It runs in place, unless the output starts `at` a place of its own.
+pub fn run_on_slices(plan: &Plan, memory: &[f64], at: Option<usize>) -> Vec<f64> {
+    use ElementType::{F32, F64};
+    let narrow = || Vec::from_iter(memory.iter().map(|&x| x as f32));
+    match (plan.input().element(), plan.output().element()) {
+        (F32, F32) => run_as::<_, f32, f32>(plan, narrow(), at),
+        (F32, _) => run_as::<_, f32, Complex32>(plan, narrow(), at),
+        (_, F32) => run_as::<_, Complex32, f32>(plan, narrow(), at),
+        (F64, F64) => run_as::<_, f64, f64>(plan, memory.to_vec(), at),
+        (F64, _) => run_as::<_, f64, Complex64>(plan, memory.to_vec(), at),
+        (_, F64) => run_as::<_, Complex64, f64>(plan, memory.to_vec(), at),
+        (ElementType::Complex32, _) => run_as::<_, Complex32, Complex32>(plan, narrow(), at),
+        _ => run_as::<_, Complex64, Complex64>(plan, memory.to_vec(), at),
+    }
+}
+
 fn run_as<T, I, O>(plan: &Plan, mut memory: Vec<T>, output_at: Option<usize>) -> Vec<f64>
 where
     T: Element + Into<f64>,

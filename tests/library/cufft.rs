@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 use wgfft::cufft::{self, PlanMany, Type};
-use wgfft::{Precision, Transform};
+use wgfft::{Context, Plan, Precision, Transform};
 
-use crate::case::{Case, SMALL_SAMPLE_FACTOR};
-use crate::devices::gpu;
+use crate::case::{Case, SMALL_SAMPLE_FACTOR, run_on_slices};
+use crate::devices::{available, gpu};
 use crate::oracle::{Kind, download, noise_in, relative_error, tolerance, upload};
 
 #[derive(Debug, Deserialize)]
@@ -61,42 +61,61 @@ impl Call {
         }
     }
 
-    fn assert_matches(&self) {
-        let (_, precision, width) = self.types();
-        let (input, expected) = (self.recorded(self.input), self.recorded(self.output));
-        let bits = |numbers: &[f64]| numbers.iter().map(|x| x.to_bits()).collect::<Vec<_>>();
-        let plan = gpu().plan(&self.transform()).unwrap();
+    fn assert_matches(&self, gpu: &Context) {
+        let (_, recorded_in, width) = self.types();
+        let precision = available(gpu, recorded_in);
+        let round = |x: f64| if precision == Precision::Single { f64::from(x as f32) } else { x };
+        let input = Vec::from_iter(self.recorded(self.input).into_iter().map(round));
+        let expected = self.recorded(self.output);
+        let plan = gpu.plan(&self.transform().precision(precision)).unwrap();
 
-        let mut before = noise_in(precision, expected.len().max(input.len()), 8);
-        if self.in_place {
-            before[..input.len()].copy_from_slice(&input);
-        }
-        let output = upload(gpu(), precision, &before);
-        if self.in_place {
-            plan.submit_in_place(&output).unwrap();
-        } else {
-            let source = upload(gpu(), precision, &input);
-            plan.submit(&source, &output).unwrap();
-            assert_eq!(bits(&download(gpu(), precision, &source)), bits(&input), "{self:?}");
-        }
+        // One picture of all memory: the input, then the output unless it is the same.
+        let output_at = if self.in_place { 0 } else { input.len().next_multiple_of(2) };
+        let numbers = input.len().max(output_at + expected.len()).next_multiple_of(2);
+        let mut before = noise_in(precision, numbers, 8);
+        before[..input.len()].copy_from_slice(&input);
+        let mut after = match gpu.can_compute() {
+            true => self.run_on_buffers(gpu, (&plan, precision), before.split_at(output_at)),
+            false => run_on_slices(&plan, &before, (!self.in_place).then_some(output_at)),
+        };
 
-        let mut after = download(gpu(), precision, &output);
         let addressed = (0..expected.len()).filter(|i| !expected[i - i % width].is_nan());
-        let error = relative_error(
-            addressed.map(|i| (std::mem::replace(&mut after[i], before[i]), expected[i])),
-        );
+        let mut take = |at: usize| std::mem::replace(&mut after[at], before[at]);
+        let error = relative_error(addressed.map(|i| (take(output_at + i), expected[i])));
         let bound = SMALL_SAMPLE_FACTOR * tolerance(precision, &self.n);
         assert!(error <= bound, "error {error:.2e} in {self:?}");
-        assert_eq!(bits(&after), bits(&before), "a gap was written in {self:?}");
+        let bits = |numbers: &[f64]| numbers.iter().map(|x| x.to_bits()).collect::<Vec<_>>();
+        assert_eq!(bits(&after), bits(&before), "a gap or an input was written in {self:?}");
     }
+
+    fn run_on_buffers(
+        &self,
+        gpu: &Context,
+        (plan, precision): (&Plan, Precision),
+        (input, output): (&[f64], &[f64]),
+    ) -> Vec<f64> {
+        let [input, output] = [input, output].map(|side| upload(gpu, precision, side));
+        let done = if self.in_place {
+            plan.submit_in_place(&output)
+        } else {
+            plan.submit(&input, &output)
+        };
+        done.unwrap();
+        [input, output].iter().flat_map(|side| download(gpu, precision, side)).collect()
+    }
+}
+
+/// Every `step`th of them.
+pub fn assert_recorded_calls_match(gpu: &Context, step: usize) {
+    let lines = include_str!("../data/cufft.jsonl").lines();
+    let calls: Vec<Call> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(calls.len(), 100);
+    calls.iter().step_by(step).for_each(|call| call.assert_matches(gpu));
 }
 
 #[test]
 fn all_recorded_calls_match() {
-    let lines = include_str!("../data/cufft.jsonl").lines();
-    let calls: Vec<Call> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!(calls.len(), 100);
-    calls.iter().for_each(Call::assert_matches);
+    assert_recorded_calls_match(gpu(), 1);
 }
 
 #[test]

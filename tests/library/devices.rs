@@ -2,7 +2,10 @@
 
 use std::sync::{LazyLock, Mutex};
 
-use wgfft::{Context, wgpu};
+use wgfft::ErrorKind::Unsupported;
+use wgfft::{Context, Precision, Transform, wgpu};
+
+use crate::errors::assert_error;
 
 /// The adapter with its own limits. Each running test has a device to itself, because lavapipe
 /// compiles on a device's one queue thread.
@@ -18,8 +21,7 @@ struct Loan(&'static Context);
 impl Loan {
     fn new() -> Self {
         let idle = IDLE.lock().unwrap().pop();
-        let open = || &*Box::leak(Box::new(Context::new().expect("the tests need an adapter")));
-        Self(idle.unwrap_or_else(open))
+        Self(idle.unwrap_or_else(|| Box::leak(Box::new(open()))))
     }
 }
 
@@ -27,6 +29,18 @@ impl Drop for Loan {
     fn drop(&mut self) {
         IDLE.lock().unwrap().push(self.0);
     }
+}
+
+/// `WGFFT_TEST_LIMITS` makes the adapter stand for a smaller card in every test.
+fn open() -> Context {
+    let limits = match std::env::var("WGFFT_TEST_LIMITS").as_deref() {
+        Err(_) => return Context::new().expect("the tests need an adapter"),
+        Ok("webgpu") => wgpu::Limits::default(),
+        Ok("downlevel") => wgpu::Limits::downlevel_defaults(),
+        Ok(other) => panic!("WGFFT_TEST_LIMITS is {other:?}, and not webgpu or downlevel"),
+    };
+    let (device, queue) = device_with(wgpu::Features::empty(), limits);
+    Context::from_device(device, queue).unwrap()
 }
 
 /// The same adapter as a smaller card, on a device that the caller made.
@@ -53,17 +67,27 @@ pub fn tiny() -> wgpu::Limits {
     }
 }
 
+/// It has no more of the limits than the adapter does.
 pub fn device_with(
     required_features: wgpu::Features,
-    required_limits: wgpu::Limits,
+    limits: wgpu::Limits,
 ) -> (wgpu::Device, wgpu::Queue) {
     static ADAPTER: LazyLock<wgpu::Adapter> = LazyLock::new(|| {
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let adapter = wgpu::util::initialize_adapter_from_env_or_default(&instance, None);
-        pollster::block_on(adapter).expect("the tests need an adapter")
+        let best = Context::new().expect("the tests need an adapter").device().adapter_info();
+        Context::adapters().into_iter().find(|adapter| adapter.get_info() == best).unwrap()
     });
+    let required_limits = limits.or_worse_values_from(&ADAPTER.limits());
     let descriptor =
         wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
     pollster::block_on(ADAPTER.request_device(&descriptor)).unwrap()
+}
+
+/// `wanted` if the device has it. Otherwise it has to refuse f64, and f32 is tested in its place.
+pub fn available(gpu: &Context, wanted: Precision) -> Precision {
+    if wanted == Precision::Double && !gpu.device().features().contains(wgpu::Features::SHADER_F64)
+    {
+        assert_error(gpu.plan(&Transform::c2c(&[2]).precision(wanted)), Unsupported, &["f64"]);
+        return Precision::Single;
+    }
+    wanted
 }

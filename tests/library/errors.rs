@@ -168,21 +168,10 @@ fn transfers_that_cannot_be_made() {
 }
 
 #[test]
-fn a_device_without_compute_shaders() {
-    let (device, queue) =
-        device_with(wgpu::Features::empty(), wgpu::Limits::downlevel_webgl2_defaults());
-    assert_error(
-        Context::from_device(device, queue),
-        Unsupported,
-        &["compute", "adapter.limits()"],
-    );
-}
-
-#[test]
 fn a_device_whose_bindings_are_too_small_to_hold_a_line() {
-    let limits = wgpu::Limits { max_storage_buffer_binding_size: 1024, ..Default::default() };
-    let (device, queue) = device_with(wgpu::Features::empty(), limits);
-    assert_error(Context::from_device(device, queue), Unsupported, &["binding_size", "2048"]);
+    let gpu = limited(wgpu::Limits { max_storage_buffer_binding_size: 1024, ..Default::default() });
+    let plan = gpu.plan(&Transform::c2c(&[8])).unwrap();
+    assert_error(plan.submit((), ()), Unsupported, &["binding_size", "2048"]);
 }
 
 #[test]

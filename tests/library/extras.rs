@@ -1,6 +1,8 @@
 //! What a case may do beside a plain transform, and how the oracle follows.
 
-use wgfft::{Callbacks, Context, Form, Plan, Precision, Transform, Window, wgpu};
+use wgfft::{
+    Callbacks, Complex32, Context, ElementType, Form, Plan, Precision, Transform, Window, wgpu,
+};
 
 use crate::case::Case;
 use crate::direct::{Filter, index_of};
@@ -67,9 +69,7 @@ impl Case {
                 let kind = if filter.is_real { Kind::R2c } else { Kind::C2c };
                 given = kind.of_array(&filter.shape, &self.axes, &given);
             }
-            let mut encoder = gpu.device().create_command_encoder(&Default::default());
-            plan.encode_filter(&mut encoder, &upload(gpu, self.precision, &given)).unwrap();
-            gpu.queue().submit([encoder.finish()]);
+            self.set_filter(gpu, plan, &given);
         }
         let tally = self.extras.stores.then(|| gpu.buffer::<u32>(2).unwrap());
         (
@@ -120,6 +120,21 @@ impl Case {
         let power = if self.extras.form == Form::Power { 2.0 } else { 1.0 };
         let results = self.shapes()[1].iter().product::<usize>();
         power * self.extras.filter.as_ref().map_or(1.0, |_| if results < 16 { 8.0 } else { 2.0 })
+    }
+
+    fn set_filter(&self, gpu: &Context, plan: &Plan, given: &[f64]) {
+        let narrow = Vec::from_iter(given.iter().map(|&x| x as f32));
+        match plan.filter().unwrap().element() {
+            ElementType::F32 if self.on_the_host => plan.set_filter(&narrow).unwrap(),
+            ElementType::Complex32 if self.on_the_host => {
+                plan.set_filter::<Complex32>(bytemuck::cast_slice(&narrow)).unwrap()
+            }
+            _ => {
+                let mut encoder = gpu.device().create_command_encoder(&Default::default());
+                plan.encode_filter(&mut encoder, &upload(gpu, self.precision, given)).unwrap();
+                gpu.queue().submit([encoder.finish()]);
+            }
+        }
     }
 
     fn unformed_widths(&self) -> [usize; 2] {

@@ -7,7 +7,7 @@ use wgfft::{Complex32, Context, Precision, Transform, wgpu};
 use crate::case::{Case, KINDS};
 use crate::devices::{gpu, limited, tiny};
 use crate::errors::assert_error;
-use crate::oracle::{Kind, noise, noise_in, relative_error, tolerance};
+use crate::oracle::{Kind, noise, relative_error, tolerance};
 
 /// VkFFT 49.
 #[test]
@@ -276,8 +276,8 @@ fn one_length_at_a_larger_batch_and_then_a_smaller() {
 /// wgsl-fft 0.5.1.
 #[test]
 fn an_output_buffer_one_element_short() {
-    let plan = gpu().plan(&Transform::r2c(&[6, 16]).precision(Precision::Double)).unwrap();
-    let input = gpu().upload(&noise_in(Precision::Double, 96, 3)).unwrap();
-    let short = gpu().buffer::<wgfft::Complex64>(6 * 9 - 1).unwrap();
-    assert_error(plan.submit(&input, &short), InvalidArgument, &["848 bytes", "byte 864"]);
+    let plan = gpu().plan(&Transform::r2c(&[6, 16])).unwrap();
+    let input = gpu().upload(&noise(96, 3)).unwrap();
+    let short = gpu().buffer::<Complex32>(6 * 9 - 1).unwrap();
+    assert_error(plan.submit(&input, &short), InvalidArgument, &["424 bytes", "byte 432"]);
 }

@@ -22,5 +22,7 @@ mod oracle;
 mod plans;
 mod pointwise;
 mod random;
+mod raster;
+mod rig;
 mod scratch;
 mod sweep;

@@ -56,9 +56,8 @@ fn a_plan_prints_its_dispatches_radices_scratch_and_traffic() {
 #[test]
 fn a_profile_lists_each_dispatch_with_or_without_timestamps() {
     let (device, queue) = device_with(wgpu::Features::empty(), wgpu::Limits::default());
-    for (gpu, has_timestamps) in
-        [(gpu().clone(), true), (Context::from_device(device, queue).unwrap(), false)]
-    {
+    for gpu in [gpu().clone(), Context::from_device(device, queue).unwrap()] {
+        let has_timestamps = gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY);
         let profile =
             gpu.plan(&Transform::r2c(&[64, 1000]).in_place().batch(8)).unwrap().profile().unwrap();
         let lines = profile.dispatches().iter().map(|it| (it.pass, it.bytes));

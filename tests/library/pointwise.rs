@@ -6,7 +6,7 @@ use wgfft::ErrorKind::InvalidTransform;
 use wgfft::{Complex32, Complex64, Form, Mode, Precision, Transform, Window};
 
 use crate::case::Case;
-use crate::devices::{gpu, limited, tiny};
+use crate::devices::{available, gpu, limited, tiny};
 use crate::errors::assert_error;
 use crate::extras::Extras;
 use crate::oracle::Kind;
@@ -70,8 +70,9 @@ fn formed(form: Form, precision: Precision, points: &[Complex64]) -> Vec<f64> {
 
 #[test]
 fn magnitudes_and_decibels_are_right_over_the_whole_range() {
+    let ranges = [(Precision::Single, 35.0, 4e-7), (Precision::Double, 300.0, 8e-16)];
     for (precision, decades, epsilon) in
-        [(Precision::Single, 35.0, 4e-7), (Precision::Double, 300.0, 8e-16)]
+        ranges.into_iter().filter(|it| available(gpu(), it.0) == it.0)
     {
         let point = |i: i32| {
             Complex64::from_polar(
@@ -95,7 +96,8 @@ fn magnitudes_and_decibels_are_right_over_the_whole_range() {
 
 #[test]
 fn silence_has_a_finite_level_and_what_is_not_finite_stays_so() {
-    for (precision, floor) in [(Precision::Single, -759.0), (Precision::Double, -6153.0)] {
+    let floors = [(Precision::Single, -759.0), (Precision::Double, -6153.0)];
+    for (precision, floor) in floors.into_iter().filter(|it| available(gpu(), it.0) == it.0) {
         let points = [Complex64::ZERO, Complex64::new(f64::NAN, 1.0), f64::INFINITY.into()];
         let [sizes, levels] =
             [Form::Magnitude, Form::Decibels].map(|form| formed(form, precision, &points));

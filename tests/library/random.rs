@@ -10,7 +10,7 @@ use crate::oracle::Kind;
 
 /// A software driver spends its time compiling, so its cases come from few lengths. These have
 /// odd and even halves, large primes, and squares.
-const LENGTHS: [usize; 14] = [1, 2, 3, 4, 6, 7, 12, 16, 35, 37, 48, 74, 100, 135];
+pub const LENGTHS: [usize; 14] = [1, 2, 3, 4, 6, 7, 12, 16, 35, 37, 48, 74, 100, 135];
 
 impl Case {
     /// Up to three transformed axes and three batch axes, with at most about `most_points`.
@@ -107,7 +107,7 @@ fn nested_strides(random: &mut Rng, shape: &[usize]) -> Vec<usize> {
     strides
 }
 
-fn cases(seed: u64, count: usize) -> impl Iterator<Item = Case> {
+pub fn cases(seed: u64, count: usize) -> impl Iterator<Item = Case> {
     let (mut random, length) =
         (Rng::with_seed(seed), |random: &mut Rng| random.choice(LENGTHS).unwrap());
     (0..count).map(move |_| Case::random(&mut random, length, 6000))
@@ -147,7 +147,9 @@ fn in_extra_passes_and_windows_and_few_workgroups() {
 fn under_a_cap_on_scratch() {
     let (gpu, mut capped) = (limited(tiny()), 0);
     let dry = runs_nothing(tiny());
-    let needy = cases(9, 400).map(|case| (case.plan(&dry).scratch_bytes(), case));
+    let needy = cases(9, 400)
+        .map(|case| case.suited_to(&gpu))
+        .map(|case| (case.plan(&dry).scratch_bytes(), case));
     let needy = needy.filter(|&(uncapped, _)| uncapped > 0);
     for ((uncapped, case), divisor) in needy.zip([2, 3, 10].into_iter().cycle()) {
         let case = Case { max_scratch_bytes: uncapped / divisor, ..case };

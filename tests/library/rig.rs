@@ -1,0 +1,45 @@
+//! What `scripts/test-rigs` asks of each driver first.
+
+use wgfft::{Context, wgpu};
+
+use crate::case::{Case, KINDS};
+use crate::cufft::assert_recorded_calls_match;
+use crate::devices::gpu;
+use crate::random::{cases, check_extras};
+
+/// A rig whose variables did not take would otherwise pass on another driver.
+#[test]
+#[ignore = "needs the variables of scripts/test-rigs"]
+fn is_the_one_that_was_meant() {
+    let expected = std::env::var("WGFFT_TEST_ADAPTER").expect("WGFFT_TEST_ADAPTER is set");
+    let info = gpu().device().adapter_info();
+    let found = format!("{} ({})", gpu(), info.driver_info);
+    println!("{found}");
+    assert!(expected.split('*').all(|part| found.contains(part)), "{found} is not {expected}");
+    assert_eq!(gpu().can_compute(), !expected.contains("without compute"));
+}
+
+#[test]
+#[ignore = "repeats other tests, for the other drivers"]
+fn a_quick_sample() {
+    assert_recorded_calls_match(gpu(), 8);
+    for (n, &kind) in [1024, 1000, 127, 2 * 509, 32768].into_iter().zip(KINDS.iter().cycle()) {
+        Case::rows(kind, n).assert_right(gpu());
+    }
+    cases(31, 6).for_each(|case| case.assert_right(gpu()));
+    if gpu().can_compute() {
+        check_extras(32, 4);
+    }
+}
+
+#[test]
+fn the_adapters_are_listed_with_software_last_and_any_can_be_chosen() {
+    let adapters = Context::adapters();
+    let is_software = |it: &wgpu::Adapter| it.get_info().device_type == wgpu::DeviceType::Cpu;
+    assert!(!adapters.is_empty() && adapters.iter().map(is_software).is_sorted());
+    for adapter in adapters {
+        let gpu = Context::from_adapter(&adapter, wgpu::Features::empty()).unwrap();
+        assert_eq!(gpu.device().adapter_info(), adapter.get_info());
+        Case::rows(KINDS[0], 12).assert_right(&gpu);
+    }
+}
