@@ -111,7 +111,8 @@ impl fmt::Display for Context {
         write!(
             f,
             "{} on {:?}{}{}",
-            info.name,
+            // A browser may keep the name to itself.
+            if info.name.is_empty() { "an unnamed adapter" } else { &info.name },
             info.backend,
             if software { ", a software driver" } else { "" },
             if self.can_compute() { "" } else { ", without compute shaders" }
