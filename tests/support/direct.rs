@@ -1,4 +1,4 @@
-//! Convolutions by their definition. The tests and the benchmarks share this file.
+//! Convolutions by their definition. The tests, benchmarks and demo share this file.
 
 use rayon::prelude::*;
 use wgfft::{Complex64, Mode, Transform};

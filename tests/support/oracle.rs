@@ -1,4 +1,4 @@
-//! The right answers, from rustfft in f64. The tests and the benchmarks share this file.
+//! The right answers, from rustfft in f64. The tests, benchmarks and demo share this file.
 //!
 //! Data is flat: a real is one number, and a complex element two.
 
@@ -152,6 +152,7 @@ pub fn upload(gpu: &Context, precision: Precision, numbers: &[f64]) -> wgpu::Buf
     .unwrap()
 }
 
+#[cfg(not(target_family = "wasm"))]
 pub fn download(gpu: &Context, precision: Precision, buffer: &wgpu::Buffer) -> Vec<f64> {
     match precision {
         Precision::Single => {
