@@ -65,7 +65,7 @@ impl Program {
             // wgpu's own error has no detail. The caller's lines come first, and keep their numbers.
             (Err(error), Some(module)) => {
                 let notes = module.get_compilation_info().await.messages;
-                let notes: String = notes.into_iter().map(|note| note.message).collect();
+                let notes: String = notes.iter().map(on_its_own_line).collect();
                 Err(match kernel.callback().filter(|_| !notes.is_empty()) {
                     Some(_) => {
                         error!(Unsupported, "this device cannot compile the callbacks:{notes}")
@@ -76,6 +76,12 @@ impl Program {
             (program, _) => program,
         }
     }
+}
+
+/// A browser's message has no source text in it, and no line number.
+fn on_its_own_line(note: &wgpu::CompilationMessage) -> String {
+    let place = note.location.map(|at| format!("line {}: ", at.line_number));
+    format!("\n{}{}", place.unwrap_or_default(), note.message.trim_start())
 }
 
 fn link(
