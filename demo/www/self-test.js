@@ -4,11 +4,10 @@ import { SelfTest } from "./wasm/wgfft_demo.js";
 
 const figure = (x) => x.toExponential(1);
 
-function entry({ name, detail, error, bound }, hasPassed) {
+function entry({ name, detail, error, has_passed: hasPassed }) {
   const details = document.createElement("details");
-  const result = Number.isNaN(error) ? "no result" : `error ${figure(error)}`;
   const summary = details.appendChild(document.createElement("summary"));
-  summary.textContent = `${name}: ${result}, bound ${figure(bound)}`;
+  summary.textContent = error === undefined ? name : `${name}: ${figure(error)}`;
   details.appendChild(document.createElement("pre")).textContent = detail;
   details.className = hasPassed ? "passed" : "failed";
   details.open = !hasPassed;
@@ -24,10 +23,9 @@ export async function selfTest(gpu, isThorough, verdict, list) {
   for (let number = 0; number < count; number++) {
     verdict.value = `Running case ${number + 1} of ${count}…`;
     const outcome = await test.run(number);
-    const hasPassed = outcome.error <= outcome.bound;
-    list.append(entry(outcome, hasPassed));
-    failures += !hasPassed;
-    worst = Math.max(worst, outcome.error);
+    list.append(entry(outcome));
+    failures += !outcome.has_passed;
+    worst = Math.max(worst, outcome.error ?? 0);
     outcome.free();
   }
   test.free();

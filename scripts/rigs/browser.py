@@ -4,6 +4,7 @@ import argparse
 import functools
 import http.server
 import io
+import itertools
 import math
 import os
 import re
@@ -57,7 +58,7 @@ def open_demo(browser: Browser, url: str, complaints: list[str]) -> Page:
     """Chromium reports a WebGPU error that nothing caught as a warning on the console."""
 
     def note(message: ConsoleMessage) -> None:
-        if message.type in ("warning", "error") and "experimental" not in message.text:
+        if message.type in ("warning", "error"):
             print(f"console: {message.text}")
             complaints.append(message.text)
 
@@ -134,15 +135,20 @@ def check_damaged_file(page: Page) -> None:
     print("A damaged file is refused.")
 
 
+def follow_cases(page: Page) -> None:
+    """Prints each as it ends. One that failed is open, so its plan is printed too."""
+    for number in itertools.count(1):
+        selector = f"#cases details:nth-child({number})"
+        wait_for(page, f"{selector}, #verdict:is(.passed, .failed)")
+        if not (case := page.query_selector(selector)):
+            return
+        print(f"  {case.get_attribute('class')} {case.inner_text()}")
+
+
 def check_self_test(page: Page, depth: str) -> None:
     start = time.monotonic()
     page.click(f"#{depth}")
-    while not page.get_attribute("#verdict", "class"):
-        done = page.locator("#cases details").count()
-        wait_for(page, f"#cases details:nth-child({done + 1}), #verdict:is(.passed, .failed)")
-    for case in page.locator("#cases details").all():
-        has_passed = case.get_attribute("class") == "passed"
-        print(f"  ok  {case.inner_text()}" if has_passed else f"FAILED {case.inner_text()}")
+    follow_cases(page)
     verdict = page.inner_text("#verdict")
     require(re.match(r"All [1-9]\d* cases passed", verdict) is not None, verdict)
     plans = page.text_content("#cases") or ""

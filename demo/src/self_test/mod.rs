@@ -7,6 +7,7 @@ mod extra;
 #[allow(dead_code, reason = "the library's tests use the rest")]
 #[path = "../../../tests/support/oracle.rs"]
 mod oracle;
+mod refusal;
 mod route;
 mod sample;
 
@@ -15,6 +16,7 @@ use wgfft::{Context, wgpu};
 
 use crate::Gpu;
 use case::{Case, Device};
+use refusal::Refusal;
 
 type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
@@ -29,11 +31,11 @@ pub struct SelfTest {
 #[wasm_bindgen(getter_with_clone)]
 pub struct Outcome {
     pub name: String,
-    /// The printed plan, or why there is no result.
+    /// The printed plan, or an error's message.
     pub detail: String,
-    /// Relative, in the L2 norm. NaN if there is no result.
-    pub error: f64,
-    pub bound: f64,
+    pub has_passed: bool,
+    /// Relative, in the L2 norm, if there was a result.
+    pub error: Option<f64>,
 }
 
 #[wasm_bindgen]
@@ -44,19 +46,36 @@ impl SelfTest {
     }
 
     pub fn count(&self) -> usize {
-        self.cases.len()
+        self.cases.len() + Refusal::ALL.len()
     }
 
     pub async fn run(&self, number: usize) -> Outcome {
-        let case = &self.cases[number];
+        match self.cases.get(number) {
+            Some(case) => self.compare(case).await,
+            None => provoke(Refusal::ALL[number - self.cases.len()]).await,
+        }
+    }
+
+    async fn compare(&self, case: &Case) -> Outcome {
         let gpu = match case.device {
             Device::Fullest => &self.fullest,
             Device::Plainest => &self.plainest,
         };
-        let (detail, error) =
-            case.measure(gpu).await.unwrap_or_else(|failure| (failure.to_string(), f64::NAN));
-        Outcome { name: case.to_string(), detail, error, bound: case.bound() }
+        let (detail, error) = match case.measure(gpu).await {
+            Ok((plan, error)) => (plan, Some(error)),
+            Err(failure) => (failure.to_string(), None),
+        };
+        let has_passed = error.is_some_and(|error| error <= case.bound());
+        Outcome { name: format!("{case}, within {:.0e}", case.bound()), detail, has_passed, error }
     }
+}
+
+async fn provoke(refusal: Refusal) -> Outcome {
+    let (kind, phrase) = refusal.expected();
+    let failure = refusal.attempt().await.err();
+    let detail = failure.as_ref().map_or("it gave a result".into(), ToString::to_string);
+    let has_passed = failure.is_some_and(|it| it.kind() == kind) && detail.contains(phrase);
+    Outcome { name: format!("{refusal:?} is refused"), detail, has_passed, error: None }
 }
 
 async fn plainest_device() -> Result<Context, JsError> {
