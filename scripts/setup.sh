@@ -2,6 +2,7 @@
 # Sourced by the other scripts: finds the project, and makes sure that wgpu has a driver to use.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+tools=${XDG_CACHE_HOME:-${HOME:-}/.cache}/wgfft
 
 # Without this, Mesa's search for a Wayland display prints an error on a headless machine.
 export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
@@ -15,6 +16,36 @@ apt_install() {
     [[ $EUID -eq 0 ]] || as_root=(sudo)
     "${as_root[@]}" apt-get update -qq >&2
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+ensure_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This needs what Debian and Ubuntu call $*. It can install them only there." >&2
+    elif [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$@" 2>/dev/null | grep -cx installed) -lt $# ]]; then
+        apt_install "$@"
+    fi
+}
+
+# Usage: ensure_python_tools FOLDER PACKAGE...
+# The last package has a program of its own name.
+ensure_python_tools() {
+    [[ ! -x $1/bin/${*: -1} ]] || return 0
+    python3 -c 'import ensurepip' || apt_install python3-venv
+    python3 -m venv "$1"
+    "$1/bin/pip" install --quiet "${@:2}"
+}
+
+# Usage: cargo_for TARGET COMMAND [ARGS]
+# Where rustup cannot add the target, conda-forge has a toolchain with it.
+cargo_for() {
+    local target=$1 toolchain=$tools/$1 path=$PATH
+    if [[ ! -d $(rustc --print target-libdir --target "$target") ]] &&
+        { [[ -x $toolchain/bin/cargo ]] || ! rustup target add "$target"; }; then
+        [[ -x $toolchain/bin/cargo ]] ||
+            micromamba create --yes --quiet --prefix "$toolchain" --channel conda-forge rust=1.96.0 "rust-std-$target=1.96.0"
+        path=$toolchain/bin:$PATH
+    fi
+    PATH=$path project_cargo "$2" --locked --target "$target" "${@:3}"
 }
 
 has_vulkan_loader() {

@@ -114,7 +114,8 @@ impl Plan {
 }
 
 impl BoundPlan {
-    /// Executes once, and times each dispatch by itself.
+    /// Executes once, and times each dispatch by itself. That may take several submits, so meanwhile
+    /// no other thread may submit work on this plan's scratch.
     pub fn profile(&self) -> Result<Profile> {
         block_on(self.profile_async())
     }

@@ -6,10 +6,11 @@ use std::time::Duration;
 use super::compiled::Resources;
 use super::compute::Compute;
 use super::context::CACHED_KERNELS;
+use super::scratch::Submitter;
 use super::threads;
 use crate::recipe::{Lesson, Search};
 use crate::transform::Portion;
-use crate::{Context, Mode, Plan, Transform};
+use crate::{BufferRange, Context, Mode, Plan, Transform};
 
 /// The `noop` back end validates everything and runs nothing.
 fn context() -> Context {
@@ -85,6 +86,38 @@ fn many_lengths_leave_the_caches_bounded() {
     let gpu = context();
     (1..=CACHED_KERNELS + 50).for_each(|n| drop(gpu.plan(&Transform::r2c(&[2 * n])).unwrap()));
     assert_eq!([gpu.shared.programs.len(), gpu.shared.tables.small.len()], [CACHED_KERNELS; 2]);
+}
+
+/// A submit moves at most as much as the largest buffer holds.
+fn small_card() -> Context {
+    let required_limits = wgpu::Limits {
+        max_buffer_size: 1 << 20,
+        max_storage_buffer_binding_size: 1 << 20,
+        ..Default::default()
+    };
+    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let (device, queue) = wgpu::Device::noop(&descriptor);
+    Context::from_device(device, queue).unwrap()
+}
+
+#[test]
+fn long_work_is_cut_unless_another_submit_could_spoil_its_scratch() {
+    let gpu = small_card();
+    let data = gpu.buffer::<u8>(1 << 20).unwrap();
+    let submits = |plan: &Plan, submitter| {
+        let mut commands = gpu.commands();
+        plan.bind_together(BufferRange::from(&data).0, submitter).unwrap().add_to(&mut commands);
+        commands.submits()
+    };
+    let both = |plan: &Plan| [Submitter::Library, Submitter::Caller].map(|it| submits(plan, it));
+    let plan = |shape: &[usize]| gpu.plan(&Transform::c2c(shape).in_place()).unwrap();
+
+    let (short, plane, line) = (plan(&[1 << 14]), plan(&[256, 256]), plan(&[1 << 16]));
+    assert_eq!([&short, &plane, &line].map(Plan::dispatches), [2; 3]);
+    assert_eq!([&short, &plane, &line].map(|it| it.scratch_bytes() > 0), [true, false, true]);
+    assert_eq!([&short, &plane, &line].map(both), [[1, 1], [2, 2], [2, 1]]);
+    let lent = line.with_scratch(&gpu.buffer::<u8>(1 << 20).unwrap()).unwrap();
+    assert_eq!(both(&lent), [1, 1]);
 }
 
 /// What a few rounds teach on a clock that is pure chance.

@@ -38,14 +38,14 @@ impl Arguments {
     /// The contents of the uniform buffer.
     pub fn bytes(&self, precision: Precision) -> Vec<u8> {
         let direction = if self.inverse { -1.0 } else { 1.0 };
-        let real = |x| precision.encode(x).chain([0; 4]).take(8);
         let integers = |row: [u32; 4]| row.into_iter().flat_map(u32::to_le_bytes);
         let batch = self.batch.iter().flat_map(|axis| [axis.strides, [axis.length, 0, 0, 0]]);
 
         let mut bytes = Vec::new();
         bytes.extend([self.offsets].into_iter().chain(self.strides).flat_map(integers));
-        bytes.extend([self.scale, direction].into_iter().flat_map(real));
-        bytes.extend(integers([self.lines, self.grid_width, 0, 0]));
+        bytes.extend([self.lines, self.grid_width].into_iter().flat_map(u32::to_le_bytes));
+        bytes.extend([self.scale, direction].into_iter().flat_map(|x| precision.encode(x)));
+        bytes.resize(bytes.len().next_multiple_of(size_of::<[u32; 4]>()), 0);
         bytes.extend(batch.flat_map(integers));
         bytes
     }

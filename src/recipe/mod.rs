@@ -170,7 +170,9 @@ impl Recipe {
     pub fn kernel_for_distant_sides(&self, pass: &Pass) -> Option<Kernel> {
         let in_scratch = matches!(pass.roles()[0], Role::Scratch(_));
         let buffer = if in_scratch { self.scratch_bytes() } else { self.limits.buffer_bytes };
-        pass.kernel_for_distant_sides().filter(|_| buffer > self.limits.binding_bytes)
+        // Only whole numbers count: DX12's largest buffer is three bytes longer than its binding.
+        let reach = buffer - buffer % self.problem.precision.real().bytes() as u64;
+        pass.kernel_for_distant_sides().filter(|_| reach > self.limits.binding_bytes)
     }
 
     fn check_size(&self) -> Result<()> {

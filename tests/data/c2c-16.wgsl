@@ -10,16 +10,17 @@ struct BatchAxis {
     length: u32,
 }
 
+// No member has a size or an alignment of its own: those are lost on the way to GLSL.
 struct Arguments {
     offsets: vec4<u32>,
     // From one element of a line to the next, and then along a block's outer axes.
     strides: array<vec4<u32>, 3>,
-    @size(8) scale: Real,
-    // 1 forward, -1 inverse.
-    @size(8) direction: Real,
     lines: u32,
     // The workgroups form a grid, because one dimension may not hold them all.
     grid_width: u32,
+    scale: Real,
+    // 1 forward, -1 inverse.
+    direction: Real,
     // Innermost first.
     batch: array<BatchAxis, BATCH_AXES>,
 }

@@ -1,6 +1,6 @@
 //! The examples that check their own results, and fail if one is wrong.
 
-use crate::shell::{Shell, assert_refusal};
+use crate::shell::{GPU, Shell, assert_plans_of_one_dispatch, assert_refusal};
 
 /// The numbers on the first line that starts with `label`.
 fn figures(output: &str, label: &str) -> Vec<f64> {
@@ -11,15 +11,18 @@ fn figures(output: &str, label: &str) -> Vec<f64> {
 #[test]
 fn convolution_takes_one_dispatch_and_profiles_it() {
     let output = Shell::new().succeed("convolution --explain");
-    assert!(output.contains("\ndispatches: 1\n"), "{output}");
+    assert_plans_of_one_dispatch(&output, 1);
     assert!(figures(&output, "checked against the direct sum")[0] <= 4e-7, "{output}");
-    assert_eq!(figures(&output, "1 ")[2], 400.0, "{output}");
+    let bytes = figures(&output, "1 ")[2];
+    assert!(if GPU.can_compute() { bytes == 400.0 } else { bytes > 400.0 }, "{output}");
 }
 
 #[test]
 fn transfers_times_each_step_of_both_ways() {
     let output = Shell::new().succeed("transfers --mib 9");
-    assert_eq!(["copies", "mapped", "streamed"].map(|way| figures(&output, way).len()), [4, 4, 1]);
+    let mapped = if output.contains("no mappable storage buffers") { 0 } else { 4 };
+    let counts = ["copies", "mapped", "streamed"].map(|way| figures(&output, way).len());
+    assert_eq!(counts, [4, mapped, 1]);
 }
 
 #[test]

@@ -15,7 +15,7 @@ use shell::Shell;
 #[test]
 fn quickstart_finds_its_tone_and_is_the_readmes_first_program() {
     assert_eq!(Shell::new().succeed("quickstart"), "bin 50 of 1025: 1024.0\n");
-    assert!(Shell::new().succeed("quickstart --explain").contains("\ndispatches: 1\n"));
+    shell::assert_plans_of_one_dispatch(&Shell::new().succeed("quickstart --explain"), 1);
     assert!(include_str!("../../README.md").contains(include_str!("../../examples/quickstart.rs")));
 }
 
@@ -26,4 +26,10 @@ fn an_adapter_that_is_not_there_is_an_error_that_lists_those_that_are() {
             Shell::new().command(example).env("WGPU_ADAPTER_NAME", "abacus").output().unwrap();
         shell::assert_refusal(&output, "WGPU_ADAPTER_NAME is \"abacus\", but the adapters are [\"");
     }
+}
+
+#[test]
+fn with_no_adapter_the_error_says_what_to_install() {
+    let output = Shell::new().command("quickstart").env("WGPU_BACKEND", "webgpu").output().unwrap();
+    shell::assert_refusal(&output, "no GPU adapter was found: install the card's driver");
 }

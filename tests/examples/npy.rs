@@ -1,5 +1,5 @@
 use crate::oracle::{Kind, noise, relative_error};
-use crate::shell::Shell;
+use crate::shell::{Shell, has_f64};
 
 /// A file as `numpy.save` writes it.
 fn npy(descr: &str, fortran: bool, shape: &[usize], data: &[u8]) -> Vec<u8> {
@@ -21,7 +21,11 @@ fn run_with(
     options: &str,
 ) -> (String, Vec<u64>, Vec<f64>) {
     shell.write("in.npy", file);
-    shell.succeed(&format!("npy {function} in.npy out.npy {options}"));
+    let mut line = format!("npy {function} in.npy out.npy {options}");
+    if !has_f64() && !options.contains("--single") {
+        line += " --single";
+    }
+    shell.succeed(&line);
     let result: Vec<u8> = shell.read("out.npy");
     let file = npyz::NpyFile::new(&result[..]).unwrap();
     assert_eq!(file.order(), npyz::Order::C);
@@ -44,6 +48,11 @@ fn assert_result(
     expected: &[f64],
     divisor: f64,
 ) {
+    let descr = match descr {
+        "<f8" if !has_f64() => "<f4",
+        "<c16" if !has_f64() => "<c8",
+        descr => descr,
+    };
     assert_eq!((actual.0.as_str(), &actual.1[..], actual.2.len()), (descr, shape, expected.len()));
     let error = relative_error(actual.2.into_iter().zip(expected.iter().map(|x| x / divisor)));
     assert!(
@@ -114,6 +123,18 @@ fn types_orders_and_byte_orders_are_read_as_numpy_reads_them() {
     }
     let bytes = npy("|u1", false, &[2, 3], &rows);
     assert_result(run("rfft", &bytes, "--single"), "<c8", &[2, 2], &expected, 1.0);
+}
+
+#[test]
+fn doubles_are_never_narrowed_unasked() {
+    let file = npy("<f8", false, &[1], &0.1_f64.to_le_bytes());
+    if has_f64() {
+        assert_eq!(run("rfft", &file, "").2, [0.1, 0.0]);
+    } else {
+        let shell = Shell::new();
+        shell.write("in.npy", &file);
+        shell.refuse("npy rfft in.npy out.npy", "add --single", "out.npy");
+    }
 }
 
 /// The right values are SciPy's.

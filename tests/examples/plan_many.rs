@@ -1,7 +1,7 @@
 use wgfft::Precision;
 
 use crate::oracle::{Kind, noise, noise_in, relative_error};
-use crate::shell::Shell;
+use crate::shell::{Shell, assert_plans_of_one_dispatch, has_f64};
 
 #[track_caller]
 fn assert_close(actual: &[f32], expected: &[f64]) {
@@ -15,7 +15,7 @@ fn the_output_is_its_layouts_span_with_zeros_in_the_gaps() {
     shell.write("in", &input);
     // The distances default to 20 reals and 7 bins.
     let output = shell.succeed("plan_many --type r2c --n 8 --batch 2 --inembed 10 --istride 2 --onembed 7 --explain in out");
-    assert!(output.contains("\ndispatches: 1\n"));
+    assert_plans_of_one_dispatch(&output, 1);
 
     let line = |start: usize| {
         let samples: Vec<_> = input[start..].iter().step_by(2).take(8).copied().collect();
@@ -39,7 +39,12 @@ fn f64_and_several_axes() {
     let (shell, input) = (Shell::new(), noise_in(Precision::Double, 2 * 3 * 37 * 4, 4));
     shell.write("in", &input);
     for (name, kind, n) in [("z2z", Kind::C2c, 4), ("d2z", Kind::R2c, 8), ("z2d", Kind::C2r, 7)] {
-        shell.succeed(&format!("plan_many --type {name} --n 37,{n} --batch 3 in out"));
+        let line = format!("plan_many --type {name} --n 37,{n} --batch 3 in out");
+        if !has_f64() {
+            shell.refuse(&line, "f64", "out");
+            continue;
+        }
+        shell.succeed(&line);
         let (output, expected) =
             (shell.read::<f64>("out"), kind.of_array(&[3, 37, n], &[1, 2], &input));
         assert_eq!(output.len(), expected.len());
@@ -72,7 +77,7 @@ fn bad_input_is_refused() {
         ("--type c2c --n 4 --batch 2 --inembed 4 --onembed 4 --odist 3", "overlap"),
         ("--type r2c --n 4 --inverse", "forward"),
         ("--type d2z --n 4 --inverse", "forward"),
-        ("--type z2z --n 2,3", "spans 96"),
+        ("--type z2z --n 2,3", if has_f64() { "spans 96" } else { "f64" }),
     ] {
         shell.refuse(&format!("plan_many {arguments} in out"), cause, "out");
     }

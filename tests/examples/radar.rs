@@ -1,7 +1,7 @@
 use std::f64::consts::TAU;
 
 use crate::oracle::{Kind, noise, relative_error};
-use crate::shell::{Shell, assert_picture};
+use crate::shell::{Shell, assert_picture, assert_plans_of_one_dispatch};
 
 fn targets(output: &str) -> Vec<&str> {
     output.lines().filter_map(|line| line.strip_prefix("target: ")).collect()
@@ -18,7 +18,7 @@ fn it_finds_the_scenes_targets_in_two_dispatches_and_draws_them() {
         "range 110 doppler 72",
     ];
     assert_eq!(targets(&output), scene);
-    assert_eq!(output.lines().filter(|&line| line == "dispatches: 1").count(), 2);
+    assert_plans_of_one_dispatch(&output, 2);
     assert_picture(&shell.read("radar.png"));
 }
 
@@ -28,7 +28,7 @@ fn a_window_and_a_form_cost_no_dispatch() {
     for options in ["--window hann --form decibels", "--window blackman --form power"] {
         let output = shell.succeed(&format!("radar --explain --spectrum out {options}"));
         assert_eq!(targets(&output), targets(&plain));
-        assert_eq!(output.lines().filter(|&line| line == "dispatches: 1").count(), 2);
+        assert_plans_of_one_dispatch(&output, 2);
         assert_eq!(shell.read::<f32>("out").len(), 4 * 128 * 128);
     }
 }

@@ -2,9 +2,19 @@
 
 use std::fs;
 use std::process::{Command, Output};
+use std::sync::LazyLock;
 
 use bytemuck::Pod;
 use tempfile::TempDir;
+use wgfft::{Context, wgpu};
+
+/// The device that the examples find too.
+pub static GPU: LazyLock<Context> = LazyLock::new(|| Context::new().unwrap());
+
+/// Only Vulkan has it. Elsewhere the examples have to refuse doubles.
+pub fn has_f64() -> bool {
+    GPU.device().features().contains(wgpu::Features::SHADER_F64)
+}
 
 pub struct Shell(TempDir);
 
@@ -58,6 +68,13 @@ pub fn assert_refusal(output: &Output, cause: &str) {
     let errors = String::from_utf8_lossy(&output.stderr);
     assert!(matches!(output.status.code(), Some(1 | 2)), "{output:?}");
     assert!(errors.contains("error: ") && errors.contains(cause), "{cause:?} is not in {errors:?}");
+}
+
+/// `--explain` printed so many plans: each of one dispatch, unless they say that they cannot compute.
+#[track_caller]
+pub fn assert_plans_of_one_dispatch(output: &str, plans: usize) {
+    let sign = if GPU.can_compute() { "\ndispatches: 1\n" } else { "in render passes" };
+    assert_eq!(output.matches(sign).count(), plans, "{output}");
 }
 
 #[track_caller]

@@ -84,8 +84,8 @@ pub fn device_with(
 
 /// `wanted` if the device has it. Otherwise it has to refuse f64, and f32 is tested in its place.
 pub fn available(gpu: &Context, wanted: Precision) -> Precision {
-    if wanted == Precision::Double && !gpu.device().features().contains(wgpu::Features::SHADER_F64)
-    {
+    let has_f64 = gpu.can_compute() && gpu.device().features().contains(wgpu::Features::SHADER_F64);
+    if wanted == Precision::Double && !has_f64 {
         assert_error(gpu.plan(&Transform::c2c(&[2]).precision(wanted)), Unsupported, &["f64"]);
         return Precision::Single;
     }

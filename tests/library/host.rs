@@ -53,6 +53,27 @@ fn pieces_know_their_place_in_the_whole() {
 }
 
 #[test]
+fn threads_share_a_plan_whose_scratch_has_to_last_several_submits() {
+    let gpu = small();
+    let turning = Transform::c2c(&[64]).batch(100).input_strides(&[1, 100]).in_place();
+    let plan = gpu.plan(&turning.output_strides(&[64, 1])).unwrap();
+    assert_eq!(plan.scratch_bytes(), 51_200);
+    let run = |seed| {
+        let data = gpu.upload(&noise(12_800, seed)).unwrap();
+        match seed % 2 {
+            0 => plan.submit_in_place(&data).unwrap(),
+            _ => plan.bind_in_place(&data).unwrap().submit().unwrap(),
+        }
+        gpu.download::<f32>(&data).unwrap()
+    };
+    std::thread::scope(|scope| {
+        for (seed, alone) in Vec::from_iter((0..4).map(|seed| (seed, run(seed)))) {
+            scope.spawn(move || (0..20).for_each(|_| assert!(run(seed) == alone)));
+        }
+    });
+}
+
+#[test]
 fn only_the_elements_of_a_sparse_layout_travel() {
     let strides = vec![50_000, 5000, 1];
     let sparse = Case {
@@ -153,6 +174,10 @@ fn a_plan_runs_on_mappable_buffers() {
         &["with_features"],
     );
     let gpu = Context::with_features(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS).unwrap();
+    if gpu.device().adapter_info().backend == wgpu::Backend::Gl {
+        let refusal = gpu.mappable_buffer::<f32>(8, wgpu::MapMode::Read);
+        return assert_error(refusal, Unsupported, &["MAPPABLE_PRIMARY_BUFFERS"]);
+    }
     let input = gpu.mappable_buffer::<f32>(65, wgpu::MapMode::Write).unwrap();
     let output = gpu.mappable_buffer::<Complex32>(33, wgpu::MapMode::Read).unwrap();
     let bound =

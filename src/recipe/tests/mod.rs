@@ -2,6 +2,7 @@
 
 mod search;
 mod sizes;
+mod translation;
 
 use super::*;
 use crate::integers::prime_factors;
@@ -25,6 +26,10 @@ const DOWNLEVEL: Limits = card(16352, 256, 128 << 20);
 const LAVAPIPE: Limits = card(32768, 1024, 128 << 20);
 const NVIDIA: Limits = card(49152, 1024, (1 << 31) - 4);
 const CARDS: [Limits; 4] = [WEBGPU, DOWNLEVEL, LAVAPIPE, NVIDIA];
+
+const METAL: Limits = Limits { has_f64: false, ..card(32768, 1024, (1 << 32) - 4) };
+const DX12: Limits =
+    Limits { has_f64: false, buffer_bytes: (1 << 31) - 1, ..card(32768, 1024, (1 << 31) - 4) };
 
 const KINDS: [fn(&[usize]) -> Transform; 3] = [Transform::c2c, Transform::r2c, Transform::c2r];
 

@@ -4,9 +4,6 @@ use rayon::prelude::*;
 
 use super::*;
 
-/// Metal and DX12 differ from the others only in their bindings.
-const METAL: Limits = card(32768, 1024, (1 << 32) - 4);
-
 fn assert_within(recipe: &Recipe, limits: Limits) {
     for Pass { kernel, .. } in &recipe.passes {
         let Kernel { tile, workspace, precision, .. } = *kernel;
@@ -64,6 +61,12 @@ fn long_lines_take_the_fewest_passes_that_coalesce() {
 fn a_filters_spectrum_may_be_larger_than_a_binding() {
     let image = Transform::convolve_real(&[6000, 6000], &[9, 9], crate::Mode::Same);
     assert_within(&recipe(&image, WEBGPU), WEBGPU);
+}
+
+#[test]
+fn distant_sides_get_a_second_kernel_only_where_a_buffer_can_hold_them() {
+    let rows = Transform::c2c(&[64]).batch(4).shared_buffer();
+    assert_eq!([NVIDIA, DX12].map(|limits| recipe(&rows, limits).kernels().count()), [2, 1]);
 }
 
 #[test]

@@ -1,0 +1,46 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  test:
+    name: ${{ matrix.backend }} on ${{ matrix.os }}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # scripts/test installs lavapipe.
+          - { os: ubuntu-latest, backend: vulkan }
+          # With no card, DX12's only adapter is WARP.
+          - { os: windows-latest, backend: dx12 }
+          - { os: macos-latest, backend: metal }
+    env:
+      CARGO_TERM_COLOR: always
+      WGPU_BACKEND: ${{ matrix.backend }}
+      # Debug builds would otherwise tell DX12's compilers not to optimise, unlike any release.
+      WGPU_DEBUG: "0"
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install stable --profile minimal --no-self-update && rustup default stable
+      - uses: Swatinem/rust-cache@v2
+        with:
+          cache-on-failure: true
+      - run: scripts/test --locked --no-fail-fast

@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# Sourced by the rigs for back ends that cannot run on Linux.
+
+# shellcheck source=scripts/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../setup.sh"
+
+# Sets what the rig covers from its arguments.
+read_arguments() {
+    case $* in
+        --quick) checked=--lib skipped=(--skip random_kernels) ;;
+        '') checked=--all-targets skipped=() ;;
+        *)
+            echo "Usage: $0 [--quick]" >&2
+            exit 2
+            ;;
+    esac
+}
+
+check_for() {
+    RUSTFLAGS='-D warnings' cargo_for "$1" check "$checked" --target-dir "${CARGO_TARGET_DIR:-$root/target}/cross"
+}
+
+# Runs the tests in one file of src/recipe/tests/translation.
+translate_for() {
+    project_cargo test --locked --lib "translation::$1::" -- --include-ignored --nocapture ${skipped[@]+"${skipped[@]}"}
+}

@@ -1,0 +1,160 @@
+//! Kernels of every kind, planned against a back end's limits.
+
+use std::collections::HashSet;
+
+use fastrand::Rng;
+
+use super::super::{KINDS, METAL, layouts};
+use crate::kernel::{Kernel, Map, Sharing, Step, View, Word};
+use crate::recipe::{Limits, Menu, Planner};
+use crate::{Callbacks, Form, Mode, Transform, Window};
+
+/// Its names are keywords of MSL or HLSL, and its buffers are of every kind.
+const CALLBACKS: &str = "
+    struct cbuffer { half: f32, matrix: mat2x2<f32> }
+    @group(1) @binding(0) var<uniform> constant: cbuffer;
+    @group(1) @binding(1) var<storage> device: array<Real>;
+    @group(1) @binding(7) var<storage, read_write> threadgroup: array<vec2<Real>>;
+
+    fn kernel(sample: Real, point: array<u32, 2>) -> Real {
+        return constant.half * sample * device[point[0]];
+    }
+
+    fn vertex(float2: vec2<Real>, line: array<u32, 2>) {
+        threadgroup[line[1]] = constant.matrix * float2;
+    }";
+
+/// A few, which between them use every part of the generator.
+pub fn chosen(limits: Limits) -> Vec<Kernel> {
+    let transforms = [lengths(), arrangements(), convolutions(), pointwise()].concat();
+    kernels_of(&transforms, limits)
+}
+
+/// Those of several hundred problems.
+pub fn random(limits: Limits) -> Vec<Kernel> {
+    let random = &mut Rng::with_seed(18);
+    let makers = [random_line, random_line, random_array, random_convolution];
+    let transforms = makers.iter().cycle().take(400).map(|make| make(random));
+    kernels_of(&Vec::from_iter(transforms), limits)
+}
+
+fn kernels_of(transforms: &[Transform], limits: Limits) -> Vec<Kernel> {
+    let (planner, mut kernels) = (Planner::new(limits), Vec::new());
+    for transform in transforms {
+        let menu = transform.check().and_then(|problem| Menu::new(&problem, &planner, &[]));
+        let menu = menu.unwrap_or_else(|error| panic!("{error}"));
+        kernels.extend(menu.recipes().into_iter().flat_map(|recipe| recipe.kernels()));
+    }
+    let mut seen = HashSet::new();
+    kernels.retain(|kernel| seen.insert(kernel.clone()));
+    kernels
+}
+
+/// Powers of two, mixed radices, Rader, Bluestein, sliced exchanges and long lines.
+fn lengths() -> Vec<Transform> {
+    let complex = [1, 16, 1024, 31, 360, 127, 166, 12288, 1 << 16, 20_011].map(|n| [n]);
+    let real = [2048, 135, 37, 1 << 16].map(|n| [n]);
+    let complex = complex.iter().map(|shape| Transform::c2c(shape));
+    let real = real.iter().flat_map(|shape| [Transform::r2c(shape), Transform::c2r(shape)]);
+    complex.chain(real).map(|transform| transform.batch(2)).collect()
+}
+
+/// Strides, blocks, batch axes and shared buffers.
+fn arrangements() -> Vec<Transform> {
+    let mut transforms = Vec::from(layouts(Transform::c2c(&[60])));
+    transforms.extend(KINDS.map(|kind| kind(&[12, 16]).batch(100)));
+    transforms.extend([
+        Transform::c2r(&[8, 9]).batch(100),
+        Transform::c2c(&[8, 8, 8]).batch(100).in_place(),
+        Transform::c2c(&[3, 5, 32, 7]).axes(&[2]).input_strides(&[2000, 300, 8, 1]),
+        Transform::r2c(&[64]).batch(4).input_offset(1),
+        Transform::c2c(&[64]).batch(4).shared_buffer(),
+    ]);
+    transforms
+}
+
+fn convolutions() -> Vec<Transform> {
+    vec![
+        Transform::convolve_complex(&[256], &[256], Mode::Circular),
+        Transform::convolve_real(&[50_000], &[33], Mode::Same),
+        Transform::correlate_real(&[40, 30], &[5, 5], Mode::Valid),
+    ]
+}
+
+fn pointwise() -> Vec<Transform> {
+    let rows = Transform::r2c(&[64]).batch(96);
+    let forms = [Form::Magnitude, Form::Power, Form::Decibels];
+    let mut transforms = Vec::from(forms.map(|form| rows.clone().output_form(form)));
+    transforms.push(rows.clone().window(0, Window::HANN));
+    transforms
+        .push(rows.callbacks(Callbacks::new(CALLBACKS).load("kernel").replace_output("vertex")));
+    transforms
+}
+
+/// As likely in any octave.
+fn random_length(random: &mut Rng, octaves: f64) -> usize {
+    (octaves * random.f64()).exp2() as usize
+}
+
+fn random_line(random: &mut Rng) -> Transform {
+    let rows = random.choice(KINDS).unwrap()(&[random_length(random, 17.0)]);
+    let transform = random.choice(layouts(rows)).unwrap().input_offset(random.usize(..2));
+    match random.u8(..6) {
+        0 => transform.shared_buffer(),
+        1 => transform.window(0, Window::BLACKMAN),
+        _ => transform,
+    }
+}
+
+fn random_array(random: &mut Rng) -> Transform {
+    let rank = random.usize(2..=3);
+    let shape = Vec::from_iter((0..rank).map(|_| random_length(random, 20.0 / rank as f64)));
+    let transform = random.choice(KINDS).unwrap()(&shape).batch(random.usize(1..=3));
+    if random.bool() { transform.in_place() } else { transform }
+}
+
+fn random_convolution(random: &mut Rng) -> Transform {
+    let rank = random.usize(1..=2);
+    let shape = Vec::from_iter((0..rank).map(|_| random_length(random, 18.0 / rank as f64)));
+    let taps = Vec::from_iter(shape.iter().map(|&n| random_length(random, (n as f64).log2())));
+    let mode = random.choice([Mode::Circular, Mode::Full, Mode::Same, Mode::Valid]).unwrap();
+    let kind = if random.bool() { Transform::convolve_real } else { Transform::correlate_complex };
+    kind(&shape, &taps, mode)
+}
+
+#[test]
+fn the_chosen_kernels_use_every_part_of_the_generator() {
+    let kernels = chosen(METAL);
+    macro_rules! assert_has {
+            ($part:expr, $($pattern:pat),+) => {$(
+                let mut parts = kernels.iter().flat_map($part);
+                assert!(parts.any(|part| matches!(part, $pattern)), "{}", stringify!($pattern));
+            )+};
+        }
+    assert_has!(
+        |kernel| &kernel.steps,
+        Step::Exchange(_),
+        Step::Mirror { .. },
+        Step::Settle,
+        Step::Renumber(_),
+        Step::Turn(_),
+        Step::Map(Map::Twiddle { .. }),
+        Step::Map(Map::Chirp { .. }),
+        Step::Map(Map::ChirpSpectrum(_)),
+        Step::Map(Map::Hermitian { .. }),
+        Step::Map(Map::Filter),
+        Step::Map(Map::Window)
+    );
+    assert_has!(
+        |kernel| [kernel.input.view, kernel.output.view],
+        View::Real,
+        View::PairedReals,
+        View::HalfSpectrum { .. },
+        View::FoldedSpectrum { .. }
+    );
+    assert_has!(|kernel| [kernel.sharing], Sharing::OneBinding, Sharing::TwoBindings);
+    assert_has!(|kernel| [kernel.workspace.word], Word::Scalar, Word::Pair);
+    assert_has!(|kernel| [kernel.workspace.slices], 2..);
+    assert_has!(|kernel| [kernel.batch_axes], 3..);
+    assert_has!(|kernel| [kernel.callback()], Some(_));
+}
