@@ -1,16 +1,20 @@
-// What every pass of the raster engine has. The generator adds WIDTH, and the function `point`.
+// What every pass of the raster engine has. The generator adds its constants, and `point`.
 
+// The pass's array, and from ANNEX on its tables and its filter's spectrum.
 @group(0) @binding(0) var source: texture_2d<u32>;
-@group(0) @binding(1) var tables: texture_2d<u32>;
-@group(0) @binding(2) var spectrum: texture_2d<u32>;
-// In x, where the filter of this piece of the batch starts in `spectrum`.
-@group(0) @binding(3) var<uniform> first_bin: vec4<u32>;
 
 // Floats travel as their bits, because not every driver renders to a float texture.
-fn fetch(sheet: texture_2d<u32>, texel: u32) -> vec2<Real> {
+fn fetch(texel: u32) -> vec2<Real> {
     // The fragments after an array's end ask for texels that do not exist.
-    let place = min(vec2(texel % WIDTH, texel / WIDTH), textureDimensions(sheet) - 1u);
-    return bitcast<vec2<Real>>(textureLoad(sheet, place, 0).xy);
+    let place = min(vec2(texel % WIDTH, texel / WIDTH), textureDimensions(source) - 1u);
+    return bitcast<vec2<Real>>(textureLoad(source, place, 0).xy);
+}
+
+fn annexed(entry: u32) -> vec2<Real> {
+    if SOURCE_IS_COMPLEX {
+        return fetch(ANNEX + entry);
+    }
+    return vec2(fetch(ANNEX + 2u * entry).x, fetch(ANNEX + 2u * entry + 1u).x);
 }
 
 // One triangle over the whole target.

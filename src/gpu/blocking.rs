@@ -35,6 +35,9 @@ impl Context {
     }
 
     /// Opens this adapter, as [`with_features`](Self::with_features) does the best one.
+    ///
+    /// On OpenGL, open each `Adapter` only once, and list them again for a second device. wgpu gives
+    /// an adapter's devices one state there, and once one is dropped the others draw nothing.
     pub fn from_adapter(adapter: &wgpu::Adapter, features: wgpu::Features) -> Result<Self> {
         block_on(Self::from_adapter_async(adapter, features))
     }

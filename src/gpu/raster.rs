@@ -8,15 +8,16 @@ use super::engine::Job;
 use super::filter::check_is_set;
 use super::scope::{catching, catching_now};
 use crate::kernel::Tables;
-use crate::raster::{Canvas, Draw, Menu, Pass, Pipeline, Recipe, Sheet, Sheets};
+use crate::raster::{Canvas, Draw, Menu, Pass, Pipeline, Recipe, Sheets};
 use crate::transform::{Portion, Problem};
-use crate::{Context, Result};
+use crate::{Complex32, Context, Result};
 
 pub struct Raster {
     /// As in the [`Menu`].
     whole: Result<Painter>,
     piece: Option<Painter>,
-    filter: Option<Painter>,
+    /// What makes a filter's spectrum, and the buffer that keeps it.
+    filter: Option<(Painter, wgpu::Buffer)>,
     has_filter: AtomicBool,
 }
 
@@ -24,7 +25,7 @@ pub struct Raster {
 struct Painter {
     recipe: Recipe,
     /// Each pass's pipeline and tables.
-    tools: Vec<(Pipeline, Option<Sheet>)>,
+    tools: Vec<(Pipeline, Option<wgpu::Buffer>)>,
     /// Made at first use. Executions share them, since none leaves anything there for another.
     sheets: std::sync::OnceLock<Sheets>,
 }
@@ -41,7 +42,11 @@ impl Raster {
             Err(too_large) => Err(too_large),
         };
         let (piece, filter) = (shop.equip_any(piece).await?, shop.equip_any(filter).await?);
-        Ok(Self { whole, piece, filter, has_filter: AtomicBool::new(false) })
+        let filter = filter.map(|painter| {
+            let spectrum = context.buffer::<Complex32>(painter.recipe.spectrum().texels());
+            spectrum.map(|spectrum| (painter, spectrum))
+        });
+        Ok(Self { whole, piece, filter: filter.transpose()?, has_filter: AtomicBool::new(false) })
     }
 
     pub fn recipe(&self, portion: Portion) -> Result<&Recipe> {
@@ -54,25 +59,20 @@ impl Raster {
 
     pub fn record(&self, context: &Context, job: &Job<'_>, commands: &mut Commands) -> Result<()> {
         let (strokes, [input, output]) = (self.bind(context, job)?, &job.sides);
-        let sheets = job.portion.of(&self.whole, &self.piece)?.sheets(context)?;
-        if let [first, .., last] = &sheets.0[..] {
-            first.fill(commands.encoder(), input.buffer, job.part.input.span());
-            strokes.iter().for_each(|stroke| commands.add(stroke, None));
-            last.empty(commands.encoder(), output.buffer, job.part.output.span());
-        }
-        Ok(())
+        let sides =
+            [(input.buffer, job.part.input.span()), (output.buffer, job.part.output.span())];
+        job.portion.of(&self.whole, &self.piece)?.record(context, &strokes, sides, commands)
     }
 
     pub fn bind(&self, context: &Context, job: &Job<'_>) -> Result<Vec<Stroke>> {
         check_is_set(self.filter.is_none() || self.has_filter.load(Ordering::Acquire))?;
-        let (mut spectrum, mut first_bin) = (None, 0);
-        if let Some(filter) = &self.filter {
+        let spectrum = self.filter.as_ref().map(|(filter, spectrum)| {
             let skipped = job.part.corner.iter().zip(filter.recipe.spectrum_strides());
-            first_bin = skipped.map(|(index, stride)| index * stride).sum();
-            spectrum = filter.sheets(context)?.0.last();
-        }
+            let first_bin: usize = skipped.map(|(index, stride)| index * stride).sum();
+            (spectrum, (first_bin * size_of::<Complex32>()) as u64)
+        });
         let painter = job.portion.of(&self.whole, &self.piece)?;
-        painter.bind(context, |pass| pass.texels(job.part), spectrum, first_bin)
+        painter.bind(context, |pass| pass.texels(job.part), spectrum)
     }
 
     pub fn record_filter(
@@ -81,11 +81,11 @@ impl Raster {
         taps: &wgpu::Buffer,
         commands: &mut Commands,
     ) -> Result<()> {
-        if let Some(filter) = &self.filter {
-            let strokes = filter.bind(context, |pass| pass.target.texels(), None, 0)?;
-            let texels = filter.recipe.passes[0].source.texels();
-            filter.sheets(context)?.0[0].fill(commands.encoder(), taps, texels);
-            strokes.iter().for_each(|stroke| commands.add(stroke, None));
+        if let Some((painter @ Painter { recipe, .. }, spectrum)) = &self.filter {
+            let strokes = painter.bind(context, |pass| pass.target.texels(), None)?;
+            let sides =
+                [(taps, recipe.passes[0].source.texels()), (spectrum, recipe.spectrum().texels())];
+            painter.record(context, &strokes, sides, commands)?;
         }
         self.has_filter.store(true, Ordering::Release);
         Ok(())
@@ -102,24 +102,40 @@ impl Painter {
         catching_now(context.device(), doing, new).map(|new| self.sheets.get_or_init(|| new))
     }
 
+    /// `spectrum` is a filter's, with the byte at which this piece's part of it starts.
     fn bind(
         &self,
         context: &Context,
         texels: impl Fn(&Pass) -> usize,
-        spectrum: Option<&Sheet>,
-        first_bin: usize,
+        spectrum: Option<(&wgpu::Buffer, u64)>,
     ) -> Result<Vec<Stroke>> {
-        let (Sheets(sheets), uniform) = (self.sheets(context)?, [first_bin as u32, 0, 0, 0]);
-        let usage = wgpu::BufferUsages::UNIFORM;
-        let uniform = context.filled("wgfft arguments", bytemuck::bytes_of(&uniform), usage)?;
+        let Sheets(sheets) = self.sheets(context)?;
         let stroke = |(i, (pass, (pipeline, tables))): (usize, (&Pass, &(Pipeline, Option<_>)))| {
-            // The source stands in for what a pass does not read.
-            let read = [None, tables.as_ref(), spectrum].map(|sheet| sheet.unwrap_or(&sheets[i]));
-            let draw =
-                pipeline.bind(context.device(), (read, &uniform), (&sheets[i + 1], texels(pass)));
+            let origins = [tables.as_ref().map(|tables| (tables, 0)), spectrum];
+            let annex = pass.annex().into_iter().zip(origins).filter_map(|(texels, origin)| {
+                origin.map(|(buffer, offset)| sheets[i].transfer(texels, buffer, offset))
+            });
+            let (source, target) = ((&sheets[i], annex.collect()), (&sheets[i + 1], texels(pass)));
+            let draw = pipeline.bind(context.device(), source, target);
             Stroke(draw, i, texels(pass) as u64 * pass.bytes_per_texel())
         };
         Ok(self.recipe.passes.iter().zip(&self.tools).enumerate().map(stroke).collect())
+    }
+
+    /// The `sides` are the input's buffer and the output's, with the number of elements in each.
+    fn record(
+        &self,
+        context: &Context,
+        strokes: &[Stroke],
+        [(input, read), (output, written)]: [(&wgpu::Buffer, usize); 2],
+        commands: &mut Commands,
+    ) -> Result<()> {
+        if let [first, .., last] = &self.sheets(context)?.0[..] {
+            first.transfer(0..read, input, 0).to_the_sheet(commands.encoder());
+            strokes.iter().for_each(|stroke| commands.add(stroke, None));
+            last.transfer(0..written, output, 0).to_the_buffer(commands.encoder());
+        }
+        Ok(())
     }
 }
 
@@ -145,7 +161,7 @@ impl Lap for Stroke {
 /// Makes each pipeline and each set of tables of a plan once.
 struct Shop<'a> {
     context: &'a Context,
-    tables: HashMap<Tables, Sheet>,
+    tables: HashMap<Tables, wgpu::Buffer>,
 }
 
 impl Shop<'_> {
@@ -159,7 +175,7 @@ impl Shop<'_> {
     async fn equip(&mut self, recipe: Recipe) -> Result<Painter> {
         let mut tools = Vec::new();
         for pass in &recipe.passes {
-            tools.push((self.pipeline(pass).await?, self.sheet_of(pass.tables())?));
+            tools.push((self.pipeline(pass).await?, self.buffer_of(pass.tables())?));
         }
         Ok(Painter { recipe, tools, sheets: Default::default() })
     }
@@ -174,17 +190,12 @@ impl Shop<'_> {
         Ok(cache.insert(&key, catching(device, "compiling a render pass".into(), new).await?))
     }
 
-    fn sheet_of(&mut self, tables: Tables) -> Result<Option<Sheet>> {
+    fn buffer_of(&mut self, tables: Tables) -> Result<Option<wgpu::Buffer>> {
         if tables.is_empty() || self.tables.contains_key(&tables) {
             return Ok(self.tables.get(&tables).cloned());
         }
-        let (context, entries) = (self.context, tables.entries());
-        let new = || Sheet::new(context.device(), canvas(context), entries, true);
-        let sheet = catching_now(context.device(), "allocating tables".into(), new)?;
-        let mut commands = context.commands();
-        sheet.fill(commands.encoder(), &context.upload(&tables.compute())?, entries);
-        commands.submit()?;
-        Ok(Some(self.tables.entry(tables).or_insert(sheet).clone()))
+        let buffer = self.context.upload(&tables.compute())?;
+        Ok(Some(self.tables.entry(tables).or_insert(buffer).clone()))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::array::Array;
 use crate::Form;
 use crate::integers::{prime_factors, smooth_numbers};
 use crate::kernel::{Chirp, Stage, Table};
@@ -44,10 +45,8 @@ pub enum Step {
         axis: usize,
         table: Table,
     },
-    /// Multiplies by a filter's spectrum, which has these strides.
-    Filter {
-        strides: Vec<usize>,
-    },
+    /// Multiplies by so much of a filter's spectrum.
+    Filter(Array),
     Conjugate,
     RealPart,
     Scale(f64),
@@ -116,7 +115,8 @@ impl Chain {
     fn convolve(&mut self, problem: &Problem, convolution: &Convolution, filter: &[usize]) {
         let periods = periods(problem, convolution);
         self.forward(problem, &periods);
-        self.push(Step::Filter { strides: filter.to_vec() });
+        let (shape, strides) = (self.last.shape.clone(), filter.to_vec());
+        self.push(Step::Filter(Array { shape, strides, is_complex: true }));
         // A conjugated spectrum reverses the taps around the first, and not around their middle.
         let is_shifted = convolution.correlates && convolution.mode != Mode::Circular;
         self.backward(problem, &periods, |axis| {
@@ -240,7 +240,7 @@ impl fmt::Display for Step {
             Self::Multiply { table: Table::Chirp { .. }, .. } => "chirp",
             Self::Multiply { .. } => "chirp's spectrum",
             Self::Window { .. } => "window",
-            Self::Filter { .. } => "filter",
+            Self::Filter(_) => "filter",
             Self::Conjugate => "conjugate",
             Self::RealPart => "real part",
             Self::Scale(_) => "scale",

@@ -1,7 +1,6 @@
 //! A pass on a device: its pipeline, and one draw with it.
 
-use super::Sheet;
-use super::sheet::format;
+use super::sheet::{Sheet, Transfer, extent, format};
 
 #[derive(Clone)]
 pub struct Pipeline {
@@ -13,6 +12,7 @@ pub struct Pipeline {
 pub struct Draw {
     pipeline: wgpu::RenderPipeline,
     group: wgpu::BindGroup,
+    annex: Vec<Transfer>,
     target: Sheet,
     texels: usize,
 }
@@ -51,23 +51,20 @@ impl Pipeline {
         Self { pipeline, layout }
     }
 
-    /// For the first `texels` of `target`. What it reads is in the order of `shaders/raster.wgsl`.
+    /// For the first `texels` of `target`.
     pub fn bind(
         &self,
         device: &wgpu::Device,
-        (sheets, first_bin): ([&Sheet; 3], &wgpu::Buffer),
+        (source, annex): (&Sheet, Vec<Transfer>),
         (target, texels): (&Sheet, usize),
     ) -> Draw {
-        let views = sheets.map(|sheet| wgpu::BindingResource::TextureView(&sheet.0));
-        let resources = views.into_iter().chain([first_bin.as_entire_binding()]).zip(0..);
-        let entries =
-            resources.map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource });
+        let resource = wgpu::BindingResource::TextureView(&source.0);
         let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("wgfft"),
             layout: &self.layout,
-            entries: &Vec::from_iter(entries),
+            entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
         });
-        Draw { pipeline: self.pipeline.clone(), group, target: target.clone(), texels }
+        Draw { pipeline: self.pipeline.clone(), group, annex, target: target.clone(), texels }
     }
 }
 
@@ -77,6 +74,7 @@ impl Draw {
         encoder: &mut wgpu::CommandEncoder,
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
     ) {
+        self.annex.iter().for_each(|transfer| transfer.to_the_sheet(encoder));
         let target = wgpu::RenderPassColorAttachment {
             view: &self.target.0,
             depth_slice: None,
@@ -89,8 +87,8 @@ impl Draw {
             timestamp_writes,
             ..Default::default()
         });
-        let (width, texels) = (self.target.0.texture().width(), self.texels as u32);
-        pass.set_scissor_rect(0, 0, texels.min(width), texels.div_ceil(width));
+        let drawn = extent(self.texels, self.target.0.texture().width() as usize);
+        pass.set_scissor_rect(0, 0, drawn.width, drawn.height);
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.group, &[]);
         pass.draw(0..3, 0..1);
@@ -98,22 +96,14 @@ impl Draw {
 }
 
 fn bindings(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    let sheet = wgpu::BindingType::Texture {
+    let ty = wgpu::BindingType::Texture {
         sample_type: wgpu::TextureSampleType::Uint,
         view_dimension: wgpu::TextureViewDimension::D2,
         multisampled: false,
     };
-    let uniform = wgpu::BindingType::Buffer {
-        ty: wgpu::BufferBindingType::Uniform,
-        has_dynamic_offset: false,
-        min_binding_size: None,
-    };
-    let entries = [sheet, sheet, sheet, uniform].into_iter().zip(0..).map(|(ty, binding)| {
-        let visibility = wgpu::ShaderStages::FRAGMENT;
-        wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
-    });
+    let visibility = wgpu::ShaderStages::FRAGMENT;
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: Some("wgfft"),
-        entries: &Vec::from_iter(entries),
+        entries: &[wgpu::BindGroupLayoutEntry { binding: 0, visibility, ty, count: None }],
     })
 }

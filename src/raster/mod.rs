@@ -3,17 +3,24 @@
 //! An array lies in a texture, row after row. A pass draws one array from the one before it, and
 //! each of its fragments computes one point. A fragment writes nothing but its own texel and shares
 //! nothing with its neighbours, so a pass has at most one Stockham stage.
+//!
+//! A pass reads only one texture. Where a driver of OpenGL 3.3 lists compute shaders, as NVIDIA's
+//! does, wgpu leaves every texture on the first unit. So a pass's tables and filter are copied in
+//! behind its array, as an annex.
 
+mod array;
 mod chain;
 mod draw;
 mod explain;
+mod pass;
 mod recipe;
 mod shader;
 mod sheet;
 
 pub use draw::{Draw, Pipeline};
-pub use recipe::{Menu, Pass, Recipe};
-pub use sheet::{Sheet, Sheets};
+pub use pass::Pass;
+pub use recipe::{Menu, Recipe};
+pub use sheet::Sheets;
 
 /// The largest texture that an array may fill.
 #[derive(Clone, Copy, Debug)]

@@ -1,12 +1,13 @@
 //! Gives the links of a chain their arrays, and a batch its pieces.
 
 use super::Canvas;
-use super::chain::{Chain, Link, Step};
+use super::array::Array;
+use super::chain::{Chain, Link};
+use super::pass::Pass;
+use crate::Result;
 use crate::error::ensure;
-use crate::kernel::Tables;
 use crate::recipe::Limits;
 use crate::transform::{Placement, Problem};
-use crate::{Layout, Precision, Result};
 
 /// All the recipes of one plan, as the compute engine has them.
 pub struct Menu {
@@ -20,19 +21,6 @@ pub struct Recipe {
     /// As it lies on the device: its output has no gaps.
     pub problem: Problem,
     pub passes: Vec<Pass>,
-}
-
-pub struct Pass {
-    pub source: Array,
-    pub steps: Vec<Step>,
-    pub target: Array,
-}
-
-#[derive(Clone)]
-pub struct Array {
-    pub shape: Vec<usize>,
-    pub strides: Vec<usize>,
-    pub is_complex: bool,
 }
 
 impl Menu {
@@ -84,7 +72,8 @@ impl Recipe {
     pub fn sheet_texels(&self) -> [usize; 4] {
         let mut texels = [0; 4];
         for (i, array) in self.arrays().enumerate() {
-            texels[array.sheet(i)] = array.texels().max(texels[array.sheet(i)]);
+            let end = self.passes.get(i).map_or(array.texels(), |reader| reader.annex()[1].end);
+            texels[array.sheet(i)] = end.max(texels[array.sheet(i)]);
         }
         texels
     }
@@ -94,19 +83,23 @@ impl Recipe {
         sheets.map(|(texels, bytes)| texels as u64 * bytes).sum()
     }
 
-    /// Of a filter's recipe. A spectrum of length 1 serves the whole of its axis.
+    /// What a filter's recipe makes.
+    pub fn spectrum(&self) -> &Array {
+        &self.passes[self.passes.len() - 1].target
+    }
+
+    /// A spectrum of length 1 serves the whole of its axis.
     pub fn spectrum_strides(&self) -> Vec<usize> {
-        let Array { shape, strides, .. } = &self.passes[self.passes.len() - 1].target;
+        let Array { shape, strides, .. } = self.spectrum();
         shape.iter().zip(strides).map(|(&n, &stride)| if n > 1 { stride } else { 0 }).collect()
     }
 
     fn fitting(self, canvas: Canvas) -> Result<Self> {
-        let tables = self.passes.iter().map(|pass| pass.tables().entries());
-        let most = self.arrays().map(Array::texels).chain(tables).max().unwrap_or(0);
+        let most = self.sheet_texels().into_iter().max().unwrap_or(0);
         ensure!(
             most <= canvas.texels(),
             Unsupported,
-            "this {} needs an array of {most} points, but the device has no compute shaders, and its largest texture holds {}: plan a smaller transform",
+            "this {} needs {most} texels for an array and its tables, but the device has no compute shaders, and its largest texture holds {}: plan a smaller transform",
             self.problem,
             canvas.texels()
         );
@@ -139,48 +132,4 @@ fn passes(chain: Chain, mut source: Array, model: &[usize], ends_complex: bool) 
         Pass { source: std::mem::replace(&mut source, target.clone()), steps, target }
     };
     links.chain([(chain.last, ends_complex)]).map(pass).collect()
-}
-
-impl Pass {
-    pub fn tables(&self) -> Tables {
-        Tables::new(Precision::Single, self.steps.iter().filter_map(Step::table).collect())
-    }
-
-    /// How far into its target it has to draw, for a `part` of the batch.
-    pub fn texels(&self, part: &Problem) -> usize {
-        if part.is_empty() {
-            return 0;
-        }
-        let mut drawn = self.target.clone();
-        part.batch_axes().for_each(|axis| drawn.shape[axis] = part.shape()[axis]);
-        drawn.texels()
-    }
-
-    /// What a fragment fetches and writes. Each fetches all the inputs of its butterfly.
-    pub fn bytes_per_texel(&self) -> u64 {
-        let radix = self.steps.iter().find_map(Step::radix).unwrap_or(1);
-        (radix * self.source.element_bytes() + self.target.element_bytes()) as u64
-    }
-}
-
-impl Array {
-    fn of(layout: &Layout) -> Self {
-        let (shape, strides) = (layout.shape().to_vec(), layout.strides().to_vec());
-        Self { shape, strides, is_complex: layout.element().is_complex() }
-    }
-
-    /// Which of four textures holds it as the `i`th array. A pass cannot read what it draws, so
-    /// there are two for reals and two for complex numbers.
-    pub fn sheet(&self, i: usize) -> usize {
-        2 * usize::from(self.is_complex) + i % 2
-    }
-
-    pub fn texels(&self) -> usize {
-        let reaches = self.shape.iter().zip(&self.strides).map(|(n, s)| s.saturating_mul(n - 1));
-        reaches.fold(1, usize::saturating_add)
-    }
-
-    fn element_bytes(&self) -> usize {
-        Precision::Single.element(self.is_complex).bytes()
-    }
 }

@@ -1,8 +1,9 @@
 //! Writes a pass's shader backwards: a fragment asks the last step for its point, and each step
 //! asks the one before it for the points that it needs.
 
+use super::array::Array;
 use super::chain::Step;
-use super::recipe::{Array, Pass};
+use super::pass::Pass;
 use crate::Precision;
 use crate::kernel::{Index, Real, Stage, Table, Tables, Value, Writer, form, hermitian};
 
@@ -15,7 +16,7 @@ struct Fragment<'a> {
 impl Pass {
     /// For textures whose rows have `width` texels.
     pub fn wgsl(&self, width: usize) -> String {
-        let mut code = Writer::looking_up(|entry| format!("fetch(tables, {entry})"));
+        let mut code = Writer::looking_up(|entry| format!("annexed({entry})"));
         let Array { shape, strides, .. } = &self.target;
         let texel = Index::named(code.read("texel"), self.target.texels());
         let along = |(&length, &stride)| texel.clone() / stride % length;
@@ -24,8 +25,13 @@ impl Pass {
         let mut fragment = Fragment { source: &self.source, tables: self.tables(), code };
         let value = fragment.point(&self.steps, &index);
         let has_form = self.steps.iter().any(|step| matches!(step, Step::Form(_)));
+        let constants = format!(
+            "const WIDTH = {width}u;\nconst ANNEX = {}u;\nconst SOURCE_IS_COMPLEX = {};",
+            self.source.texels(),
+            self.source.is_complex
+        );
         format!(
-            "alias Real = f32;\nconst WIDTH = {width}u;\n\n{}\n{}\nfn point(texel: u32) -> vec2<Real> {{\n{}    return {value};\n}}\n",
+            "alias Real = f32;\n{constants}\n\n{}\n{}\nfn point(texel: u32) -> vec2<Real> {{\n{}    return {value};\n}}\n",
             include_str!("../../shaders/raster.wgsl"),
             if has_form { form::functions(Precision::Single) } else { String::new() },
             fragment.code.finish()
@@ -58,8 +64,8 @@ impl Fragment<'_> {
                 let weight = self.weight(table, &index[axis]);
                 self.times(weight, before, index)
             }
-            Step::Filter { ref strides } => {
-                let bin = self.fetch("spectrum", "first_bin.x + ", index, strides);
+            Step::Filter(ref spectrum) => {
+                let bin = self.read("annexed", self.tables.entries(), spectrum, index);
                 self.times(bin, before, index)
             }
             Step::Conjugate => self.point(before, index).conj(),
@@ -108,15 +114,17 @@ impl Fragment<'_> {
     }
 
     fn load(&mut self, index: &[Index]) -> Value {
-        let z = self.fetch("source", "", index, &self.source.strides);
+        let z = self.read("fetch", 0, self.source, index);
         if self.source.is_complex { z } else { Value::real(z.re) }
     }
 
-    fn fetch(&mut self, sheet: &str, offset: &str, index: &[Index], strides: &[usize]) -> Value {
-        let along = index.iter().zip(strides).filter(|(k, _)| k.greatest() > 0);
-        let texel = along.fold(Index::from(0), |texel, (k, &stride)| texel + k.clone() * stride);
-        let texel = self.code.index(&texel);
-        Value::pair(self.code.define(format!("fetch({sheet}, {offset}{texel})")))
+    /// A point of an array, through the shader's `function` in which that array has this `start`.
+    fn read(&mut self, function: &str, start: usize, array: &Array, index: &[Index]) -> Value {
+        let along = index.iter().zip(&array.strides).filter(|(k, _)| k.greatest() > 0);
+        let place =
+            along.fold(Index::from(start), |place, (k, &stride)| place + k.clone() * stride);
+        let place = self.code.index(&place);
+        Value::pair(self.code.define(format!("{function}({place})")))
     }
 }
 

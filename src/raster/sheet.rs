@@ -1,5 +1,7 @@
 //! Textures that hold arrays, and the copies between them and buffers.
 
+use std::ops::Range;
+
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::{Canvas, Recipe};
@@ -12,11 +14,23 @@ pub struct Sheet(pub(super) wgpu::TextureView);
 #[derive(Clone)]
 pub struct Sheets(pub Vec<Sheet>);
 
+/// A run of a sheet's texels, and their place in a buffer.
+pub struct Transfer {
+    texture: wgpu::Texture,
+    texels: Range<usize>,
+    texel_bytes: u64,
+    buffer: wgpu::Buffer,
+    offset: u64,
+}
+
+type Rectangle<'a> =
+    (wgpu::TexelCopyBufferInfo<'a>, wgpu::TexelCopyTextureInfo<'a>, wgpu::Extent3d);
+
 impl Sheet {
-    pub fn new(device: &wgpu::Device, canvas: Canvas, texels: usize, is_complex: bool) -> Self {
+    fn new(device: &wgpu::Device, canvas: Canvas, texels: usize, is_complex: bool) -> Self {
         let texture = device.create_texture(&wgpu::TextureDescriptor {
             label: Some("wgfft sheet"),
-            size: extent(texels.min(canvas.width), texels.div_ceil(canvas.width)),
+            size: extent(texels, canvas.width),
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
@@ -31,41 +45,46 @@ impl Sheet {
         Self(texture.create_view(&Default::default()))
     }
 
-    /// Takes its first `texels` from the start of a buffer.
-    pub fn fill(&self, encoder: &mut wgpu::CommandEncoder, from: &wgpu::Buffer, texels: usize) {
-        for (buffer, texture, size) in self.rectangles(from, texels) {
+    /// Pairs these `texels` with a buffer's bytes from `offset` on, as far as those last.
+    pub fn transfer(&self, texels: Range<usize>, buffer: &wgpu::Buffer, offset: u64) -> Transfer {
+        let texture = self.0.texture().clone();
+        let texel_bytes = texture.format().block_copy_size(None).unwrap_or(1).into();
+        let count = (texels.len() as u64).min((buffer.size() - offset) / texel_bytes);
+        let texels = texels.start..texels.start + count as usize;
+        Transfer { texture, texels, texel_bytes, buffer: buffer.clone(), offset }
+    }
+}
+
+impl Transfer {
+    pub fn to_the_sheet(&self, encoder: &mut wgpu::CommandEncoder) {
+        for (buffer, texture, size) in self.rectangles() {
             encoder.copy_buffer_to_texture(buffer, texture, size);
         }
     }
 
-    /// The opposite.
-    pub fn empty(&self, encoder: &mut wgpu::CommandEncoder, into: &wgpu::Buffer, texels: usize) {
-        for (buffer, texture, size) in self.rectangles(into, texels) {
+    pub fn to_the_buffer(&self, encoder: &mut wgpu::CommandEncoder) {
+        for (buffer, texture, size) in self.rectangles() {
             encoder.copy_texture_to_buffer(texture, buffer, size);
         }
     }
 
-    /// The whole rows, and the start of the next.
-    fn rectangles<'a>(
-        &'a self,
-        buffer: &'a wgpu::Buffer,
-        texels: usize,
-    ) -> impl Iterator<
-        Item = (wgpu::TexelCopyBufferInfo<'a>, wgpu::TexelCopyTextureInfo<'a>, wgpu::Extent3d),
-    > {
-        let texture = self.0.texture();
-        let pitch = texture.width() * texture.format().block_copy_size(None).unwrap_or_default();
-        let (rows, rest) = (texels / texture.width() as usize, texels % texture.width() as usize);
-        let parts = [(0, extent(texture.width() as usize, rows)), (rows as u32, extent(rest, 1))];
-        parts.into_iter().filter(|(_, size)| size.width * size.height > 0).map(move |(y, size)| {
+    /// The end of one row, the whole rows after it, and the start of the next.
+    fn rectangles(&self) -> impl Iterator<Item = Rectangle<'_>> {
+        let (Range { start, end }, width) = (self.texels.clone(), self.texture.width() as usize);
+        let first_whole = start.next_multiple_of(width).min(end);
+        let last_partial = (end / width * width).max(first_whole);
+        let parts = [start..first_whole, first_whole..last_partial, last_partial..end];
+        parts.into_iter().filter(|part| !part.is_empty()).map(move |part| {
+            let size = extent(part.len(), width);
             let layout = wgpu::TexelCopyBufferLayout {
-                offset: u64::from(y) * u64::from(pitch),
-                bytes_per_row: (size.height > 1).then_some(pitch),
+                offset: self.offset + (part.start - start) as u64 * self.texel_bytes,
+                bytes_per_row: (size.height > 1).then_some(size.width * self.texel_bytes as u32),
                 rows_per_image: None,
             };
-            let origin = wgpu::Origin3d { y, ..Default::default() };
-            let texture = wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() };
-            (wgpu::TexelCopyBufferInfo { buffer, layout }, texture, size)
+            let [x, y] = [part.start % width, part.start / width].map(|it| it as u32);
+            let origin = wgpu::Origin3d { x, y, z: 0 };
+            let texture = wgpu::TexelCopyTextureInfo { origin, ..self.texture.as_image_copy() };
+            (wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout }, texture, size)
         })
     }
 }
@@ -85,6 +104,8 @@ pub(super) fn format(is_complex: bool) -> TextureFormat {
     if is_complex { TextureFormat::Rg32Uint } else { TextureFormat::R32Uint }
 }
 
-fn extent(width: usize, height: usize) -> wgpu::Extent3d {
-    wgpu::Extent3d { width: width as u32, height: height as u32, depth_or_array_layers: 1 }
+/// Of so many texels, in rows of at most `width`.
+pub(super) fn extent(texels: usize, width: usize) -> wgpu::Extent3d {
+    let (width, height) = (texels.min(width) as u32, texels.div_ceil(width) as u32);
+    wgpu::Extent3d { width, height, depth_or_array_layers: 1 }
 }

@@ -88,7 +88,7 @@ fn bad_input_is_refused() {
         ("--samples 1", "--samples is 1"),
         ("--chirps 0", "at least 1"),
         ("--channels 9999999999999999", "too many"),
-        ("--max-memory 0", "one channel takes 1"),
+        ("--max-memory 0", "is 0 MiB, but one channel takes "),
         ("--spectrum ./radar.png", "named twice"),
         ("--spectrum no/folder", "cannot write no/folder"),
     ] {

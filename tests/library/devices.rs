@@ -72,14 +72,15 @@ pub fn device_with(
     required_features: wgpu::Features,
     limits: wgpu::Limits,
 ) -> (wgpu::Device, wgpu::Queue) {
-    static ADAPTER: LazyLock<wgpu::Adapter> = LazyLock::new(|| {
-        let best = Context::new().expect("the tests need an adapter").device().adapter_info();
-        Context::adapters().into_iter().find(|adapter| adapter.get_info() == best).unwrap()
+    static BEST: LazyLock<wgpu::AdapterInfo> = LazyLock::new(|| {
+        Context::new().expect("the tests need an adapter").device().adapter_info()
     });
-    let required_limits = limits.or_worse_values_from(&ADAPTER.limits());
+    // A fresh one, since on OpenGL the devices of one adapter spoil each other's draws.
+    let adapter = Context::adapters().into_iter().find(|it| it.get_info() == *BEST).unwrap();
+    let required_limits = limits.or_worse_values_from(&adapter.limits());
     let descriptor =
         wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
-    pollster::block_on(ADAPTER.request_device(&descriptor)).unwrap()
+    pollster::block_on(adapter.request_device(&descriptor)).unwrap()
 }
 
 /// `wanted` if the device has it. Otherwise it has to refuse f64, and f32 is tested in its place.
