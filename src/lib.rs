@@ -51,3 +51,7 @@ pub use window::Window;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/platforms.md")]
+struct Platforms;
