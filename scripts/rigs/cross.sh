@@ -17,7 +17,7 @@ read_arguments() {
 }
 
 check_for() {
-    RUSTFLAGS='-D warnings' cargo_for "$1" check "$checked" --target-dir "${CARGO_TARGET_DIR:-$root/target}/cross"
+    RUSTFLAGS='-D warnings' cargo_for "$1" check "$checked" --profile tool
 }
 
 # Runs the tests in one file of src/recipe/tests/translation.
