@@ -11,8 +11,8 @@ mod oracle;
 
 use oracle::{Kind, noise, relative_error, tolerance};
 
-/// 32 MiB of them.
-const POINTS: usize = 1 << 22;
+/// 8 MiB of them, which travel in one piece. So a profile covers them all.
+const POINTS: usize = 1 << 20;
 const SHAPES: [&[usize]; 7] =
     [&[64], &[1024], &[1000], &[1009], &[65536], &[1 << 20], &[1024, 1024]];
 
@@ -37,7 +37,8 @@ fn measure(gpu: &Context, shape: &[usize]) -> Result<()> {
     let error = relative_error(output.iter().flat_map(|z| [z.re, z.im]).zip(expected));
     ensure!(error <= tolerance(wgfft::Precision::Single, shape), "{shape:?} is off by {error:.1e}");
 
-    let dispatches = plan.profile()?.dispatches().len();
+    let dispatches = plan.dispatches();
+    ensure!(plan.profile()?.dispatches().len() == dispatches, "{shape:?} takes several pieces");
     let on_the_device = median_microseconds(|| Ok(plan.profile()?.time()))?;
     let host_to_host = median_microseconds(|| {
         let start = Instant::now();

@@ -25,9 +25,12 @@ fn low_limit(limits: &wgpu::Limits) -> Option<String> {
         ),
     ];
     let (name, limit, needed) = needs.into_iter().find(|(_, limit, needed)| limit < needed)?;
-    Some(format!(
-        "the device's {name} is {limit}, and not {needed} or more (the adapter has none, or the device was requested without `adapter.limits()`)"
-    ))
+    Some(match limit {
+        0 => "this device has none".into(),
+        _ => format!(
+            "this device's {name} is {limit}, where they take {needed} (`adapter.limits()` may allow more)"
+        ),
+    })
 }
 
 /// A driver may list the extension for compute shaders in a context whose GLSL has none. NVIDIA's

@@ -15,7 +15,7 @@ impl Context {
     pub async fn with_features_async(features: Features) -> Result<Self> {
         let mut second_best: Option<Result<Self>> = None;
         for adapter in named(Self::adapters_async().await)? {
-            match Self::from_adapter_async(&adapter, features).await {
+            match Self::open(&adapter, features).await {
                 Ok(context) if context.can_compute() => return Ok(context),
                 Ok(context) if !matches!(second_best, Some(Ok(_))) => {
                     second_best = Some(Ok(context))
@@ -36,20 +36,25 @@ impl Context {
             let instance = instance(Backends::all(), InstanceFlags::empty());
             return Vec::from_iter(instance.request_adapter(&options).await);
         }
-        // wgpu checks indirect calls with a compute shader, and loses a device that cannot build it.
-        let unchecked = InstanceFlags::VALIDATION_INDIRECT_CALL;
-        let mut adapters = Vec::new();
-        for (backends, without) in
-            [(!Backends::GL, InstanceFlags::empty()), (Backends::GL, unchecked)]
-        {
-            adapters.extend(instance(backends, without).enumerate_adapters(backends).await);
-        }
+        let modern = instance(!Backends::GL, InstanceFlags::empty());
+        let mut adapters = modern.enumerate_adapters(Backends::all()).await;
+        adapters.extend(opengl_adapters().await);
         adapters.sort_by_key(|adapter| rank(adapter.get_info().device_type, power_preference));
         adapters
     }
 
     /// The async form of [`from_adapter`](Self::from_adapter).
     pub async fn from_adapter_async(adapter: &Adapter, features: Features) -> Result<Self> {
+        // On OpenGL the devices of one adapter share their state. Once one of them is dropped, the
+        // others draw nothing, without an error.
+        let (info, mut twin) = (adapter.get_info(), None);
+        if info.backend == wgpu::Backend::Gl && cfg!(not(target_family = "wasm")) {
+            twin = opengl_adapters().await.into_iter().find(|twin| twin.get_info() == info);
+        }
+        Self::open(twin.as_ref().unwrap_or(adapter), features).await
+    }
+
+    async fn open(adapter: &Adapter, features: Features) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("wgfft"),
             required_features: adapter.features() & (Self::optional_features() | features),
@@ -68,6 +73,12 @@ const REMEDY: &str = if cfg!(target_family = "wasm") {
 } else {
     "install the card's driver, or a software one such as lavapipe (`mesa-vulkan-drivers` and `libvulkan1` on Debian and Ubuntu), and check WGPU_BACKEND if it is set"
 };
+
+async fn opengl_adapters() -> Vec<Adapter> {
+    // wgpu checks indirect calls with a compute shader, and loses a device that cannot build it.
+    let instance = instance(Backends::GL, InstanceFlags::VALIDATION_INDIRECT_CALL);
+    instance.enumerate_adapters(Backends::GL).await
+}
 
 /// With those of the `backends` that wgpu's environment variables allow.
 fn instance(backends: Backends, without: InstanceFlags) -> wgpu::Instance {

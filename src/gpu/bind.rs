@@ -144,7 +144,7 @@ impl Plan {
         let (compiled, filter) = (compute.compiled(portion)?, compute.filter.spectrum()?);
         let (recipe, most) = (&compiled.recipe, context.limits().submit_bytes());
         let may_cut = submitter == Submitter::Library && recipe.scratch_bytes() > 0;
-        let is_cut = may_cut && recipe.bytes_moved(problem) > most;
+        let is_cut = may_cut && recipe.bytes_moved(&recipe.problem) > most;
         let private = compute.scratch.private().filter(|_| is_cut);
         let scratch =
             private.as_ref().unwrap_or(&compute.scratch).buffer(context, recipe.scratch_bytes())?;

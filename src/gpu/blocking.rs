@@ -36,8 +36,8 @@ impl Context {
 
     /// Opens this adapter, as [`with_features`](Self::with_features) does the best one.
     ///
-    /// On OpenGL, open each `Adapter` only once, and list them again for a second device. wgpu gives
-    /// an adapter's devices one state there, and once one is dropped the others draw nothing.
+    /// On OpenGL the device gets an instance of its own. To draw to a surface there, make the device
+    /// yourself, and use [`from_device`](Self::from_device).
     pub fn from_adapter(adapter: &wgpu::Adapter, features: wgpu::Features) -> Result<Self> {
         block_on(Self::from_adapter_async(adapter, features))
     }
@@ -45,7 +45,7 @@ impl Context {
     /// Checks a transform and compiles its kernels. It submits each new one once on no data, and
     /// waits, because a driver may put work off until then.
     ///
-    /// Kernels are cached, and batch counts, offsets and strides other than 1 are not part of one.
+    /// Compute kernels are cached, and batch counts, offsets and strides other than 1 are not part of one.
     /// So a plan that differs from a recent one only in those usually compiles nothing.
     pub fn plan(&self, transform: &Transform) -> Result<Plan> {
         block_on(self.plan_async(transform))
@@ -102,15 +102,15 @@ impl Plan {
     }
 
     /// [Profiles](BoundPlan::profile) an execution on buffers of its own, after one to warm them.
-    /// Data that only the host can hold is represented by its first piece. Callbacks run both times,
+    /// A plan that takes only host data is represented by its first piece. Callbacks run both times,
     /// on the buffers that you have bound for them.
     pub fn profile(&self) -> Result<Profile> {
         block_on(self.profile_async())
     }
 
-    /// The plan of [`Transform::inverse`], if this one is a transform and no more. It shares this
-    /// plan's scratch and every table that serves both, and for a C2C its pipelines too. Lent scratch
-    /// has to be large enough for both.
+    /// The plan of [`Transform::inverse`], if this one is a transform and no more. With compute
+    /// shaders it shares this plan's scratch and every table that serves both, and for a C2C its
+    /// pipelines too. Lent scratch has to be large enough for both.
     pub fn inverse(&self) -> Result<Plan> {
         block_on(self.inverse_async())
     }

@@ -55,6 +55,14 @@ impl Engine {
         }
     }
 
+    /// What the printed plan describes: all of the data, unless it has to come from the host.
+    pub fn main_portion(&self) -> Portion {
+        match self {
+            Self::Compute(compute) if compute.whole.is_ok() => Portion::Whole,
+            _ => Portion::Piece,
+        }
+    }
+
     pub fn dispatches(&self, problem: &Problem) -> usize {
         match self {
             Self::Compute(compute) => {

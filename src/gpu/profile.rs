@@ -6,7 +6,6 @@ use std::time::Duration;
 use super::commands::Lap;
 use super::host::Berth;
 use super::stint::Stint;
-use crate::transform::Portion;
 use crate::{BoundPlan, Context, Plan, Result};
 
 /// Where the time of one execution went. It prints as a table.
@@ -69,10 +68,9 @@ impl fmt::Display for Profile {
 impl Plan {
     /// The async form of [`profile`](Self::profile).
     pub async fn profile_async(&self) -> Result<Profile> {
-        let (portion, part) = match self.engine.on_device(Portion::Whole) {
-            Ok((whole, _)) => (Portion::Whole, whole.holding(&self.problem)),
-            Err(_) => (Portion::Piece, self.engine.on_device(Portion::Piece)?.0.clone()),
-        };
+        let portion = self.engine.main_portion();
+        let (piece, _) = self.engine.on_device(portion)?;
+        let part = self.problem.parts(piece).next().unwrap_or_else(|| piece.holding(&self.problem));
         let (berth, mut commands) = (Berth::new(&self.context, &part)?, self.context.commands());
         self.record(berth.job(portion, &part), &mut commands)?;
         commands.submit()?;

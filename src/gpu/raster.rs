@@ -61,7 +61,9 @@ impl Raster {
         let (strokes, [input, output]) = (self.bind(context, job)?, &job.sides);
         let sides =
             [(input.buffer, job.part.input.span()), (output.buffer, job.part.output.span())];
-        job.portion.of(&self.whole, &self.piece)?.record(context, &strokes, sides, commands)
+        let sheets = job.portion.of(&self.whole, &self.piece)?.kept_sheets(context)?;
+        paint(sheets, &strokes, sides, commands);
+        Ok(())
     }
 
     pub fn bind(&self, context: &Context, job: &Job<'_>) -> Result<Vec<Stroke>> {
@@ -72,7 +74,8 @@ impl Raster {
             (spectrum, (first_bin * size_of::<Complex32>()) as u64)
         });
         let painter = job.portion.of(&self.whole, &self.piece)?;
-        painter.bind(context, |pass| pass.texels(job.part), spectrum)
+        let sheets = painter.kept_sheets(context)?;
+        Ok(painter.bind(context, sheets, |pass| pass.texels(job.part), spectrum))
     }
 
     pub fn record_filter(
@@ -82,10 +85,11 @@ impl Raster {
         commands: &mut Commands,
     ) -> Result<()> {
         if let Some((painter @ Painter { recipe, .. }, spectrum)) = &self.filter {
-            let strokes = painter.bind(context, |pass| pass.target.texels(), None)?;
+            let sheets = painter.new_sheets(context)?;
+            let strokes = painter.bind(context, &sheets, |pass| pass.target.texels(), None);
             let sides =
                 [(taps, recipe.passes[0].source.texels()), (spectrum, recipe.spectrum().texels())];
-            painter.record(context, &strokes, sides, commands)?;
+            paint(&sheets, &strokes, sides, commands);
         }
         self.has_filter.store(true, Ordering::Release);
         Ok(())
@@ -93,23 +97,27 @@ impl Raster {
 }
 
 impl Painter {
-    fn sheets(&self, context: &Context) -> Result<&Sheets> {
-        if let Some(sheets) = self.sheets.get() {
-            return Ok(sheets);
+    fn kept_sheets(&self, context: &Context) -> Result<&Sheets> {
+        match self.sheets.get() {
+            Some(sheets) => Ok(sheets),
+            None => self.new_sheets(context).map(|new| self.sheets.get_or_init(|| new)),
         }
+    }
+
+    fn new_sheets(&self, context: &Context) -> Result<Sheets> {
         let doing = format!("allocating {} bytes of textures", self.recipe.scratch_bytes());
         let new = || Sheets::new(context.device(), canvas(context), &self.recipe);
-        catching_now(context.device(), doing, new).map(|new| self.sheets.get_or_init(|| new))
+        catching_now(context.device(), doing, new)
     }
 
     /// `spectrum` is a filter's, with the byte at which this piece's part of it starts.
     fn bind(
         &self,
         context: &Context,
+        Sheets(sheets): &Sheets,
         texels: impl Fn(&Pass) -> usize,
         spectrum: Option<(&wgpu::Buffer, u64)>,
-    ) -> Result<Vec<Stroke>> {
-        let Sheets(sheets) = self.sheets(context)?;
+    ) -> Vec<Stroke> {
         let stroke = |(i, (pass, (pipeline, tables))): (usize, (&Pass, &(Pipeline, Option<_>)))| {
             let origins = [tables.as_ref().map(|tables| (tables, 0)), spectrum];
             let annex = pass.annex().into_iter().zip(origins).filter_map(|(texels, origin)| {
@@ -119,23 +127,21 @@ impl Painter {
             let draw = pipeline.bind(context.device(), source, target);
             Stroke(draw, i, texels(pass) as u64 * pass.bytes_per_texel())
         };
-        Ok(self.recipe.passes.iter().zip(&self.tools).enumerate().map(stroke).collect())
+        self.recipe.passes.iter().zip(&self.tools).enumerate().map(stroke).collect()
     }
+}
 
-    /// The `sides` are the input's buffer and the output's, with the number of elements in each.
-    fn record(
-        &self,
-        context: &Context,
-        strokes: &[Stroke],
-        [(input, read), (output, written)]: [(&wgpu::Buffer, usize); 2],
-        commands: &mut Commands,
-    ) -> Result<()> {
-        if let [first, .., last] = &self.sheets(context)?.0[..] {
-            first.transfer(0..read, input, 0).to_the_sheet(commands.encoder());
-            strokes.iter().for_each(|stroke| commands.add(stroke, None));
-            last.transfer(0..written, output, 0).to_the_buffer(commands.encoder());
-        }
-        Ok(())
+/// The `sides` are the input's buffer and the output's, with the number of elements in each.
+fn paint(
+    Sheets(sheets): &Sheets,
+    strokes: &[Stroke],
+    [(input, read), (output, written)]: [(&wgpu::Buffer, usize); 2],
+    commands: &mut Commands,
+) {
+    if let [first, .., last] = &sheets[..] {
+        first.transfer(0..read, input, 0).to_the_sheet(commands.encoder());
+        strokes.iter().for_each(|stroke| commands.add(stroke, None));
+        last.transfer(0..written, output, 0).to_the_buffer(commands.encoder());
     }
 }
 

@@ -71,7 +71,8 @@ impl Plan {
     /// How much device memory the plan needs for intermediate results.
     ///
     /// None is allocated until the plan first runs or is bound, and none at all after
-    /// [`with_scratch`](Self::with_scratch).
+    /// [`with_scratch`](Self::with_scratch). A plan that [`submit`](Self::submit) has to cut takes
+    /// this much a second time if you also bind or encode it.
     pub fn scratch_bytes(&self) -> u64 {
         let portions = [Portion::Whole, Portion::Piece].into_iter();
         portions.flat_map(|it| self.engine.on_device(it)).map(|(_, bytes)| bytes).max().unwrap_or(0)

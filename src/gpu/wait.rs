@@ -1,9 +1,14 @@
 //! Waits for work.
 
+use std::time::Duration;
+
 use super::commands::Submission;
 use super::signal::Signal;
 use crate::error::error;
 use crate::{Context, Result};
+
+/// On OpenGL a wait holds a lock, and wgpu panics in a thread that is kept from it for a second.
+const LONGEST_SLEEP: Duration = Duration::from_millis(100);
 
 impl Context {
     /// This context, but it and its plans wait by spinning where they would sleep. That keeps a
@@ -28,7 +33,9 @@ impl Context {
         is_done: impl Fn() -> bool,
     ) -> Result<()> {
         if !self.spins || cfg!(target_family = "wasm") {
-            return self.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+            let sleep = wgpu::PollType::Wait { submission_index, timeout: Some(LONGEST_SLEEP) };
+            while !self.poll(sleep.clone())? && !is_done() {}
+            return Ok(());
         }
         while !is_done() {
             self.poll(wgpu::PollType::Poll)?;
@@ -36,12 +43,15 @@ impl Context {
         Ok(())
     }
 
-    /// A browser runs callbacks by itself.
-    pub(super) fn poll(&self, how: wgpu::PollType) -> Result<()> {
-        if cfg!(not(target_family = "wasm")) {
-            let polled = self.device().poll(how);
-            polled.map_err(|cause| error!(Device, "waiting for the device failed: {cause}"))?;
+    /// `false` if a wait has timed out. A browser runs callbacks by itself.
+    pub(super) fn poll(&self, how: wgpu::PollType) -> Result<bool> {
+        if cfg!(target_family = "wasm") {
+            return Ok(true);
         }
-        Ok(())
+        match self.device().poll(how) {
+            Ok(_) => Ok(true),
+            Err(wgpu::PollError::Timeout) => Ok(false),
+            Err(cause) => Err(error!(Device, "waiting for the device failed: {cause}")),
+        }
     }
 }

@@ -30,12 +30,12 @@ impl Menu {
         let filter = convolution.map(|convolution| {
             let (chain, given) = (Chain::of_filter(problem, convolution), convolution.given());
             let passes = passes(chain, Array::of(given), given.strides(), true);
-            Recipe { problem: problem.clone(), passes }.fitting(canvas)
+            Recipe { problem: problem.clone(), passes }.fitting(canvas, "the filter of ")
         });
         let filter = filter.transpose()?;
         let spectrum = filter.as_ref().map_or(Vec::new(), Recipe::spectrum_strides);
         let recipe = |piece: &Problem| {
-            Recipe::new(piece, &spectrum).fitting(canvas).and_then(Recipe::within_its_cap)
+            Recipe::new(piece, &spectrum).fitting(canvas, "").and_then(Recipe::within_its_cap)
         };
 
         // The arrays in between can be far larger than the sides, as when inputs overlap.
@@ -94,12 +94,12 @@ impl Recipe {
         shape.iter().zip(strides).map(|(&n, &stride)| if n > 1 { stride } else { 0 }).collect()
     }
 
-    fn fitting(self, canvas: Canvas) -> Result<Self> {
+    fn fitting(self, canvas: Canvas, part_of: &str) -> Result<Self> {
         let most = self.sheet_texels().into_iter().max().unwrap_or(0);
         ensure!(
             most <= canvas.texels(),
             Unsupported,
-            "this {} needs {most} texels for an array and its tables, but the device has no compute shaders, and its largest texture holds {}: plan a smaller transform",
+            "{part_of}this {} needs {most} texels for an array and its tables, but the device has no compute shaders, and its largest texture holds {}: plan a smaller one",
             self.problem,
             canvas.texels()
         );

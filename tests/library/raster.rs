@@ -110,6 +110,14 @@ fn feeds_inverses_and_profiles_work() {
 }
 
 #[test]
+fn a_profile_times_the_draws_of_one_piece() {
+    let plan = tiny_card().plan(&Transform::c2c(&[8]).batch(1024)).unwrap();
+    let (profile, piece) = (plan.profile().unwrap(), 8 * 1024 / plan.dispatches() as u64);
+    assert!(plan.dispatches() > 1, "{plan}");
+    assert_eq!(Vec::from_iter(profile.dispatches().iter().map(|it| it.bytes)), [piece * 9 * 8]);
+}
+
+#[test]
 fn threads_share_a_plan_whose_executions_take_several_submits() {
     let plan = tiny_card().plan(&Transform::r2c(&[8192])).unwrap();
     let run = |seed| plan.run::<_, Complex32>(&noise(8192, seed)).unwrap();
@@ -133,11 +141,14 @@ fn the_context_and_the_plan_say_so() {
 fn what_it_cannot_do_is_an_error() {
     let (gpu, line) = (old_card(), Transform::c2c(&[8]));
     let callbacks = Callbacks::new("").load("f");
-    let why = ["compute shaders", "adapter.limits()"];
+    let why = ["compute shaders", "slices"];
     assert_error(gpu.plan(&line.clone().precision(Precision::Double)), Unsupported, &["f64"]);
     assert_error(gpu.plan(&line.clone().callbacks(callbacks)), Unsupported, &["callback"]);
     assert_error(gpu.plan(&Transform::c2c(&[1 << 23])), Unsupported, &["texture", "4194304"]);
     assert_error(gpu.plan(&line.clone().max_scratch_bytes(8)), InvalidArgument, &["128 bytes"]);
+
+    let channels = Transform::convolve_real(&[4096, 2048], &[4096, 9], Mode::Same).axes(&[1]);
+    assert_error(gpu.plan(&channels), Unsupported, &["the filter of", "texture"]);
 
     let [a, b] = [(); 2].map(|()| gpu.buffer::<Complex32>(8).unwrap());
     let plan = gpu.plan(&line).unwrap();

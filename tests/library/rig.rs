@@ -38,7 +38,10 @@ fn the_adapters_are_listed_with_software_last_and_any_can_be_chosen() {
     let is_software = |it: &wgpu::Adapter| it.get_info().device_type == wgpu::DeviceType::Cpu;
     assert!(!adapters.is_empty() && adapters.iter().map(is_software).is_sorted());
     for adapter in adapters {
-        let gpu = Context::from_adapter(&adapter, wgpu::Features::empty()).unwrap();
+        let open = || Context::from_adapter(&adapter, wgpu::Features::empty()).unwrap();
+        let gpu = open();
+        // On OpenGL, this could take the first one's state with it.
+        drop(open());
         assert_eq!(gpu.device().adapter_info(), adapter.get_info());
         Case::rows(KINDS[0], 12).assert_right(&gpu);
     }
