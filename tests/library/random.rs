@@ -168,7 +168,9 @@ fn under_a_cap_on_scratch() {
 /// Cases with extras, on devices with ever lower limits. The last has host data go in many legs.
 /// They are opened in turn, because a sweep runs this on every core and drivers allow few devices.
 pub fn check_extras(seed: u64, count: usize) {
-    let roomy = wgpu::Limits { max_storage_buffers_per_shader_stage: 5, ..tiny() };
+    // A convolution's kernel may bind four, and a callback one more.
+    let with_room = |limits| wgpu::Limits { max_storage_buffers_per_shader_stage: 5, ..limits };
+    let roomy = with_room(tiny());
     let narrow = wgpu::Limits { max_storage_buffer_binding_size: 2048, ..roomy.clone() };
     let small = wgpu::Limits {
         max_buffer_size: 1 << 18,
@@ -183,7 +185,7 @@ pub fn check_extras(seed: u64, count: usize) {
             case.with_random_extras(&mut random).assert_right(gpu);
         }
     };
-    check(gpu(), 4000);
+    check(&limited(with_room(gpu().device().limits())), 4000);
     check(&limited(roomy), 4000);
     check(&limited(narrow), 4000);
     check(&limited(small), 1500);
