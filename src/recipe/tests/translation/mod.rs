@@ -43,6 +43,7 @@ impl Shader {
 }
 
 /// Checks each kernel, and prints how much that was. `check` returns the text that it saw.
+#[allow(clippy::print_stdout, reason = "the rigs show it")]
 fn check_each(kernels: &[Kernel], what: &str, check: impl Fn(&Kernel) -> String + Sync) {
     let longest = kernels.par_iter().map(|kernel| check(kernel).lines().count()).max().unwrap();
     println!("{} kernels {what}; the longest has {longest} lines", kernels.len());

@@ -126,11 +126,11 @@ fn random_convolution(random: &mut Rng) -> Transform {
 fn the_chosen_kernels_use_every_part_of_the_generator() {
     let kernels = chosen(METAL);
     macro_rules! assert_has {
-            ($part:expr, $($pattern:pat),+) => {$(
-                let mut parts = kernels.iter().flat_map($part);
-                assert!(parts.any(|part| matches!(part, $pattern)), "{}", stringify!($pattern));
-            )+};
-        }
+        ($part:expr, $($pattern:pat),+) => {$(
+            let mut parts = kernels.iter().flat_map($part);
+            assert!(parts.any(|part| matches!(part, $pattern)), "{}", stringify!($pattern));
+        )+};
+    }
     assert_has!(
         |kernel| &kernel.steps,
         Step::Exchange(_),
@@ -156,5 +156,5 @@ fn the_chosen_kernels_use_every_part_of_the_generator() {
     assert_has!(|kernel| [kernel.workspace.word], Word::Scalar, Word::Pair);
     assert_has!(|kernel| [kernel.workspace.slices], 2..);
     assert_has!(|kernel| [kernel.batch_axes], 3..);
-    assert_has!(|kernel| [kernel.callback()], Some(_));
+    assert!(kernels.iter().any(|kernel| kernel.callback().is_some()));
 }
