@@ -7,8 +7,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/../setup.sh"
 # Sets what the rig covers from its arguments.
 read_arguments() {
     case $* in
-        --quick) checked=--lib skipped=(--skip random_kernels) ;;
-        '') checked=--all-targets skipped=() ;;
+        --quick) skipped=(--skip random_kernels) ;;
+        '') skipped=() ;;
         *)
             echo "Usage: $0 [--quick]" >&2
             exit 2
@@ -16,8 +16,9 @@ read_arguments() {
     esac
 }
 
+# Only the library, since a dependency of the benchmarks needs a C compiler for the target.
 check_for() {
-    RUSTFLAGS='-D warnings' cargo_for "$1" check "$checked" --profile tool
+    RUSTFLAGS='-D warnings' cargo_for "$1" check --lib --profile tool
 }
 
 # Runs the tests in one file of src/recipe/tests/translation.

@@ -97,11 +97,12 @@ fn random_length(random: &mut Rng, octaves: f64) -> usize {
 }
 
 fn random_line(random: &mut Rng) -> Transform {
-    let rows = random.choice(KINDS).unwrap()(&[random_length(random, 17.0)]);
+    let kind = random.usize(..KINDS.len());
+    let (rows, is_c2r) = (KINDS[kind](&[random_length(random, 17.0)]), kind == 2);
     let transform = random.choice(layouts(rows)).unwrap().input_offset(random.usize(..2));
     match random.u8(..6) {
         0 => transform.shared_buffer(),
-        1 => transform.window(0, Window::BLACKMAN),
+        1 if !is_c2r => transform.window(0, Window::BLACKMAN),
         _ => transform,
     }
 }
