@@ -1,5 +1,7 @@
 //! The examples that check their own results, and fail if one is wrong.
 
+use wgfft::wgpu::Backend;
+
 use crate::shell::{GPU, Shell, assert_plans_of_one_dispatch, assert_refusal};
 
 /// The numbers on the first line that starts with `label`.
@@ -20,7 +22,7 @@ fn convolution_takes_one_dispatch_and_profiles_it() {
 #[test]
 fn transfers_times_each_step_of_both_ways() {
     let output = Shell::new().succeed("transfers --mib 9");
-    let mapped = if output.contains("no mappable storage buffers") { 0 } else { 4 };
+    let mapped = if GPU.device().adapter_info().backend == Backend::Gl { 0 } else { 4 };
     let counts = ["copies", "mapped", "streamed"].map(|way| figures(&output, way).len());
     assert_eq!(counts, [4, mapped, 1]);
 }

@@ -1,7 +1,7 @@
 use std::f64::consts::TAU;
 
 use crate::oracle::{Kind, noise, relative_error};
-use crate::shell::{Shell, assert_picture, assert_plans_of_one_dispatch};
+use crate::shell::{GPU, Shell, assert_picture, assert_plans_of_one_dispatch};
 
 fn targets(output: &str) -> Vec<&str> {
     output.lines().filter_map(|line| line.strip_prefix("target: ")).collect()
@@ -88,7 +88,10 @@ fn bad_input_is_refused() {
         ("--samples 1", "--samples is 1"),
         ("--chirps 0", "at least 1"),
         ("--channels 9999999999999999", "too many"),
-        ("--max-memory 0", "is 0 MiB, but one channel takes "),
+        (
+            "--max-memory 0",
+            if GPU.can_compute() { "one channel takes 1" } else { "one channel takes 3" },
+        ),
         ("--spectrum ./radar.png", "named twice"),
         ("--spectrum no/folder", "cannot write no/folder"),
     ] {
