@@ -51,6 +51,11 @@ class Case:
     def inverse(self) -> bool:
         return self.base == "c2r" or self.variant == "inverse"
 
+    @property
+    def has_peers(self) -> bool:
+        """Their half precision also computes in it, and they have no planes and no centring."""
+        return self.precision != "f16" and self.variant not in ("planar", "centered")
+
     def arrays(self) -> tuple[cupy.ndarray, cupy.ndarray]:
         """The input and the output, both full of normal noise."""
         full = (self.batch, *self.shape)
@@ -70,7 +75,7 @@ class Case:
 
 
 def cufft_execution(case: Case) -> Execution | None:
-    if (case.base, case.precision) not in CUFFT_TYPES:
+    if (case.base, case.precision) not in CUFFT_TYPES or not case.has_peers:
         return None
     source, sink = case.arrays()
     rows, columns = (case.shape, 1, math.prod(case.shape)), (case.shape, case.batch, 1)
@@ -83,8 +88,9 @@ def cufft_execution(case: Case) -> Execution | None:
 
 
 def vkfft_execution(case: Case) -> Execution | None:
-    if case.variant in ("columns", "strided"):
-        return None  # pyvkfft takes no strides of its own.
+    # pyvkfft takes no strides of its own.
+    if case.variant in ("columns", "strided") or not case.has_peers:
+        return None
     source, sink = case.arrays()
     described = sink if case.base == "c2r" else source
     app = VkFFTApp(
@@ -94,7 +100,8 @@ def vkfft_execution(case: Case) -> Execution | None:
         inplace=source is sink,
         norm=0,
         r2c=case.base in ("r2c", "c2r"),
-        dct=2 if case.base == "dct2" else False,
+        dct=case.base.startswith("dct") and int(case.base[-1]),
+        dst=case.base.startswith("dst") and int(case.base[-1]),
     )
     transform = app.ifft if case.inverse else app.fft
     return lambda: transform(source, sink)

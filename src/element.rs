@@ -1,8 +1,10 @@
 use std::fmt;
 
-use num_complex::{Complex32, Complex64};
+use half::f16;
+use num_complex::{Complex, Complex32, Complex64};
 
-/// The floating-point type that a transform computes in, reads and writes.
+/// The floating-point type that a transform computes in. Unless a side has another
+/// [`Storage`](crate::Storage), it also reads and writes that.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Precision {
@@ -25,6 +27,22 @@ pub enum ElementType {
     Complex32,
     /// [`Complex64`]: two `f64`, the real part first.
     Complex64,
+    /// [`struct@f16`].
+    F16,
+    /// [`i16`].
+    I16,
+    /// [`i8`].
+    I8,
+    /// [`u8`].
+    U8,
+    /// [`Complex<f16>`].
+    ComplexF16,
+    /// [`Complex<i16>`]: I, then Q.
+    ComplexI16,
+    /// [`Complex<i8>`].
+    ComplexI8,
+    /// [`Complex<u8>`].
+    ComplexU8,
 }
 
 /// What is stored of each result. All but the value itself are real.
@@ -74,11 +92,7 @@ impl Precision {
 impl Form {
     /// The type in memory of a result of this type.
     pub(crate) fn stored(self, result: ElementType) -> ElementType {
-        match (self, result) {
-            (Self::Value, _) => result,
-            (_, ElementType::F32 | ElementType::Complex32) => ElementType::F32,
-            (_, ElementType::F64 | ElementType::Complex64) => ElementType::F64,
-        }
+        if self == Self::Value { result } else { result.part() }
     }
 }
 
@@ -86,15 +100,29 @@ impl ElementType {
     /// The size of one element.
     pub const fn bytes(self) -> usize {
         match self {
-            Self::F32 => size_of::<f32>(),
-            Self::F64 => size_of::<f64>(),
-            Self::Complex32 => size_of::<Complex32>(),
-            Self::Complex64 => size_of::<Complex64>(),
+            Self::I8 | Self::U8 => 1,
+            Self::F16 | Self::I16 => 2,
+            Self::F32 => 4,
+            Self::F64 => 8,
+            complex => 2 * complex.part().bytes(),
+        }
+    }
+
+    /// The type of its real part.
+    pub(crate) const fn part(self) -> Self {
+        match self {
+            Self::Complex32 => Self::F32,
+            Self::Complex64 => Self::F64,
+            Self::ComplexF16 => Self::F16,
+            Self::ComplexI16 => Self::I16,
+            Self::ComplexI8 => Self::I8,
+            Self::ComplexU8 => Self::U8,
+            real => real,
         }
     }
 
     pub(crate) fn is_complex(self) -> bool {
-        matches!(self, Self::Complex32 | Self::Complex64)
+        self != self.part()
     }
 }
 
@@ -103,8 +131,13 @@ impl fmt::Display for ElementType {
         f.write_str(match self {
             Self::F32 => "f32",
             Self::F64 => "f64",
+            Self::F16 => "f16",
+            Self::I16 => "i16",
+            Self::I8 => "i8",
+            Self::U8 => "u8",
             Self::Complex32 => "Complex32",
             Self::Complex64 => "Complex64",
+            complex => return write!(f, "Complex<{}>", complex.part()),
         })
     }
 }
@@ -126,6 +159,8 @@ macro_rules! elements {
 }
 
 elements!(f32 => F32, f64 => F64, Complex32 => Complex32, Complex64 => Complex64);
+elements!(f16 => F16, i16 => I16, Complex<f16> => ComplexF16, Complex<i16> => ComplexI16);
+elements!(i8 => I8, u8 => U8, Complex<i8> => ComplexI8, Complex<u8> => ComplexU8);
 
 mod sealed {
     pub trait Sealed {}

@@ -16,7 +16,7 @@
 //! | --- | --- |
 //! | in a slice | [`Plan::run`], [`Plan::run_into`] or [`Plan::run_in_place`] |
 //! | arriving in blocks | [`Plan::feed`] |
-//! | in a buffer | [`Plan::submit`] |
+//! | in a buffer or a texture | [`Plan::submit`] |
 //! | in a buffer, between commands of your own | [`Plan::encode`] |
 //! | in the same buffers again and again | [`Plan::bind`], then [`BoundPlan::dispatch`] |
 //!
@@ -31,24 +31,33 @@
     allow(clippy::arc_with_non_send_sync, reason = "wgpu's types are `Send` on other targets")
 )]
 
+mod basis;
 mod callbacks;
 pub mod cufft;
 mod element;
 mod error;
+mod frequencies;
 mod gpu;
 mod integers;
 mod kernel;
 mod raster;
 mod recipe;
+mod storage;
 mod transform;
 mod window;
 
+pub use basis::Basis;
 pub use callbacks::Callbacks;
 pub use element::{Element, ElementType, Form, Precision};
 pub use error::{Error, ErrorKind, Result};
-pub use gpu::{BoundPlan, BufferRange, Context, DispatchTime, Feed, Plan, Profile};
-pub use num_complex::{self, Complex32, Complex64};
-pub use transform::{Layout, Mode, Norm, Transform};
+pub use frequencies::{fftfreq, next_fast_len, rfftfreq};
+pub use gpu::{BoundPlan, BufferRange, Context, DispatchTime, Feed, Operand, Plan, Profile};
+pub use half::f16;
+#[cfg(feature = "ndarray")]
+pub use ndarray;
+pub use num_complex::{self, Complex, Complex32, Complex64};
+pub use storage::{Planes, Storage};
+pub use transform::{Boundary, Layout, Mode, Norm, Stft, Transform};
 pub use wgpu;
 pub use window::Window;
 

@@ -6,8 +6,9 @@ use std::path::Path;
 use anyhow::{Context as _, Result};
 use rayon::prelude::*;
 use serde::Deserialize;
-use wgfft::{Norm, Plan, Precision, Transform};
+use wgfft::{Basis, Norm, Plan, Planes, Precision, Storage, Transform, f16};
 
+use crate::cosine::{self, BASES};
 use crate::oracle::{Kind, relative_error, tolerance};
 
 const POINTS_AT_A_TIME: usize = 1 << 16;
@@ -35,12 +36,18 @@ impl Case {
 
 pub struct Job {
     kind: Kind,
+    /// Makes it an R2R, whatever its kind.
+    basis: Option<Basis>,
     pub precision: Precision,
+    pub storage: Storage,
     shape: Vec<usize>,
     pub batch: usize,
     /// On which sides the lines are the columns of a matrix.
     columns: [bool; 2],
     pub in_place: bool,
+    /// All real parts come first, on both sides.
+    is_planar: bool,
+    is_centered: bool,
 }
 
 impl Job {
@@ -49,8 +56,11 @@ impl Job {
         let shape = case.shape.split('x').map(str::parse).collect::<Result<_, _>>();
         let shape = shape
             .with_context(|| format!("the shape {:?} is not lengths joined by x", case.shape))?;
+        let basis =
+            BASES.into_iter().find(|basis| format!("{basis:?}").to_lowercase() == case.kind);
         let (kind, columns) = match case.kind.as_str() {
-            "c2c" | "c2c-in-place" => (Kind::C2c, [false; 2]),
+            _ if basis.is_some() => (Kind::C2c, [false; 2]),
+            "c2c" | "c2c-in-place" | "c2c-planar" | "c2c-centered" => (Kind::C2c, [false; 2]),
             "c2c-inverse" => (Kind::InverseC2c, [false; 2]),
             "c2c-columns" => (Kind::C2c, [true, false]),
             "c2c-strided" => (Kind::C2c, [true; 2]),
@@ -58,18 +68,42 @@ impl Job {
             "c2r" => (Kind::C2r, [false; 2]),
             _ => return Ok(None),
         };
-        let precision = match case.precision.as_str() {
-            "f32" => Precision::Single,
-            "f64" => Precision::Double,
+        let (precision, storage) = match case.precision.as_str() {
+            "f16" => (Precision::Single, Storage::F16),
+            "f32" => (Precision::Single, Storage::Full),
+            "f64" => (Precision::Double, Storage::Full),
             _ => return Ok(None),
         };
-        let in_place = case.kind.ends_with("in-place");
-        Ok(Some(Self { kind, precision, shape, batch: case.batch, columns, in_place }))
+        let [in_place, is_planar, is_centered] =
+            ["in-place", "planar", "centered"].map(|it| case.kind.ends_with(it));
+        let batch = case.batch;
+        Ok(Some(Self {
+            kind,
+            basis,
+            precision,
+            storage,
+            shape,
+            batch,
+            columns,
+            in_place,
+            is_planar,
+            is_centered,
+        }))
     }
 
     pub fn transform(&self, batch: usize) -> Transform {
-        let rows = self.kind.transform(&self.shape).batch(batch).precision(self.precision);
+        let one = self.basis.map_or(self.kind.transform(&self.shape), |basis| {
+            Transform::r2r(&self.shape, &[basis])
+        });
+        let rows = one
+            .batch(batch)
+            .precision(self.precision)
+            .input_storage(self.storage)
+            .output_storage(self.storage);
+        let planes = Planes::Offset(batch * self.shape.iter().product::<usize>());
         match self.columns {
+            _ if self.is_planar => rows.input_planes(planes).output_planes(planes),
+            _ if self.is_centered => rows.centered(),
             [true, true] => rows.input_strides(&[1, batch]).output_strides(&[1, batch]),
             [true, false] => rows.input_strides(&[1, batch]),
             // Otherwise each repetition would grow the data, until it timed infinities.
@@ -90,7 +124,9 @@ impl Job {
             strides[usize::from(self.columns[side])] += GAP;
             strides
         });
-        self.transform(self.batch).input_strides(&input).output_strides(&output)
+        // Planes that are made for twice the batch have room for the gaps.
+        let roomy = self.transform(if self.is_planar { 2 * self.batch } else { self.batch });
+        roomy.batch(self.batch).input_strides(&input).output_strides(&output)
     }
 
     /// The relative error of the whole output.
@@ -103,7 +139,7 @@ impl Job {
             let part = first..self.batch.min(first + step);
             let shape = [&[part.len()], &self.shape[..]].concat();
             let input = self.packed(input, 0, &part);
-            let expected = self.kind.of_array(&shape, &Vec::from_iter(1..shape.len()), &input);
+            let expected = self.expected(&shape, &input);
             let actual = self.packed(output, 1, &part).into_iter().map(|x| x.into() * scale);
             let norm: f64 = expected.iter().map(|x| x * x).sum();
             (relative_error(actual.zip(expected)).powi(2) * norm, norm)
@@ -113,10 +149,31 @@ impl Job {
         (error / norm).sqrt()
     }
 
+    /// The first axis of `shape` is the batch's.
+    fn expected<T: Copy + Into<f64> + Sync>(&self, shape: &[usize], input: &[T]) -> Vec<f64> {
+        let axes = Vec::from_iter(1..shape.len());
+        if let Some(basis) = self.basis {
+            let mut array = Vec::from_iter(input.iter().map(|&x| x.into()));
+            axes.iter().for_each(|&axis| cosine::along(basis, false, shape, axis, &mut array));
+            return array;
+        }
+        let mut array = self.kind.of_array(shape, &axes, input);
+        for axis in axes.into_iter().filter(|_| self.is_centered) {
+            let (n, inner) = (shape[axis], 2 * shape[axis + 1..].iter().product::<usize>());
+            array.chunks_mut(n * inner).for_each(|block| block.rotate_right(n / 2 * inner));
+        }
+        array
+    }
+
     /// The numbers of a part of the batch on one side, as rows.
     fn packed<T: Copy>(&self, numbers: &[T], side: usize, part: &Range<usize>) -> Vec<T> {
         let each = numbers.len() / self.batch;
-        if !self.columns[side] {
+        if self.is_planar {
+            let (re, im) = numbers.split_at(numbers.len() / 2);
+            return (part.start * each / 2..part.end * each / 2)
+                .flat_map(|i| [re[i], im[i]])
+                .collect();
+        } else if !self.columns[side] {
             return numbers[part.start * each..part.end * each].to_vec();
         }
         let column = |i: usize| numbers.chunks(2).skip(i).step_by(self.batch).flatten();
@@ -125,6 +182,8 @@ impl Job {
 
     /// A result further than this from the oracle's gets no time.
     pub fn tolerance(&self) -> f64 {
-        tolerance(self.precision, &self.shape)
+        let length = |&n: &usize| self.basis.map_or(n, |basis| cosine::period(basis, n) / 2);
+        let rounding = if self.storage == Storage::F16 { f16::EPSILON.into() } else { 0.0 };
+        tolerance(self.precision, &Vec::from_iter(self.shape.iter().map(length))) + rounding
     }
 }

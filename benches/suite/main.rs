@@ -3,6 +3,8 @@
 mod case;
 mod clock;
 mod copy;
+#[path = "../../tests/support/cosine.rs"]
+mod cosine;
 #[path = "../../tests/support/oracle.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
 mod oracle;
@@ -13,7 +15,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context as _, Result, ensure};
 use bytemuck::Pod;
 use clap::Parser;
-use wgfft::{Context, ErrorKind, Plan, Precision, wgpu};
+use wgfft::{Context, ErrorKind, Plan, Precision, Storage, f16, wgpu};
 
 use case::{Case, Job};
 
@@ -38,7 +40,7 @@ struct Args {
 
 /// Normal noise in each precision. A case takes as much as it needs from the start.
 #[derive(Default)]
-struct Noise(Vec<f32>, Vec<f64>);
+struct Noise(Vec<f32>, Vec<f64>, Vec<f16>);
 
 fn main() -> Result<()> {
     let (args, mut cases) = (Args::parse(), Vec::new());
@@ -57,6 +59,11 @@ fn main() -> Result<()> {
     let mut wrong = 0;
     for (Case { kind, precision, shape, batch }, planned) in cases.iter().zip(planned) {
         let figures = match planned {
+            Some(it) if it.job.storage == Storage::F16 => {
+                let rounded =
+                    |count| oracle::noise(count, 1).into_iter().map(f16::from_f32).collect();
+                figures(&gpu, &it, &args, &mut noise.2, rounded)?
+            }
             Some(it) if it.job.precision == Precision::Single => {
                 figures(&gpu, &it, &args, &mut noise.0, |count| oracle::noise(count, 1))?
             }

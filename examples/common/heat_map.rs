@@ -36,11 +36,7 @@ impl HeatMap<'_> {
             self.draw_map(&map)?;
             self.draw_bar(&bar)?;
         }
-        let mut file = Vec::new();
-        let mut encoder = png::Encoder::new(&mut file, SIZE.0, SIZE.1);
-        encoder.set_color(png::ColorType::Rgb);
-        encoder.write_header()?.write_image_data(&pixels)?;
-        Ok(file)
+        super::png(SIZE, &pixels)
     }
 
     fn draw_map(&self, area: &Area<'_>) -> Result<()> {

@@ -49,6 +49,15 @@ pub fn widen(z: &Complex32) -> Complex64 {
     Complex64::new(z.re.into(), z.im.into())
 }
 
+/// The file of a picture whose pixels are red, green and blue bytes.
+pub fn png((width, height): (u32, u32), pixels: &[u8]) -> Result<Vec<u8>> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.write_header()?.write_image_data(pixels)?;
+    Ok(file)
+}
+
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }

@@ -1,12 +1,10 @@
 //! Reads and writes NumPy's `.npy` files.
 
-use std::iter::repeat;
 use std::path::Path;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use npyz::half::f16;
 use npyz::{AutoSerialize, DType, Deserialize, NpyFile, Order, TypeChar, WriterBuilder};
-use wgfft::{Complex32, Complex64};
+use wgfft::{Complex32, Complex64, f16};
 
 pub struct Array {
     pub shape: Vec<usize>,
@@ -75,15 +73,15 @@ fn widen<T: Deserialize, U: Into<Complex64>>(
 }
 
 impl Array {
-    /// The strides of an array of some shape in this one's order.
-    pub fn strides_for(&self, shape: &[usize]) -> Vec<usize> {
+    pub fn strides(&self) -> Vec<usize> {
+        let shape = &self.shape;
         let inside = |axis| if self.is_fortran { &shape[..axis] } else { &shape[axis + 1..] };
         let product = |lengths: &[usize]| lengths.iter().copied().fold(1, usize::saturating_mul);
         (0..shape.len()).map(inside).map(product).collect()
     }
 
     pub fn into_row_major(self) -> Self {
-        let axes = || self.shape.iter().zip(self.strides_for(&self.shape));
+        let axes = || self.shape.iter().zip(self.strides());
         let inner = |starts: Vec<usize>, (&length, stride): (&usize, usize)| {
             starts
                 .into_iter()
@@ -93,19 +91,5 @@ impl Array {
         let first = Vec::from_iter((!self.values.is_empty()).then_some(0));
         let values = axes().fold(first, inner).into_iter().map(|at| self.values[at]).collect();
         Self { values, is_fortran: false, ..self }
-    }
-
-    /// Crops each axis, or pads it with zeros.
-    pub fn resize(&mut self, shape: &[usize]) {
-        for (axis, &length) in shape.iter().enumerate() {
-            let (inner, before) = (self.strides_for(&self.shape)[axis], self.shape[axis]);
-            if before != length {
-                let blocks = self.values.chunks((inner * before).max(1));
-                let padded =
-                    blocks.map(|block| block.iter().copied().chain(repeat(Complex64::ZERO)));
-                self.values = padded.flat_map(|block| block.take(inner * length)).collect();
-                self.shape[axis] = length;
-            }
-        }
     }
 }

@@ -47,6 +47,6 @@ impl Args {
             (true, false) => Transform::correlate_real,
             (true, true) => Transform::correlate_complex,
         };
-        Ok(new(shape, taps, mode).axes(&axes).input_strides(&signal.strides_for(shape)))
+        Ok(new(shape, taps, mode).axes(&axes).input_strides(&signal.strides()))
     }
 }

@@ -1,8 +1,9 @@
-//! `fft`, `ifft`, `rfft` and `irfft`.
+//! `fft`, `rfft`, `dct` and `dst`, and their inverses.
 
 use std::num::NonZeroUsize;
 
 use anyhow::{Result, ensure};
+use wgfft::Basis::{Dct1, Dct2, Dct3, Dct4, Dst1, Dst2, Dst3, Dst4};
 use wgfft::{Norm, Transform};
 
 use crate::common::npy::Array;
@@ -11,7 +12,8 @@ use crate::{Args, Function, Normalisation};
 impl Args {
     pub fn fourier(&self, array: &Array) -> Result<Transform> {
         let (mut shape, axes) = (array.shape.clone(), self.axes(array.shape.len())?);
-        let mut input_shape = shape.clone();
+        let number = usize::from(self.number.unwrap_or(2)) - 1;
+        let (cosine, sine) = ([Dct1, Dct2, Dct3, Dct4][number], [Dst1, Dst2, Dst3, Dst4][number]);
         ensure!(
             self.kernel.is_none() && self.mode.is_none(),
             "--kernel and --mode are for convolve and correlate only"
@@ -34,13 +36,16 @@ impl Args {
                     "axis {halved} has a single bin: give its real length with --last"
                 );
                 shape[halved] = self.last.map_or(2 * (bins - 1), NonZeroUsize::get);
-                input_shape[halved] = shape[halved] / 2 + 1;
-                Transform::c2r(&shape)
+                Transform::c2r(&shape).input_shape(&array.shape)
             }
+            Function::Dct => Transform::r2r(&shape, &[cosine]),
+            Function::Idct => Transform::r2r(&shape, &[cosine]).inverse(),
+            Function::Dst => Transform::r2r(&shape, &[sine]),
+            Function::Idst => Transform::r2r(&shape, &[sine]).inverse(),
             _ => Transform::c2c(&shape),
         };
         // Fortran order is only a matter of strides.
-        let transform = transform.input_strides(&array.strides_for(&input_shape));
+        let transform = transform.input_strides(&array.strides());
         Ok(transform.axes(&axes).normalize(match self.norm {
             None | Some(Normalisation::Backward) => Norm::Backward,
             Some(Normalisation::Ortho) => Norm::Ortho,

@@ -1,4 +1,4 @@
-//! NumPy's transforms and SciPy's convolutions, from one `.npy` file to another.
+//! NumPy's and SciPy's transforms and convolutions, from one `.npy` file to another.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -12,11 +12,11 @@ use std::process::ExitCode;
 use anyhow::{Context as _, Result, ensure};
 use clap::{Parser, ValueEnum};
 use npyz::AutoSerialize;
-use wgfft::{Complex32, Complex64, Element, ElementType, Plan, Precision, wgpu};
+use wgfft::{Complex, Complex32, Complex64, Element, ElementType, Plan, Precision, wgpu};
 
 use common::npy::{self, Array};
 
-/// Does to a .npy file what numpy.fft.fftn, scipy.signal.fftconvolve and their kin do, on the GPU.
+/// Does to a .npy file what numpy.fft.fftn, scipy.fft.dctn, scipy.signal.fftconvolve and their kin do, on the GPU.
 #[derive(Parser)]
 struct Args {
     function: Function,
@@ -33,6 +33,9 @@ struct Args {
     /// The real length of irfft's halved axis [default: 2 * (bins - 1)]
     #[arg(long, value_name = "N")]
     last: Option<NonZeroUsize>,
+    /// The type of a DCT or a DST [default: 2]
+    #[arg(long = "type", value_name = "1..4", value_parser = clap::value_parser!(u8).range(1..=4))]
+    number: Option<u8>,
     /// What to convolve or correlate with
     #[arg(long, value_name = "K.npy")]
     kernel: Option<PathBuf>,
@@ -53,6 +56,10 @@ enum Function {
     Ifft,
     Rfft,
     Irfft,
+    Dct,
+    Idct,
+    Dst,
+    Idst,
     Convolve,
     Correlate,
 }
@@ -77,7 +84,10 @@ fn main() -> ExitCode {
 
 fn npy(args: Args) -> Result<()> {
     ensure!(args.last.is_none() || args.function == Function::Irfft, "--last is for irfft only");
-    let mut array = npy::read(&args.input)?;
+    let is_r2r =
+        matches!(args.function, Function::Dct | Function::Idct | Function::Dst | Function::Idst);
+    ensure!(args.number.is_none() || is_r2r, "--type is for dct, idct, dst and idst only");
+    let array = npy::read(&args.input)?;
     let filters = matches!(args.function, Function::Convolve | Function::Correlate);
     let kernel = filters.then(|| args.read_kernel()).transpose()?;
     let transform = match &kernel {
@@ -92,7 +102,6 @@ fn npy(args: Args) -> Result<()> {
     );
     let precision = if is_single { Precision::Single } else { Precision::Double };
     let plan = gpu.plan(&transform.precision(precision))?;
-    array.resize(plan.input().shape());
     if args.explain {
         println!("{plan}");
     }
@@ -100,6 +109,8 @@ fn npy(args: Args) -> Result<()> {
     let job = Job { plan: &plan, array: &array, kernel: kernel.as_ref(), output: &args.output };
     let narrow = |z: &Complex64| Complex32::new(z.re as f32, z.im as f32);
     match (plan.input().element(), plan.output().element()) {
+        (ElementType::F32, _) if is_r2r && array.is_complex => job.run_on_each_part(|x| x as f32),
+        (_, _) if is_r2r && array.is_complex => job.run_on_each_part(|x| x),
         (ElementType::F32, ElementType::F32) => job.run::<_, f32>(|z| z.re as f32),
         (ElementType::F64, ElementType::F64) => job.run::<_, f64>(|z| z.re),
         (ElementType::F32, _) => job.run::<_, Complex32>(|z| z.re as f32),
@@ -128,6 +139,19 @@ impl Job<'_> {
             self.plan.set_filter(&converted(kernel))?;
         }
         let result: Vec<O> = self.plan.run(&converted(self.array))?;
+        npy::save(self.output, self.plan.output().shape(), &result)
+    }
+
+    /// SciPy takes the real and the imaginary parts of a cosine or sine transform's input apart.
+    fn run_on_each_part<T: Element>(&self, convert: fn(f64) -> T) -> Result<()>
+    where
+        Complex<T>: AutoSerialize,
+    {
+        let run = |part: fn(&Complex64) -> f64| {
+            self.plan.run(&Vec::from_iter(self.array.values.iter().map(part).map(convert)))
+        };
+        let parts = run(|z| z.re)?.into_iter().zip(run(|z| z.im)?);
+        let result = Vec::from_iter(parts.map(|(re, im)| Complex::<T>::new(re, im)));
         npy::save(self.output, self.plan.output().shape(), &result)
     }
 }

@@ -1,8 +1,10 @@
 //! Aims a plan at buffers. Everything that can be wrong with them is found here, before anything
 //! is recorded.
 
+use std::iter;
+
 use super::commands::{Commands, Lap};
-use super::range::{BufferRange, Stretch};
+use super::operand::{Operand, Side};
 use super::scratch::Submitter;
 use super::stint::Stint;
 use super::window::{BoundDispatch, Buffers};
@@ -50,55 +52,43 @@ impl BoundPlan {
 impl Plan {
     /// Checks and binds the buffers once, for a transform that is recorded many times.
     ///
-    /// Each is a whole buffer with `STORAGE` usage, or a slice of one that starts at a multiple of
-    /// one complex number's size. Binding never submits, polls or compiles.
+    /// A buffer needs `STORAGE` usage, and a slice of one starts at a multiple of 8 bytes, or of 16 in
+    /// `f64`. [`Operand`] lists what else a side may be. Binding never submits, polls or compiles.
     ///
     /// wgpu does not show a library that a buffer is mapped, destroyed or another device's. Such a
     /// buffer reaches your device's error handler, which by default panics.
     pub fn bind<'a>(
         &self,
-        input: impl Into<BufferRange<'a>>,
-        output: impl Into<BufferRange<'a>>,
+        input: impl Into<Operand<'a>>,
+        output: impl Into<Operand<'a>>,
     ) -> Result<BoundPlan> {
-        self.bind_apart([input.into().0, output.into().0], Submitter::Caller)
+        self.bind_apart([input.into(), output.into()], Submitter::Caller)
     }
 
     /// [`bind`](Self::bind) for a plan of [`Transform::in_place`](crate::Transform::in_place).
-    pub fn bind_in_place<'a>(&self, data: impl Into<BufferRange<'a>>) -> Result<BoundPlan> {
-        self.bind_together(data.into().0, Submitter::Caller)
+    pub fn bind_in_place<'a>(&self, data: impl Into<Operand<'a>>) -> Result<BoundPlan> {
+        self.bind_together(data.into(), Submitter::Caller)
     }
 
     pub(super) fn bind_apart(
         &self,
-        sides: [Option<Stretch<'_>>; 2],
+        [input, output]: [Operand<'_>; 2],
         submitter: Submitter,
     ) -> Result<BoundPlan> {
-        let [Some(input), Some(output)] = self.narrow(&sides)? else {
-            return self.bind_to(Portion::Whole, &self.problem, sides, submitter);
-        };
-        let same_buffer = input.buffer == output.buffer;
-        let wrong = match self.problem.placement {
-            Placement::InPlace => {
-                "this plan is in place, but was given an input and an output: call the `_in_place` method, or plan without `Transform::in_place`"
-            }
-            Placement::TwoBuffers if same_buffer => {
-                "the input and the output are one buffer: plan with `Transform::in_place` to overwrite the input, or with `Transform::shared_buffer` for disjoint ranges"
-            }
-            Placement::SharedBuffer if !same_buffer => {
-                "this plan takes two ranges of one buffer, but was given two buffers: plan without `Transform::shared_buffer`"
-            }
-            Placement::SharedBuffer if input.overlaps(&output) => &format!(
-                "the input at bytes {:?} overlaps the output at bytes {:?}: move them apart, or plan with `Transform::in_place`",
-                input.bytes, output.bytes
-            ),
-            _ => return self.bind_to(Portion::Whole, &self.problem, sides, submitter),
-        };
-        Err(error!(InvalidArgument, "{wrong}"))
+        self.compute()?.compiled(Portion::Whole)?;
+        ensure!(
+            self.problem.placement != Placement::InPlace,
+            InvalidArgument,
+            "this plan is in place, but was given an input and an output: call the `_in_place` method, or plan without `Transform::in_place`"
+        );
+        let sides = [self.checked_side(0, input)?, self.checked_side(1, output)?];
+        self.check_are_apart(&sides)?;
+        self.bind_to(Portion::Whole, &self.problem, sides, submitter)
     }
 
     pub(super) fn bind_together(
         &self,
-        data: Option<Stretch<'_>>,
+        data: Operand<'_>,
         submitter: Submitter,
     ) -> Result<BoundPlan> {
         ensure!(
@@ -106,30 +96,42 @@ impl Plan {
             InvalidArgument,
             "this plan is out of place, but was given one buffer: give it an input and an output, or plan with `Transform::in_place`"
         );
-        let sides = [data.clone(), data];
-        self.narrow(&sides)?;
+        self.compute()?.compiled(Portion::Whole)?;
+        let sides = [self.checked_side(0, data.clone())?, self.checked_side(1, data)?];
+        sides.iter().try_for_each(check_planes_are_apart)?;
         self.bind_to(Portion::Whole, &self.problem, sides, submitter)
     }
 
-    /// Checks each side, and keeps the bytes from its first element to its last.
-    fn narrow<'a>(&self, sides: &[Option<Stretch<'a>>; 2]) -> Result<[Option<Stretch<'a>>; 2]> {
-        self.compute()?.compiled(Portion::Whole)?;
-        let narrow = |side: usize, name: &str, layout| {
-            let replacing = self.problem.callbacks[side].as_ref().filter(|it| it.replaces_buffer);
-            match (&sides[side], replacing) {
-                (None, Some(_)) => Ok(None),
-                (Some(_), Some(callback)) => Err(error!(
-                    InvalidArgument,
-                    "`{}` replaces this plan's {name}, but a buffer was given: give `()`",
-                    callback.function
-                )),
-                (given, None) => BufferRange(given.clone())
-                    .required(name)?
-                    .holding(layout, name, &self.problem)
-                    .map(Some),
-            }
+    fn check_are_apart(&self, [input, output]: &[Side<'_>; 2]) -> Result<()> {
+        check_planes_are_apart(output)?;
+        let level = |side: &Side<'_>| {
+            side.texture.as_ref().map(|(it, level)| (it.texture().clone(), *level))
         };
-        Ok([narrow(0, "input", self.input())?, narrow(1, "output", self.output())?])
+        ensure!(
+            level(input).is_none() || level(input) != level(output),
+            InvalidArgument,
+            "the input and the output are one texture: write to another, or to another mip level"
+        );
+        let mut pairs =
+            input.stretches.iter().flat_map(|it| iter::repeat(it).zip(&output.stretches));
+        let shared =
+            pairs.find(|(input, output)| input.buffer == output.buffer).map(|(input, output)| {
+                [input.part(&self.input().byte_range()), output.part(&self.output().byte_range())]
+            });
+        let wrong = match (self.problem.placement, shared) {
+            (Placement::TwoBuffers, Some(_)) => {
+                "the input and the output are one buffer: plan with `Transform::in_place` to overwrite the input, or with `Transform::shared_buffer` for disjoint ranges"
+            }
+            (Placement::SharedBuffer, None) => {
+                "this plan takes two ranges of one buffer, but was given two buffers: plan without `Transform::shared_buffer`"
+            }
+            (_, Some([input, output])) if input.overlaps(&output) => &format!(
+                "the input at bytes {:?} overlaps the output at bytes {:?}: move them apart, or plan with `Transform::in_place`",
+                input.bytes, output.bytes
+            ),
+            _ => return Ok(()),
+        };
+        Err(error!(InvalidArgument, "{wrong}"))
     }
 
     /// Binds one of this plan's recipes to `sides` that are known to hold `problem`.
@@ -137,7 +139,7 @@ impl Plan {
         &self,
         portion: Portion,
         problem: &Problem,
-        sides: [Option<Stretch<'_>>; 2],
+        sides: [Side<'_>; 2],
         submitter: Submitter,
     ) -> Result<BoundPlan> {
         let (context, compute) = (&self.context, self.compute()?);
@@ -150,8 +152,9 @@ impl Plan {
             private.as_ref().unwrap_or(&compute.scratch).buffer(context, recipe.scratch_bytes())?;
         let is_divisible = scratch.is_none() || private.is_some();
         let writes = sides.iter().zip([problem.overwrite_input, true]);
-        let mut ours: Vec<_> =
-            writes.filter_map(|(side, writes)| Some((side.as_ref()?.buffer, writes))).collect();
+        let mut ours: Vec<_> = writes
+            .flat_map(|(side, writes)| side.stretches.iter().map(move |it| (it.buffer, writes)))
+            .collect();
         ensure!(
             ours.iter().all(|(buffer, _)| Some(*buffer) != scratch.as_ref()),
             InvalidArgument,
@@ -163,4 +166,14 @@ impl Plan {
             Buffers { context, compiled, sides, scratch, filter, callers }.bind_all(problem)?;
         Ok(BoundPlan { context: context.clone(), dispatches, is_divisible })
     }
+}
+
+/// For planes that are written.
+fn check_planes_are_apart(side: &Side<'_>) -> Result<()> {
+    ensure!(
+        !matches!(&side.stretches[..], [re, im] if re.buffer == im.buffer),
+        InvalidArgument,
+        "the two planes that this plan writes are in one buffer: plan with `Planes::Offset`"
+    );
+    Ok(())
 }

@@ -29,7 +29,7 @@ impl Plan {
                 "this plan's callbacks declare no buffer `{name}`: they have {names:?}"
             ));
         };
-        let stretch = buffer.into().required("binding")?;
+        let stretch = buffer.into().0;
         check_suits(slot, &stretch, &self.context.device().limits())?;
         *given = Some((stretch.buffer.clone(), stretch.bytes));
         Ok(self.with_compute(compute))

@@ -103,7 +103,8 @@ impl Plan {
 
     /// [Profiles](BoundPlan::profile) an execution on buffers of its own, after one to warm them.
     /// A plan that takes only host data is represented by its first piece. Callbacks run both times,
-    /// on the buffers that you have bound for them.
+    /// on the buffers that you have bound for them. A plan on textures or on planes in two buffers
+    /// has to be bound first.
     pub fn profile(&self) -> Result<Profile> {
         block_on(self.profile_async())
     }

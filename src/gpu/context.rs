@@ -140,6 +140,7 @@ fn planning_limits(device: &wgpu::Device) -> Limits {
         binding_bytes: limits.max_storage_buffer_binding_size.min(u32::MAX.into()),
         binding_alignment: limits.min_storage_buffer_offset_alignment.into(),
         buffer_bytes: limits.max_buffer_size,
+        storage_buffers: limits.max_storage_buffers_per_shader_stage as usize,
         has_f64: device.features().contains(wgpu::Features::SHADER_F64),
     }
 }

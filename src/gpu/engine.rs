@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::commands::Commands;
 use super::compute::Compute;
+use super::operand::Side;
 use super::range::Stretch;
 use super::raster::Raster;
 use super::scratch::Submitter;
@@ -41,6 +42,9 @@ impl Engine {
             return Err(needs_compute(context, "f64", "use `Precision::Single`"));
         } else if problem.callbacks != [None, None] {
             return Err(needs_compute(context, "a callback", "do its work on the host"));
+        } else if !problem.has_plain_media() {
+            let what = "a small type, a conversion, a plane or a texture";
+            return Err(needs_compute(context, what, "convert to interleaved f32 on the host"));
         }
         Ok(Self::Raster(Arc::new(Raster::new(context, problem).await?)))
     }
@@ -124,7 +128,7 @@ impl Plan {
     }
 
     fn bind_job(&self, Job { portion, part, sides }: Job<'_>) -> Result<crate::BoundPlan> {
-        self.bind_to(portion, part, sides.map(Some), Submitter::Library)
+        self.bind_to(portion, part, sides.map(Side::from), Submitter::Library)
     }
 }
 

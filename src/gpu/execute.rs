@@ -1,7 +1,7 @@
 //! Runs a plan on buffers. Each call is a [`BoundPlan`](crate::BoundPlan) that is used once.
 
 use super::scratch::Submitter;
-use crate::{BufferRange, Plan, Result};
+use crate::{Operand, Plan, Result};
 
 impl Plan {
     /// Submits the transform and returns at once, as `cufftExec` does. Later submits and
@@ -11,15 +11,15 @@ impl Plan {
     /// between them.
     pub fn submit<'a>(
         &self,
-        input: impl Into<BufferRange<'a>>,
-        output: impl Into<BufferRange<'a>>,
+        input: impl Into<Operand<'a>>,
+        output: impl Into<Operand<'a>>,
     ) -> Result<()> {
-        self.bind_apart([input.into().0, output.into().0], Submitter::Library)?.submit()
+        self.bind_apart([input.into(), output.into()], Submitter::Library)?.submit()
     }
 
     /// [`submit`](Self::submit) for a plan of [`Transform::in_place`](crate::Transform::in_place).
-    pub fn submit_in_place<'a>(&self, data: impl Into<BufferRange<'a>>) -> Result<()> {
-        self.bind_together(data.into().0, Submitter::Library)?.submit()
+    pub fn submit_in_place<'a>(&self, data: impl Into<Operand<'a>>) -> Result<()> {
+        self.bind_together(data.into(), Submitter::Library)?.submit()
     }
 
     /// Records the transform into your encoder, for you to submit. After an error the encoder is
@@ -27,8 +27,8 @@ impl Plan {
     pub fn encode<'a>(
         &self,
         encoder: &mut wgpu::CommandEncoder,
-        input: impl Into<BufferRange<'a>>,
-        output: impl Into<BufferRange<'a>>,
+        input: impl Into<Operand<'a>>,
+        output: impl Into<Operand<'a>>,
     ) -> Result<()> {
         self.bind(input, output).map(|bound| bound.encode(encoder))
     }
@@ -37,7 +37,7 @@ impl Plan {
     pub fn encode_in_place<'a>(
         &self,
         encoder: &mut wgpu::CommandEncoder,
-        data: impl Into<BufferRange<'a>>,
+        data: impl Into<Operand<'a>>,
     ) -> Result<()> {
         self.bind_in_place(data).map(|bound| bound.encode(encoder))
     }

@@ -75,7 +75,7 @@ impl<I: Element, O: Element> Feed<I, O> {
         check_length(&block, "input", &block.input, input)?;
         let ([source, sink], part) = (self.berth.sides(), self.largest.holding(&block));
         let cargo = |[host, device, largest]: [&Layout; 3], runs: fn(&Layout, &Layout) -> Runs| {
-            let (bytes, capacity) = (device.byte_range(), largest.span_bytes());
+            let (bytes, capacity) = (device.word_range(), largest.span_bytes());
             (!bytes.is_empty()).then(|| Cargo { bytes, runs: runs(host, device), capacity })
         };
 

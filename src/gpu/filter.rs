@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::commands::Lap;
 use super::compiled::Compiled;
 use super::host::check_length;
+use super::operand::Side;
 use super::range::Stretch;
 use super::scratch::Scratch;
 use super::stint::Stint;
@@ -76,14 +77,14 @@ impl Plan {
         filter: impl Into<BufferRange<'a>>,
     ) -> Result<()> {
         let Filter { steps, scratch, is_set } = &*self.compute()?.filter;
-        let mut source = filter.into().required("filter")?;
+        let mut source = filter.into().0;
         source.holding(self.filter_layout()?, "filter", &self.problem)?;
         let mut dispatches = Vec::new();
         for (compiled, sink) in steps {
             let buffers = Buffers {
                 context: &self.context,
                 compiled,
-                sides: [Some(source), Some(Stretch::all(sink))],
+                sides: [source, Stretch::all(sink)].map(Side::from),
                 scratch: scratch.buffer(&self.context, compiled.recipe.scratch_bytes())?,
                 filter: None,
                 callers: Vec::new(),

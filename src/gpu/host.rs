@@ -9,7 +9,7 @@ use super::convoy::{Convoy, Host, LEGS_UNDERWAY};
 use super::engine::Job;
 use super::range::Stretch;
 use super::transfer::zeros;
-use crate::error::ensure;
+use crate::error::{ensure, error};
 use crate::transform::{Placement, Portion, Problem, Runs};
 use crate::{Context, Element, Layout, Plan, Result};
 
@@ -53,6 +53,7 @@ impl Plan {
 
     /// The async form of [`run_in_place`](Self::run_in_place).
     pub async fn run_in_place_async<T: Element>(&self, data: &mut [T]) -> Result<()> {
+        self.check_suits_the_host()?;
         let (problem, input, output) = (&self.problem, self.input(), self.output());
         ensure!(
             problem.placement == Placement::InPlace,
@@ -81,6 +82,7 @@ impl Plan {
     }
 
     pub(super) fn check_types<I: Element, O: Element>(&self) -> Result<()> {
+        self.check_suits_the_host()?;
         let (problem, input, output) =
             (&self.problem, self.input().element(), self.output().element());
         ensure!(
@@ -91,6 +93,15 @@ impl Plan {
             O::TYPE
         );
         Ok(())
+    }
+
+    pub(super) fn check_suits_the_host(&self) -> Result<()> {
+        self.problem.special_operand().map_or(Ok(()), |operand| {
+            Err(error!(
+                InvalidArgument,
+                "this plan takes {operand}, which only you can give it: call `submit`, `encode` or `bind`"
+            ))
+        })
     }
 
     async fn stream(&self, host: Host<'_>) -> Result<()> {
@@ -104,13 +115,13 @@ impl Plan {
             let part = piece.holding(&block);
             convoy.begin(i as f64 / count..(i + 1) as f64 / count).await?;
             convoy
-                .upload(&input, part.input.byte_range(), &Runs::covering(&block.input, &part.input))
+                .upload(&input, part.input.word_range(), &Runs::covering(&block.input, &part.input))
                 .await?;
             self.record(berth.job(Portion::Piece, &part), convoy.commands())?;
             convoy
                 .download(
                     &output,
-                    part.output.byte_range(),
+                    part.output.word_range(),
                     &Runs::of_elements(&block.output, &part.output),
                 )
                 .await?;

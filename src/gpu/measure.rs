@@ -35,7 +35,7 @@ impl Context {
     /// budget. Plans that do not measure never use it.
     ///
     /// Measuring allocates stand-ins for the data and the scratch, and keeps the device busy. It
-    /// leaves the callbacks out. The winner may differ from run to run, and with it the result's
+    /// leaves the callbacks out, and has buffers stand in for textures. The winner may differ from run to run, and with it the result's
     /// last bits and the [scratch](crate::Plan::scratch_bytes). Print the plan with `{:#}` to see
     /// the trials.
     ///
@@ -53,7 +53,7 @@ impl Context {
     /// What is known of a transform, once this context's budget has been spent on it.
     pub(super) async fn lesson(&self, transform: &Transform) -> Result<Option<Arc<Lesson>>> {
         let Some(budget) = self.budget else { return Ok(None) };
-        let problem = transform.clone().without_callbacks().check();
+        let problem = transform.clone().on_stand_ins().check();
         // Only callbacks can stand in for data that fits no buffer.
         let Some((subject, problem)) = problem.ok().and_then(|it| Some((self.subject(&it)?, it)))
         else {

@@ -2,6 +2,8 @@
 
 mod ability;
 mod adapter;
+#[cfg(feature = "ndarray")]
+mod arrays;
 mod bind;
 mod bindings;
 #[cfg(not(target_family = "wasm"))]
@@ -22,6 +24,7 @@ mod host;
 mod leg;
 mod measure;
 mod memcpy;
+mod operand;
 mod plan;
 mod pool;
 mod profile;
@@ -34,6 +37,7 @@ mod shelf;
 mod signal;
 mod stint;
 mod stock;
+mod texture;
 mod threads;
 mod track;
 mod transfer;
@@ -44,6 +48,7 @@ mod window;
 pub use bind::BoundPlan;
 pub use context::Context;
 pub use feed::Feed;
+pub use operand::Operand;
 pub use plan::Plan;
 pub use profile::{DispatchTime, Profile};
 pub use range::BufferRange;

@@ -35,9 +35,9 @@ impl Plan {
     /// The async form of [`inverse`](Self::inverse).
     pub async fn inverse_async(&self) -> Result<Plan> {
         ensure!(
-            self.problem.is_plain(),
+            self.problem.is_plain() && !self.transform.resizes(),
             InvalidTransform,
-            "a window, a form or a callback has no inverse: plan the opposite transform without them"
+            "a window, a form, a callback, a conversion or an `input_shape` has no inverse: plan the opposite transform without them"
         );
         let inverse =
             Self::new(&self.context, self.transform.clone().inverse(), Some(self)).await?;

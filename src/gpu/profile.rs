@@ -68,6 +68,7 @@ impl fmt::Display for Profile {
 impl Plan {
     /// The async form of [`profile`](Self::profile).
     pub async fn profile_async(&self) -> Result<Profile> {
+        self.check_suits_the_host()?;
         let portion = self.engine.main_portion();
         let (piece, _) = self.engine.on_device(portion)?;
         let part = self.problem.parts(piece).next().unwrap_or_else(|| piece.holding(&self.problem));

@@ -1,9 +1,9 @@
 //! A kernel, compiled for a device.
 
 use super::scope::catching;
-use super::threads;
+use super::{texture, threads};
 use crate::error::{ensure, error};
-use crate::kernel::{Access, Kernel, Slot};
+use crate::kernel::{Access, Binding, Kernel, Slot};
 use crate::{Context, Error, Result};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -92,8 +92,12 @@ fn link(
 ) -> Program {
     let label = format!("wgfft {}", kernel.tile.length);
     let label = Some(label.as_str());
-    let layout = group(device, kernel.bindings().into_iter().map(|it| kernel.access(it)).zip(0..));
-    let callers = slots.iter().map(|slot| (slot.access, slot.number));
+    let binding_type = |binding| match kernel.texels(binding) {
+        Some(texels) => texture::binding_type(texels, binding == Binding::Output),
+        None => buffer_type(kernel.access(binding)),
+    };
+    let layout = group(device, kernel.bindings().into_iter().map(binding_type).zip(0..));
+    let callers = slots.iter().map(|slot| (buffer_type(slot.access), slot.number));
     let callers_layout = (!slots.is_empty()).then(|| group(device, callers));
     let groups: Vec<_> = [&layout].into_iter().chain(&callers_layout).map(Some).collect();
     let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -116,24 +120,20 @@ fn link(
     Program { pipeline, layout, callers_layout }
 }
 
+fn buffer_type(access: Access) -> wgpu::BindingType {
+    let ty = match access {
+        Access::Uniform => wgpu::BufferBindingType::Uniform,
+        _ => wgpu::BufferBindingType::Storage { read_only: access == Access::Read },
+    };
+    wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
+
 fn group(
     device: &wgpu::Device,
-    bindings: impl Iterator<Item = (Access, u32)>,
+    bindings: impl Iterator<Item = (wgpu::BindingType, u32)>,
 ) -> wgpu::BindGroupLayout {
-    let entry = |(access, binding)| {
-        let ty = match access {
-            Access::Uniform => wgpu::BufferBindingType::Uniform,
-            _ => wgpu::BufferBindingType::Storage { read_only: access == Access::Read },
-        };
-        let ty =
-            wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-        wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility: wgpu::ShaderStages::COMPUTE,
-            ty,
-            count: None,
-        }
-    };
+    let visibility = wgpu::ShaderStages::COMPUTE;
+    let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
     let entries = &Vec::from_iter(bindings.map(entry));
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: Some("wgfft"),
@@ -160,8 +160,9 @@ impl Context {
 }
 
 fn check_storage_buffers(device: &wgpu::Device, kernel: &Kernel, slots: &[Slot]) -> Result<()> {
-    let ours =
-        kernel.bindings().into_iter().filter(|&it| kernel.access(it) != Access::Uniform).count();
+    let is_storage =
+        |&it: &Binding| kernel.access(it) != Access::Uniform && kernel.texels(it).is_none();
+    let ours = kernel.bindings().into_iter().filter(is_storage).count();
     let theirs = slots.iter().filter(|slot| slot.access != Access::Uniform).count();
     let most = device.limits().max_storage_buffers_per_shader_stage;
     ensure!(

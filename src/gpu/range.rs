@@ -1,13 +1,12 @@
 use std::ops::Range;
 
-use crate::error::{ensure, error};
+use crate::error::ensure;
 use crate::transform::Problem;
 use crate::{Layout, Result};
 
-/// A whole `&wgpu::Buffer`, or a `wgpu::BufferSlice` of one. Both convert into it, and so does
-/// `()`, for a side that a [callback](crate::Callbacks) replaces.
+/// A whole `&wgpu::Buffer`, or a `wgpu::BufferSlice` of one. Both convert into it.
 #[derive(Clone, Debug)]
-pub struct BufferRange<'a>(pub(super) Option<Stretch<'a>>);
+pub struct BufferRange<'a>(pub(super) Stretch<'a>);
 
 #[derive(Clone, Debug)]
 pub(super) struct Stretch<'a> {
@@ -17,28 +16,14 @@ pub(super) struct Stretch<'a> {
 
 impl<'a> From<&'a wgpu::Buffer> for BufferRange<'a> {
     fn from(buffer: &'a wgpu::Buffer) -> Self {
-        Self(Some(Stretch::all(buffer)))
+        Self(Stretch::all(buffer))
     }
 }
 
 impl<'a> From<wgpu::BufferSlice<'a>> for BufferRange<'a> {
     fn from(slice: wgpu::BufferSlice<'a>) -> Self {
         let bytes = slice.offset()..slice.offset() + slice.size();
-        Self(Some(Stretch { buffer: slice.buffer(), bytes }))
-    }
-}
-
-impl From<()> for BufferRange<'_> {
-    fn from((): ()) -> Self {
-        Self(None)
-    }
-}
-
-impl<'a> BufferRange<'a> {
-    pub(super) fn required(self, purpose: &str) -> Result<Stretch<'a>> {
-        self.0.ok_or_else(|| {
-            error!(InvalidArgument, "`()` was given as the {purpose}, which has to be a buffer")
-        })
+        Self(Stretch { buffer: slice.buffer(), bytes })
     }
 }
 
@@ -91,7 +76,7 @@ impl<'a> Stretch<'a> {
             start / alignment * alignment,
             match side {
                 "filter" => String::new(),
-                _ => format!(", and give an odd number of reals to `Transform::{side}_offset`"),
+                _ => format!(", and give the rest to `Transform::{side}_offset`"),
             }
         );
         ensure!(
@@ -103,6 +88,14 @@ impl<'a> Stretch<'a> {
             layout.shape(),
             layout.element(),
             layout.span()
+        );
+        let words = self.part(&layout.word_range());
+        ensure!(
+            words.bytes.end <= self.buffer.size(),
+            InvalidArgument,
+            "the {side} buffer has {} bytes, but kernels reach it in whole words: give it {}",
+            self.buffer.size(),
+            words.bytes.end
         );
         Ok(self.part(&needed))
     }

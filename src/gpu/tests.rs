@@ -10,7 +10,7 @@ use super::scratch::Submitter;
 use super::threads;
 use crate::recipe::{Lesson, Search};
 use crate::transform::Portion;
-use crate::{BufferRange, Context, Mode, Plan, Transform};
+use crate::{Context, Mode, Plan, Transform};
 
 /// The `noop` back end validates everything and runs nothing.
 fn context() -> Context {
@@ -106,7 +106,7 @@ fn long_work_is_cut_unless_another_submit_could_spoil_its_scratch() {
     let data = gpu.buffer::<u8>(1 << 20).unwrap();
     let submits = |plan: &Plan, submitter| {
         let mut commands = gpu.commands();
-        plan.bind_together(BufferRange::from(&data).0, submitter).unwrap().add_to(&mut commands);
+        plan.bind_together((&data).into(), submitter).unwrap().add_to(&mut commands);
         commands.submits()
     };
     let both = |plan: &Plan| [Submitter::Library, Submitter::Caller].map(|it| submits(plan, it));

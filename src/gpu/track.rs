@@ -6,6 +6,7 @@ use web_time::Instant;
 
 use super::compiled::Compiled;
 use super::host::Berth;
+use super::operand::Side;
 use super::scratch::Scratch;
 use super::stint::Stint;
 use super::stock::Stock;
@@ -115,7 +116,7 @@ impl Track {
             let buffers = Buffers {
                 context,
                 compiled: &compiled,
-                sides: self.berth.sides().map(Some),
+                sides: self.berth.sides().map(Side::from),
                 scratch: self.scratch.buffer(context, most_scratch)?,
                 filter: Some(&self.filter),
                 callers: Vec::new(),

@@ -19,7 +19,7 @@ impl Context {
         data: &[T],
     ) -> Result<()> {
         let data: &[u8] = bytemuck::cast_slice(data);
-        let target = start_of(target.into().required("target")?, data.len(), MapMode::Write)?;
+        let target = start_of(target.into().0, data.len(), MapMode::Write)?;
         let runs = Runs::one(data.len());
         if target.buffer.usage().contains(BufferUsages::MAP_WRITE) && !data.is_empty() {
             let (slice, skip) = self.map(&target, MapMode::Write).await?;
@@ -41,7 +41,7 @@ impl Context {
         data: &mut [T],
     ) -> Result<()> {
         let data: &mut [u8] = bytemuck::cast_slice_mut(data);
-        let source = start_of(source.into().required("source")?, data.len(), MapMode::Read)?;
+        let source = start_of(source.into().0, data.len(), MapMode::Read)?;
         let runs = Runs::one(data.len());
         if source.buffer.usage().contains(BufferUsages::MAP_READ) && !data.is_empty() {
             let (slice, skip) = self.map(&source, MapMode::Read).await?;
@@ -61,7 +61,7 @@ impl Context {
         &self,
         source: impl Into<BufferRange<'a>>,
     ) -> Result<Vec<T>> {
-        let source = source.into().required("source")?;
+        let source = source.into().0;
         ensure!(
             source.size().checked_rem(size_of::<T>() as u64) == Some(0),
             InvalidArgument,
@@ -72,7 +72,7 @@ impl Context {
         );
         let mut data =
             zeros(usize::try_from(source.size() / size_of::<T>() as u64).unwrap_or(usize::MAX))?;
-        self.read_async(BufferRange(Some(source)), &mut data).await.map(|()| data)
+        self.read_async(BufferRange(source), &mut data).await.map(|()| data)
     }
 
     /// A mapped slice that ends with the stretch, and the bytes that alignment puts before it.

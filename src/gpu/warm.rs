@@ -6,7 +6,7 @@ use super::buffer::{READ_BACK, UPLOAD};
 use super::convoy::{Convoy, Host};
 use super::host::Berth;
 use super::program::Program;
-use crate::kernel::{Access, Arguments, Kernel};
+use crate::kernel::{Access, Arguments, Kernel, Port};
 use crate::transform::{Problem, Runs};
 use crate::{Context, Result};
 
@@ -17,8 +17,9 @@ impl Context {
     /// Runs each program on no lines. The submit also carries new tables to the device.
     pub(super) async fn warm(&self, programs: &[(Kernel, Program)]) -> Result<()> {
         let mut commands = self.commands();
-        // The caller's functions run only on the caller's data.
-        for (kernel, program) in programs.iter().filter(|(kernel, _)| kernel.callback().is_none()) {
+        // The caller's functions run only on the caller's data, and a texture has no stand-in.
+        let is_ours = |port: &&Port| port.callback.is_none() && port.medium.texels.is_none();
+        for (kernel, program) in programs.iter().filter(|(it, _)| it.sides().iter().all(is_ours)) {
             let idle = Arguments::idle(kernel.batch_axes).bytes(kernel.precision);
             let stand_in = |binding| match kernel.access(binding) {
                 Access::Uniform => self.filled("wgfft arguments", &idle, BufferUsages::UNIFORM),
@@ -45,7 +46,7 @@ impl Context {
             return Ok(());
         }
         let (berth, pool) = (Berth::new(self, problem)?, &self.shared.pool);
-        let [up, down] = sides.map(|side| side.byte_range().end - side.byte_range().start);
+        let [up, down] = sides.map(|side| side.word_range().end - side.word_range().start);
         if !pool.has(up, UPLOAD) || !pool.has(down, READ_BACK) {
             let ([source, sink], mut back) = (berth.sides(), vec![0; down as usize]);
             let zeros = vec![0; up as usize];

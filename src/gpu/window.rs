@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::compiled::{Compiled, Resources};
+use super::compiled::Compiled;
+use super::operand::Side;
 use super::range::Stretch;
-use crate::kernel::{Arguments, Binding, Kernel, Sharing};
+use crate::kernel::{Binding, Kernel, Sharing};
 use crate::recipe::{Dispatch, Role};
-use crate::transform::Problem;
+use crate::transform::{Problem, WORD_BYTES};
 use crate::{Context, Result};
 
 /// What a recipe runs on, after it has been checked.
@@ -14,7 +15,7 @@ pub struct Buffers<'a> {
     pub context: &'a Context,
     pub compiled: &'a Compiled,
     /// The input and the output.
-    pub sides: [Option<Stretch<'a>>; 2],
+    pub sides: [Side<'a>; 2],
     pub scratch: Option<wgpu::Buffer>,
     pub filter: Option<&'a wgpu::Buffer>,
     /// Those of the callbacks, with their binding numbers.
@@ -38,6 +39,9 @@ struct Window<'a> {
     base: u64,
 }
 
+/// One for each port. A texture has none, nor has a side that a callback replaces.
+type Windows<'a> = Vec<Option<Window<'a>>>;
+
 impl BoundDispatch {
     pub fn record(&self, pass: &mut wgpu::ComputePass<'_>) {
         pass.set_pipeline(&self.pipeline);
@@ -57,49 +61,22 @@ impl Buffers<'_> {
 
     fn bind(&self, dispatch: &Dispatch<'_>) -> Result<BoundDispatch> {
         let (context, resources) = (self.context, &self.compiled.resources[dispatch.number]);
-        let ports = dispatch.pass.roles().into_iter().zip(dispatch.byte_ranges());
-        let mut windows: Vec<_> =
-            ports.map(|(role, bytes)| self.window(resources, role, bytes)).collect();
-
+        let mut windows = [0, 1].map(|plane| self.windows(dispatch, plane));
         let (mut kernel, mut program) = (&dispatch.pass.kernel, &resources.program);
         let distant;
-        if let (Sharing::OneBinding, [Some(input), Some(output), ..]) =
-            (kernel.sharing, &mut windows[..])
-        {
-            let both = input.stretch.hull(&output.stretch);
+        if kernel.sharing == Sharing::OneBinding {
+            let both = hull(&windows[0]).map_or(0, |both| both.size());
             match &resources.for_distant_sides {
-                Some(other) if both.size() > context.limits().binding_bytes => {
+                Some(other) if both > context.limits().binding_bytes => {
                     distant = Kernel { sharing: Sharing::TwoBindings, ..kernel.clone() };
                     (kernel, program) = (&distant, other);
                 }
-                _ => (input.stretch, output.stretch) = (both.clone(), both),
+                _ => windows.iter_mut().for_each(|plane| join(plane)),
             }
         }
 
-        // Buffers of their own, because a write through the queue would reach every execution in a submit.
-        let uniform = |arguments: Arguments| {
-            context.filled(
-                "wgfft arguments",
-                &arguments.bytes(kernel.precision),
-                wgpu::BufferUsages::UNIFORM,
-            )
-        };
-        let bases: Vec<_> =
-            windows.iter().map(|it| it.as_ref().map_or(0, Window::base_in_binding)).collect();
-        let arguments = uniform(dispatch.arguments(&bases))?;
-        let numbering = kernel.callback().map(|_| uniform(dispatch.numbering())).transpose()?;
-        let port = |port: usize| Some(windows[port].as_ref()?.stretch.binding());
-        let resource = |binding| match binding {
-            Binding::Arguments => Some(arguments.as_entire_binding()),
-            Binding::Numbering => numbering.as_ref().map(wgpu::Buffer::as_entire_binding),
-            Binding::Tables => resources.tables.as_deref().map(wgpu::Buffer::as_entire_binding),
-            Binding::Input => port(0),
-            Binding::Output => port(1),
-            Binding::Filter => port(2),
-        };
-        let ours = kernel.bindings().into_iter().filter_map(resource).zip(0..);
         let callers = self.callers.iter().map(|(stretch, number)| (stretch.binding(), *number));
-        let mut groups = vec![context.bind_group(&program.layout, ours)];
+        let mut groups = vec![self.own_group(dispatch, kernel, &program.layout, &windows)?];
         groups.extend(
             program.callers_layout.as_ref().map(|layout| context.bind_group(layout, callers)),
         );
@@ -113,30 +90,98 @@ impl Buffers<'_> {
         })
     }
 
-    /// Covers `bytes` of a role's data, from as early as the device's alignment demands. A side that
-    /// a callback replaces has none.
-    fn window<'a>(
-        &'a self,
-        resources: &'a Resources,
-        role: Role,
-        bytes: Range<u64>,
-    ) -> Option<Window<'a>> {
-        let side = |side: usize| self.sides[side].as_ref().map(|it| (it.buffer, it.bytes.start));
-        let (buffer, base) = match role {
-            Role::Input => side(0)?,
-            Role::Output => side(1)?,
-            Role::Table => (resources.factors.as_deref()?, 0),
-            Role::Filter => (self.filter?, 0),
-            Role::Scratch(area) => (self.scratch.as_ref()?, self.compiled.recipe.area_start(area)),
+    fn own_group(
+        &self,
+        dispatch: &Dispatch<'_>,
+        kernel: &Kernel,
+        layout: &wgpu::BindGroupLayout,
+        windows: &[Windows<'_>; 2],
+    ) -> Result<wgpu::BindGroup> {
+        let bases =
+            windows.each_ref().map(|plane| Vec::from_iter(plane.iter().map(base_in_binding)));
+        // Buffers of their own, because a write through the queue would reach every execution in a submit.
+        let uniform = |binding| {
+            let bytes = match binding {
+                Binding::Arguments => dispatch.arguments(&bases[0]).bytes(kernel.precision),
+                Binding::Numbering => dispatch.numbering().bytes(kernel.precision),
+                Binding::Media => dispatch
+                    .media(&bases, self.compiled.recipe.problem.conversion)
+                    .bytes(kernel.precision),
+                _ => return Ok(None),
+            };
+            self.context.filled("wgfft arguments", &bytes, wgpu::BufferUsages::UNIFORM).map(Some)
         };
+        let bindings = kernel.bindings();
+        let uniforms = bindings.iter().copied().map(uniform).collect::<Result<Vec<_>>>()?;
+
+        let tables = self.compiled.resources[dispatch.number].tables.as_deref();
+        let window =
+            |plane: usize, port: usize| Some(windows[plane][port].as_ref()?.stretch.binding());
+        let texture = |side: usize| {
+            Some(wgpu::BindingResource::TextureView(&self.sides[side].texture.as_ref()?.0))
+        };
+        let resources =
+            bindings.iter().zip(&uniforms).filter_map(|(binding, uniform)| match *binding {
+                Binding::Input => window(0, 0).or_else(|| texture(0)),
+                Binding::Output => window(0, 1).or_else(|| texture(1)),
+                Binding::Filter => window(0, 2),
+                Binding::Imaginary(side) => window(1, side),
+                Binding::Tables => tables.map(wgpu::Buffer::as_entire_binding),
+                _ => uniform.as_ref().map(wgpu::Buffer::as_entire_binding),
+            });
+        Ok(self.context.bind_group(layout, resources.zip(0..)))
+    }
+
+    /// Each covers the bytes that a port reaches, from as early as the device's alignment demands.
+    /// Plane 1 is that of the imaginary parts, where a port binds them apart.
+    fn windows(&self, dispatch: &Dispatch<'_>, plane: usize) -> Windows<'_> {
         let alignment = self.context.limits().binding_alignment;
-        let bytes = (base + bytes.start) / alignment * alignment..base + bytes.end;
-        Some(Window { stretch: Stretch { buffer, bytes }, base })
+        let window = |(port, bytes): (usize, Range<u64>)| {
+            let (buffer, base) = self.start(dispatch, port, plane)?;
+            let end = (base + bytes.end).next_multiple_of(WORD_BYTES);
+            let bytes = (base + bytes.start) / alignment * alignment..end;
+            Some(Window { stretch: Stretch { buffer, bytes }, base })
+        };
+        dispatch.byte_ranges().into_iter().enumerate().map(window).collect()
+    }
+
+    /// The buffer behind a plane of a port, and where its data starts.
+    fn start(
+        &self,
+        dispatch: &Dispatch<'_>,
+        port: usize,
+        plane: usize,
+    ) -> Option<(&wgpu::Buffer, u64)> {
+        let Compiled { recipe, resources } = self.compiled;
+        let distance = if plane == 0 { 0 } else { dispatch.distance_to_own_plane(port)? };
+        let side = |side: usize| {
+            let stretches = &self.sides[side].stretches;
+            stretches
+                .get(plane)
+                .or(stretches.first())
+                .map(|it| (it.buffer, it.bytes.start + distance))
+        };
+        match dispatch.pass.roles()[port] {
+            Role::Input => side(0),
+            Role::Output => side(1),
+            Role::Table => Some((resources[dispatch.number].factors.as_deref()?, 0)),
+            Role::Filter => Some((self.filter?, 0)),
+            Role::Scratch(area) => Some((self.scratch.as_ref()?, recipe.area_start(area))),
+        }
     }
 }
 
-impl Window<'_> {
-    fn base_in_binding(&self) -> i64 {
-        self.base as i64 - self.stretch.bytes.start as i64
+/// What covers the input's window and the output's.
+fn hull<'a>(windows: &[Option<Window<'a>>]) -> Option<Stretch<'a>> {
+    Some(windows[0].as_ref()?.stretch.hull(&windows[1].as_ref()?.stretch))
+}
+
+fn join(windows: &mut [Option<Window<'_>>]) {
+    if let Some(both) = hull(windows) {
+        windows[..2].iter_mut().flatten().for_each(|window| window.stretch = both.clone());
     }
+}
+
+fn base_in_binding(window: &Option<Window<'_>>) -> i64 {
+    window.as_ref().map_or(0, |it| it.base as i64 - it.stretch.bytes.start as i64)
 }

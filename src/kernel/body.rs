@@ -46,11 +46,15 @@ impl<'a> Body<'a> {
         match step {
             Step::Load(deal) => {
                 let places = deal.sources(kernel.tile, tables).into_iter();
-                *held = places.map(|place| input.load(code, place)).collect();
+                *held = places.map(|place| input.load(code, tables, place)).collect();
                 self.dealt(deal);
             }
             Step::Stage(stage) => {
                 held.iter_mut().for_each(|hand| stage.run(code, tables, hand));
+                self.block = stage.block();
+            }
+            Step::Trig(stage, trig) => {
+                held.iter_mut().for_each(|hand| hand.values = trig.of_line(code, &hand.values));
                 self.block = stage.block();
             }
             Step::Exchange(deal) => self.exchange(deal),
@@ -72,7 +76,7 @@ impl<'a> Body<'a> {
                 self.deal.points += renumbering.points_aside();
             }
             Step::Turn(rader) => rader.turn(code, tables, held, aside),
-            Step::Store => output.store(code, held),
+            Step::Store => output.store(code, tables, held),
         }
     }
 
@@ -105,6 +109,7 @@ impl<'a> Body<'a> {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let manner = |deal: &Deal| match (deal.order, deal.hand) {
+            (_, Hand::Bundle { .. }) => " by texels",
             (Order::Across, _) => " across lines",
             (Order::Along, Hand::Single) => " in one run",
             (Order::Along, _) => "",
@@ -112,6 +117,7 @@ impl fmt::Display for Step {
         match self {
             Self::Load(deal) => write!(f, "load{}", manner(deal)),
             Self::Stage(stage) => write!(f, "radix {}", stage.radix),
+            Self::Trig(stage, trig) => write!(f, "{} of {}", trig.basis, stage.radix),
             Self::Exchange(deal) => write!(f, "exchange{}", manner(deal)),
             Self::Mirror { .. } => f.write_str("mirror"),
             Self::Map(map) => map.fmt(f),

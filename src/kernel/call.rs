@@ -5,29 +5,42 @@ use crate::Precision;
 use crate::callbacks::Callback;
 
 /// All that a kernel declares outside its functions, but for `Real`, which the caller shares.
-const OUR_NAMES: [&str; 22] = [
+const OUR_NAMES: [&str; 35] = [
     "Arguments",
     "BATCH_AXES",
     "BatchAxis",
+    "FRAMES",
+    "HOP",
+    "Media",
+    "SEGMENT",
+    "Sample",
     "TINY",
+    "WINDOW",
     "arguments",
     "call_load",
     "call_store",
     "data",
+    "data_im",
     "decibels",
     "first_number",
     "line_start",
     "magnitude",
     "main",
+    "media",
     "nearer_one",
     "numbering",
     "octaves",
+    "overlap_add",
     "power",
+    "read_input",
     "sink",
+    "sink_im",
     "source",
+    "source_im",
     "tables",
     "weights",
     "workspace",
+    "write_output",
 ];
 
 /// The caller's WGSL as a module. Its lines keep their numbers, for the sake of error messages.

@@ -25,6 +25,8 @@ pub enum Hand {
     /// One point. These hands run on from one line into the next, so that short lines still make
     /// long runs in memory.
     Single,
+    /// The same point of so many neighbouring lines, which share a texel. Each is a hand of its own.
+    Bundle { lines: usize },
 }
 
 /// Where a thread's neighbour works. Access coalesces when that is also next door in memory.
@@ -77,6 +79,16 @@ impl Deal {
                 places.into_iter().map(|place| Place { mirror: Some(length), ..place }).collect()
             }
             Hand::Single => self.all_lines_as_one(tile),
+            Hand::Bundle { lines } => {
+                let bundles = self.all_lines_as_one(Tile { lines: tile.lines / lines, ..tile });
+                let members = |place: Place| {
+                    (0..lines).map(move |i| Place {
+                        line: place.line.clone() * lines + i,
+                        ..place.clone()
+                    })
+                };
+                bundles.into_iter().flat_map(members).collect()
+            }
         }
     }
 
@@ -129,6 +141,12 @@ impl Deal {
                 Place { line, positions: vec![position], live, mirror: None }
             })
             .collect()
+    }
+}
+
+impl Hand {
+    pub fn of_bundle(lines: usize) -> Self {
+        if lines > 1 { Self::Bundle { lines } } else { Self::Single }
     }
 }
 

@@ -57,8 +57,12 @@ impl Exchanger {
             Word::Pair => cross(Value::to_string).map(Value::pair).collect(),
             Word::Scalar => {
                 let re = cross(|value| value.re.to_string()).map(Real::scalar);
-                let im = cross(|value| value.im.to_string()).map(Real::scalar);
-                re.zip(im).map(|(re, im)| Value { re, im }).collect()
+                if values.iter().all(|value| value.im == Real::Zero) {
+                    re.map(Value::real).collect()
+                } else {
+                    let im = cross(|value| value.im.to_string()).map(Real::scalar);
+                    re.zip(im).map(|(re, im)| Value { re, im }).collect()
+                }
             }
         };
         let mut arrived = arrived.into_iter();

@@ -30,6 +30,8 @@ enum Unknown {
     Remainder(Index, i64),
     Min(Index, Index),
     Xor(Index, Index),
+    /// The first where the guard holds, and else the second.
+    Choice(Guard, [Index; 2]),
     /// One of `values`, which lie in the kernel's tables from `start` on.
     Entry {
         index: Index,
@@ -39,7 +41,7 @@ enum Unknown {
 }
 
 /// The condition `index < limit`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Guard {
     index: Index,
     limit: usize,
@@ -111,6 +113,15 @@ impl Index {
         })
     }
 
+    /// `then` where this is below `limit`.
+    pub fn choose_below(&self, limit: usize, then: Self, otherwise: Self) -> Self {
+        match self.below(limit) {
+            None => then,
+            Some(_) if self.least() >= limit => otherwise,
+            Some(guard) => Unknown::Choice(guard, [then, otherwise]).into(),
+        }
+    }
+
     /// How far into `range` it lies, once it is clamped to that.
     pub fn clamped(self, range: &Range<usize>) -> Self {
         let (last, width) = (range.end - 1, range.len() - 1);
@@ -180,6 +191,10 @@ impl Unknown {
                 let (a, b) = (a.range(), b.range());
                 (a.0.min(b.0), a.1.min(b.1))
             }
+            Self::Choice(_, [a, b]) => {
+                let (a, b) = (a.range(), b.range());
+                (a.0.min(b.0), a.1.max(b.1))
+            }
             Self::Entry { values, .. } => (0, values.len() as i64),
             Self::Xor(a, b) => {
                 (0, ((a.greatest() | b.greatest()) + 1).next_power_of_two() as i64 - 1)
@@ -195,6 +210,9 @@ impl Unknown {
             Self::Remainder(index, divisor) => index.in_thread(thread) as i64 % divisor,
             Self::Min(a, b) => a.in_thread(thread).min(b.in_thread(thread)) as i64,
             Self::Xor(a, b) => (a.in_thread(thread) ^ b.in_thread(thread)) as i64,
+            Self::Choice(guard, both) => {
+                both[usize::from(!guard.holds_in(thread))].in_thread(thread) as i64
+            }
             Self::Entry { index, values, .. } => values[index.in_thread(thread)] as i64,
         }
     }
@@ -310,6 +328,9 @@ impl Writer {
             Unknown::Remainder(index, divisor) => format!("({}) % {divisor}u", self.index(index)),
             Unknown::Min(a, b) => format!("min({}, {})", self.index(a), self.index(b)),
             Unknown::Xor(a, b) => format!("({}) ^ ({})", self.index(a), self.index(b)),
+            Unknown::Choice(guard, [a, b]) => {
+                format!("select({}, {}, ({}))", self.index(b), self.index(a), self.guard(guard))
+            }
             Unknown::Entry { index, start, .. } => {
                 format!("u32(tables[{}].x)", self.index(&(index.clone() + *start)))
             }

@@ -7,7 +7,7 @@ use super::index::Index;
 use super::tables::{Table, Tables};
 use super::value::{Real, Value};
 use super::writer::Writer;
-use super::{Chirp, Kernel, hermitian, twiddle};
+use super::{Chirp, Kernel, Phases, hermitian, twiddle};
 
 /// A function of a point and its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,7 +48,7 @@ impl Map {
     pub(super) fn table(self, kernel: &Kernel) -> Option<Table> {
         match self {
             Self::Twiddle { origins, points, .. } => {
-                Some(Table::Roots { length: origins * points })
+                Some(Table::Roots(Phases::roots(origins * points)))
             }
             Self::Chirp { length, is_one_sided, .. } => Some(Table::Chirp { length, is_one_sided }),
             Self::ChirpSpectrum(chirp) => {
@@ -115,7 +115,7 @@ impl Map {
             }
             Self::Filter | Self::Window => {
                 let filter = kernel.filter_memory().expect("a kernel that filters has the port");
-                filter.load(code, held.place.clone()).values
+                filter.load(code, tables, held.place.clone()).values
             }
         }
     }

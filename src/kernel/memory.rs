@@ -1,11 +1,13 @@
-//! Loads and stores: from a point of the tile to the elements that hold it.
+//! Loads and stores: from a position in the tile to a point of the line in memory.
 
 use super::deal::{Held, Place};
-use super::element::{Elements, Memory};
+use super::element::{Elements, Memory, Outgoing};
+use super::follow::Store;
 use super::index::{Guard, Index};
+use super::path::{Delivery, Path};
 use super::value::Value;
 use super::writer::{Name, Statement, Writer};
-use super::{Port, View, hermitian};
+use super::{Port, Tables, View, hermitian};
 
 /// A line's number in the dispatch.
 pub fn line_number(code: &mut Writer, in_tile: &Index) -> Name {
@@ -14,25 +16,45 @@ pub fn line_number(code: &mut Writer, in_tile: &Index) -> Name {
 }
 
 impl<'a> Memory<'a> {
-    pub fn load(self, code: &mut Writer, place: Place) -> Held {
-        let line = self.line(code, &place.line);
+    pub fn load(self, code: &mut Writer, tables: &'a Tables, place: Place) -> Held {
+        let line = self.line(code, tables, &place.line);
         let values = place.positions.iter().map(|position| line.load(code, position)).collect();
         Held { place, values }
     }
 
-    pub fn store(self, code: &mut Writer, tile: &[Held]) {
+    /// The hands of a [bundle](super::Hand::Bundle) go together, under the first one's conditions.
+    pub fn store(self, code: &mut Writer, tables: &'a Tables, tile: &[Held]) {
         let mut statements = Vec::new();
-        for held in tile {
-            let line = self.line(code, &held.place.line);
-            let mut conditions = vec![format!("{} < arguments.lines", line.number)];
-            conditions.extend(held.place.live.iter().map(|live| code.guard(live)));
-            for store in self.of_hand(held) {
-                for store in line.in_memory(code, store) {
-                    statements.extend(line.write(code, store, conditions.clone()));
-                }
+        for bundle in tile.chunks(self.port.medium.bundle()) {
+            let hands = Vec::from_iter(bundle.iter().map(|held| self.outgoing(code, tables, held)));
+            for (i, (conditions, _)) in hands[0].iter().enumerate() {
+                let texts = self.statements(&Vec::from_iter(hands.iter().map(|hand| &hand[i].1)));
+                let statement = |text| Statement { conditions: conditions.clone(), text };
+                statements.extend(texts.into_iter().map(statement));
             }
         }
         code.perform(&statements);
+    }
+
+    /// The elements that a hand stores, each with its conditions.
+    fn outgoing(
+        self,
+        code: &mut Writer,
+        tables: &'a Tables,
+        held: &Held,
+    ) -> Vec<(Vec<String>, Outgoing)> {
+        let line = self.line(code, tables, &held.place.line);
+        let mut conditions = vec![format!("{} < arguments.lines", line.number)];
+        conditions.extend(held.place.live.iter().map(|live| code.guard(live)));
+        let mut elements = Vec::new();
+        for store in self.of_hand(held) {
+            for Delivery { indices, value, guards } in line.deliveries(code, store) {
+                let mut conditions = conditions.clone();
+                conditions.extend(guards.iter().map(|guard| code.guard(guard)));
+                elements.push((conditions, line.path.elements.outgoing(code, &indices, value)));
+            }
+        }
+        elements
     }
 
     /// A store for each point of a hand, or for each real of a pair.
@@ -54,7 +76,7 @@ impl<'a> Memory<'a> {
         stores
     }
 
-    fn line(self, code: &mut Writer, in_tile: &Index) -> Line<'a> {
+    fn line(self, code: &mut Writer, tables: &'a Tables, in_tile: &Index) -> Line<'a> {
         let (number, side, origins) =
             (line_number(code, in_tile), self.side, self.port.part.origins);
         let origin = (origins > 1).then(|| code.define(format!("line_start({number}).w")));
@@ -67,7 +89,7 @@ impl<'a> Memory<'a> {
         let first = self.port.callback.as_ref().map(|_| whole_lines("first_number", "numbering"));
         Line {
             port: self.port,
-            elements: Elements { memory: self, start, first },
+            path: Path { elements: Elements { memory: self, start, first }, tables },
             number,
             origin: origin.map_or(Index::from(0), |origin| Index::named(origin, origins)),
         }
@@ -77,17 +99,9 @@ impl<'a> Memory<'a> {
 /// One line of the tile, as a port sees it.
 struct Line<'a> {
     port: &'a Port,
-    elements: Elements<'a>,
+    path: Path<'a>,
     number: Name,
     origin: Index,
-}
-
-/// A value for a point of a line, in the threads that pass the guards.
-#[derive(Clone)]
-struct Store {
-    point: Index,
-    value: Value,
-    guards: Vec<Guard>,
 }
 
 impl Line<'_> {
@@ -103,23 +117,19 @@ impl Line<'_> {
         let Some((k, exists)) = self.point(position) else { return Value::ZERO };
         let value = match self.port.view {
             View::HalfSpectrum { length } | View::FoldedSpectrum { length, .. } => {
-                let bin = self.elements.read(code, &hermitian::stored(&k, length));
+                let bin = self.path.load(code, &hermitian::stored(&k, length));
                 hermitian::bin(code, bin, &k, length)
             }
-            View::Complex | View::Real | View::PairedReals => self.elements.read(code, &k),
+            View::Complex | View::Real | View::PairedReals => self.path.load(code, &k),
         };
         exists.into_iter().fold(value, |value, guard| code.mask(value, Some(guard)))
     }
 
     /// Where a value of the tile goes. One that no thread stores has no entry.
-    fn in_memory(&self, code: &mut Writer, store: Store) -> Vec<Store> {
+    fn deliveries(&self, code: &mut Writer, store: Store) -> Vec<Delivery> {
         let Store { point: position, value, guards } = store;
-        let owned =
-            self.port.part.owned.as_ref().map_or(Some(Vec::new()), |owned| position.within(owned));
-        let Some(((point, exists), owned)) = self.point(&position).zip(owned) else {
-            return Vec::new();
-        };
-        let store = Store { point, value, guards: [guards, owned, exists].concat() };
+        let Some((point, exists)) = self.point(&position) else { return Vec::new() };
+        let store = Store { point, value, guards: [guards, exists].concat() };
         let stores = match self.port.view {
             View::HalfSpectrum { length } => [store.lower_half(code, length), None],
             View::FoldedSpectrum { length, period } => {
@@ -127,26 +137,17 @@ impl Line<'_> {
             }
             View::Complex | View::Real | View::PairedReals => [Some(store), None],
         };
-        stores.into_iter().flatten().collect()
-    }
-
-    fn write(
-        &self,
-        code: &mut Writer,
-        store: Store,
-        mut conditions: Vec<String>,
-    ) -> Vec<Statement> {
-        conditions.extend(store.guards.iter().map(|guard| code.guard(guard)));
-        let texts = self.elements.write(code, &store.point, store.value).into_iter();
-        texts.map(|text| Statement { conditions: conditions.clone(), text }).collect()
+        stores.into_iter().flatten().flat_map(|store| self.path.deliveries(code, store)).collect()
     }
 
     /// The point at a position of the tile, counted in the extent and held within it, and whether
     /// it really is there. `None` if it is in no thread.
     fn point(&self, position: &Index) -> Option<(Index, Vec<Guard>)> {
-        let k = position.clone() * self.port.part.spacing + self.origin.clone();
-        let Some(extent) = &self.port.extent else { return Some((k, Vec::new())) };
-        k.within(extent).map(|exists| (k.clamped(extent), exists))
+        let part = &self.port.part;
+        let owned = part.owned.as_ref().map_or(Some(Vec::new()), |owned| position.within(owned))?;
+        let k = position.clone() * part.spacing + self.origin.clone();
+        let Some(extent) = &self.port.extent else { return Some((k, owned)) };
+        k.within(extent).map(|exists| (k.clamped(extent), [owned, exists].concat()))
     }
 }
 

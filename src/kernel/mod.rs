@@ -12,38 +12,53 @@ mod body;
 mod butterfly;
 mod call;
 mod chirp;
+mod course;
 mod deal;
 mod element;
 mod exchange;
+mod follow;
 pub mod form;
 pub mod hermitian;
 mod index;
 mod interface;
 mod map;
+mod medium;
 mod memory;
 mod mirror;
+mod overlap_add;
+mod path;
 mod rader;
 mod renumbering;
 mod root;
+mod run;
 mod shader;
 mod stage;
 mod tables;
+mod texture;
 mod traffic;
+mod trig;
 mod twiddle;
 mod value;
 mod writer;
 
 pub use arguments::{Arguments, BatchAxis};
 pub use chirp::Chirp;
+pub use course::{Course, Strands};
 pub use deal::{Deal, Hand, Order};
 pub use index::Index;
 pub use interface::{Access, Slot, slots};
 pub use map::Map;
+pub use medium::{Imaginary, MediaArguments, Medium};
+pub use overlap_add::OverlapAdd;
+pub use path::replaced;
 pub use rader::Rader;
 pub use renumbering::Renumbering;
+pub use run::Run;
 pub use shader::Binding;
 pub use stage::Stage;
 pub use tables::{Table, Tables};
+pub use trig::{Reduction, Trig};
+pub use twiddle::Phases;
 pub use value::{Real, Value};
 pub use writer::Writer;
 
@@ -84,6 +99,8 @@ pub enum Step {
     Load(Deal),
     /// Runs the butterflies that the threads hold.
     Stage(Stage),
+    /// Takes the place of a stage whose radix is all of a short axis of reals.
+    Trig(Stage, Trig),
     /// Deals the tile out anew, through workgroup memory.
     Exchange(Deal),
     /// Mixes bin `k` with bin `length - k`, which turns the spectrum of paired reals into twice
@@ -108,15 +125,18 @@ pub struct Port {
     pub word: Word,
     /// A line's elements are adjacent, so the stride in the arguments goes unread.
     pub contiguous: bool,
-    /// Where a block's axes do not carry on from one another, the elements along each but the
-    /// outermost. Each axis then has a stride of its own.
+    /// Where a block's axes do not carry on from one another, the points along each but the
+    /// outermost. Each axis then has a stride of its own, and may have a course.
     pub rows: Vec<usize>,
     /// Memory has only these points of a line. The others load as zeros, and are not stored. Each
     /// real of a pair counts as a point here.
     pub extent: Option<Range<usize>>,
     pub part: Part,
+    /// Each with the number of its axis. It leads on from where the view has put a point.
+    pub courses: Vec<(usize, Course)>,
     pub form: Form,
     pub callback: Option<Callback>,
+    pub medium: Medium,
 }
 
 /// Each line of a tile may be a part of a longer one, in which its point `p` is point
@@ -126,7 +146,7 @@ pub struct Part {
     /// Every origin is below this.
     pub origins: usize,
     pub spacing: usize,
-    /// Where parts overlap, each stores only these of its points.
+    /// Where parts overlap, each loads or stores only these of its points.
     pub owned: Option<Range<usize>>,
 }
 
@@ -177,8 +197,14 @@ pub struct Workspace {
     pub capacity: usize,
 }
 
+impl Kernel {
+    pub fn sides(&self) -> [&Port; 2] {
+        [&self.input, &self.output]
+    }
+}
+
 impl Port {
-    pub fn has_buffer(&self) -> bool {
+    pub fn has_memory(&self) -> bool {
         self.callback.as_ref().is_none_or(|callback| !callback.replaces_buffer)
     }
 }

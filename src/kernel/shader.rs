@@ -2,10 +2,11 @@
 
 use super::body::Body;
 use super::element::Memory;
-use super::{Access, Kernel, Sharing, form};
+use super::{Access, Imaginary, Kernel, Sharing, Strands, form};
+use crate::storage::Texels;
 use crate::{Form, Precision};
 
-/// A buffer that a kernel binds, in group 0.
+/// A buffer or a texture that a kernel binds, in group 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Binding {
     Arguments,
@@ -16,27 +17,45 @@ pub enum Binding {
     Filter,
     /// Arguments again, in which addresses are the numbers of elements, for callbacks.
     Numbering,
+    /// The second plane of the input or of the output.
+    Imaginary(usize),
+    Media,
 }
 
 impl Kernel {
     /// Each one's index here is its binding number.
     pub fn bindings(&self) -> Vec<Binding> {
         let mut bindings = vec![Binding::Arguments];
-        let has_input = self.input.has_buffer() && self.sharing != Sharing::OneBinding;
-        bindings.extend(self.output.has_buffer().then_some(Binding::Output));
+        let has_input = self.input.has_memory() && self.sharing != Sharing::OneBinding;
+        bindings.extend(self.output.has_memory().then_some(Binding::Output));
         bindings.extend(has_input.then_some(Binding::Input));
         bindings.extend((!self.tables().is_empty()).then_some(Binding::Tables));
         bindings.extend(self.filter.as_ref().map(|_| Binding::Filter));
         bindings.extend(self.callback().map(|_| Binding::Numbering));
+        let has_plane =
+            |&side: &usize| self.sides()[side].medium.imaginary == Imaginary::OwnBinding;
+        bindings.extend((usize::from(!has_input)..2).filter(has_plane).map(Binding::Imaginary));
+        bindings.extend(self.has_media_arguments().then_some(Binding::Media));
         bindings
+    }
+
+    /// What a binding holds, if it is a texture.
+    pub fn texels(&self, binding: Binding) -> Option<&Texels> {
+        match binding {
+            Binding::Input => self.input.medium.texels.as_ref(),
+            Binding::Output => self.output.medium.texels.as_ref(),
+            _ => None,
+        }
     }
 
     pub fn access(&self, binding: Binding) -> Access {
         match binding {
-            Binding::Arguments | Binding::Numbering => Access::Uniform,
-            Binding::Output => Access::ReadWrite,
+            Binding::Arguments | Binding::Numbering | Binding::Media => Access::Uniform,
+            Binding::Output | Binding::Imaginary(1) => Access::ReadWrite,
             Binding::Input if self.sharing == Sharing::TwoBindings => Access::ReadWrite,
-            Binding::Input | Binding::Tables | Binding::Filter => Access::Read,
+            Binding::Input | Binding::Imaginary(_) | Binding::Tables | Binding::Filter => {
+                Access::Read
+            }
         }
     }
 
@@ -51,6 +70,15 @@ impl Kernel {
         ];
         parts.extend(self.callback().map(|_| self.line_start("first_number", "numbering")));
         parts.extend((self.output.form != Form::Value).then(|| form::functions(self.precision)));
+        parts.extend(
+            self.has_media_arguments().then(|| include_str!("../../shaders/media.wgsl").into()),
+        );
+        parts.extend(self.medium_functions());
+        if let Some(Strands::Frames(frames)) =
+            self.input.courses().next().map(|(_, it)| &it.strands)
+        {
+            parts.push(frames.function(&self.tables(), self.input.word.wgsl()));
+        }
         parts.push(self.entry_point(&body.code.finish()));
         match self.callback() {
             Some(callback) => self.joined(&callback.source, &parts.join("\n")),
@@ -60,16 +88,19 @@ impl Kernel {
 
     /// The input and the output.
     pub(super) fn memories(&self) -> [Memory<'_>; 2] {
-        let arrays =
-            if self.sharing == Sharing::OneBinding { ["data", "data"] } else { ["source", "sink"] };
-        [
-            Memory { port: &self.input, array: arrays[0], side: 'x' },
-            Memory { port: &self.output, array: arrays[1], side: 'y' },
-        ]
+        [0, 1].map(|side| Memory {
+            port: self.sides()[side],
+            array: self.is_direct(side).then(|| self.array_name(side)),
+            side: ['x', 'y'][side],
+        })
+    }
+
+    pub(super) fn array_name(&self, side: usize) -> &'static str {
+        if self.sharing == Sharing::OneBinding { "data" } else { ["source", "sink"][side] }
     }
 
     pub(super) fn filter_memory(&self) -> Option<Memory<'_>> {
-        self.filter.as_ref().map(|port| Memory { port, array: "weights", side: 'z' })
+        self.filter.as_ref().map(|port| Memory { port, array: Some("weights"), side: 'z' })
     }
 
     fn preamble(&self) -> String {
@@ -78,31 +109,43 @@ impl Kernel {
     }
 
     fn declarations(&self, workspace_words: usize) -> String {
-        let declared =
-            |memory: Memory<'_>| format!("{}: array<{}>", memory.array, memory.port.word.wgsl());
-        let [input, output] = self.memories();
         let mut text = String::new();
         for (number, binding) in self.bindings().into_iter().enumerate() {
-            let variable = match binding {
-                Binding::Arguments => "arguments: Arguments".into(),
-                Binding::Numbering => "numbering: Arguments".into(),
-                Binding::Input => declared(input),
-                Binding::Output => declared(output),
-                Binding::Tables => "tables: array<vec2<Real>>".into(),
-                Binding::Filter => self.filter_memory().map(declared).unwrap_or_default(),
-            };
             let space = match self.access(binding) {
-                Access::Uniform => "uniform",
-                Access::Read => "storage",
-                Access::ReadWrite => "storage, read_write",
+                _ if self.texels(binding).is_some() => "",
+                Access::Uniform => "<uniform>",
+                Access::Read => "<storage>",
+                Access::ReadWrite => "<storage, read_write>",
             };
-            text += &format!("@group(0) @binding({number}) var<{space}> {variable};\n");
+            let variable = self.variable(binding);
+            text += &format!("@group(0) @binding({number}) var{space} {variable};\n");
         }
         if workspace_words > 0 {
             let word = self.workspace.word.wgsl();
             text += &format!("var<workgroup> workspace: array<{word}, {workspace_words}>;\n");
         }
         text
+    }
+
+    fn variable(&self, binding: Binding) -> String {
+        let of_side = |side: usize, plane: &str| {
+            let array = || format!("array<{}>", self.cell(side).wgsl());
+            let kind = self.texels(binding).map_or_else(array, |texels| texels.wgsl(side));
+            format!("{}{plane}: {kind}", self.array_name(side))
+        };
+        match binding {
+            Binding::Arguments => "arguments: Arguments".into(),
+            Binding::Numbering => "numbering: Arguments".into(),
+            Binding::Media => "media: Media".into(),
+            Binding::Input => of_side(0, ""),
+            Binding::Output => of_side(1, ""),
+            Binding::Imaginary(side) => of_side(side, "_im"),
+            Binding::Tables => "tables: array<vec2<Real>>".into(),
+            Binding::Filter => {
+                let word = self.filter.as_ref().expect("the binding has its port").word;
+                format!("weights: array<{}>", word.wgsl())
+            }
+        }
     }
 
     /// Unrolled, because wgpu adds a counter to every loop.

@@ -7,7 +7,7 @@ use super::index::Index;
 use super::root::root;
 use super::value::Value;
 use super::writer::Writer;
-use super::{Chirp, Kernel, Rader, Stage, Step, chirp, rader, twiddle};
+use super::{Chirp, Kernel, Phases, Rader, Stage, Step, chirp, rader};
 use crate::integers::generator_powers;
 use crate::{Precision, Window};
 
@@ -26,10 +26,9 @@ pub enum Table {
     Mirror {
         length: usize,
     },
-    /// The factors of every root of unity of this order.
-    Roots {
-        length: usize,
-    },
+    /// Two factors make each of these.
+    Roots(Phases),
+    Phases(Phases),
     Chirp {
         length: usize,
         is_one_sided: bool,
@@ -67,7 +66,8 @@ impl Kernel {
             }
             _ => Vec::new(),
         });
-        Tables::new(self.precision, needed.collect())
+        let of_courses = self.input.tables().chain(self.output.tables());
+        Tables::new(self.precision, needed.chain(of_courses).collect())
     }
 }
 
@@ -111,11 +111,12 @@ impl Tables {
 }
 
 impl Table {
-    fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         match *self {
             Self::Twiddles(stage) => stage.tabled_powers().count() * stage.span,
             Self::Mirror { length } => length / 2 + 1,
-            Self::Roots { length } => twiddle::root_count(length),
+            Self::Roots(phases) => phases.factor_count(),
+            Self::Phases(phases) => phases.count,
             Self::Chirp { length, .. } => length + 1,
             Self::Powers { prime } | Self::RootSpectrum { prime } => prime - 1,
             Self::ChirpSpectrum { ref digits, .. } => digits.iter().product(),
@@ -131,7 +132,8 @@ impl Table {
                 .flat_map(|power| (0..span).map(move |k| root(power * k, span * radix)))
                 .collect(),
             Self::Mirror { length } => (0..self.len()).map(|k| root(k, 2 * length)).collect(),
-            Self::Roots { length } => twiddle::roots(length),
+            Self::Roots(phases) => phases.factors(),
+            Self::Phases(phases) => (0..phases.count).map(|k| phases.at(k)).collect(),
             Self::Chirp { length, is_one_sided } => chirp::chirp(length, is_one_sided),
             Self::ChirpSpectrum { chirp, ref digits } => chirp.spectrum(digits),
             Self::Powers { prime } => {

@@ -1,4 +1,4 @@
-//! The twiddles between two passes over a long line.
+//! The twiddles between two passes over a long line, and other long rows of phases.
 //!
 //! There are as many as the line has points, so they are not tabled. Root `a * step + b` is the
 //! product of a coarse root `a * step` and a fine one `b`, from a table of about `2√length`.
@@ -12,6 +12,16 @@ use super::root::root;
 use super::tables::{Table, Tables};
 use super::value::Value;
 use super::writer::Writer;
+
+/// `exp(-2πi (first + k * step) / order)` for each `k` below `count`, or their conjugates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Phases {
+    pub first: usize,
+    pub step: usize,
+    pub order: usize,
+    pub count: usize,
+    pub turns_back: bool,
+}
 
 /// `exp(-2πi * origin * position / (origins * points))` for each position of a hand.
 pub fn of_hand(
@@ -29,7 +39,7 @@ pub fn of_hand(
             if position.greatest() < points { String::new() } else { format!(" % {length}u") };
         let position = code.index(&position);
         let exponent = code.define(format!("{origin} * ({position}){wrap}"));
-        look_up(code, tables, length, Index::named(exponent, length))
+        look_up(code, tables, Phases::roots(length), Index::named(exponent, length))
     };
 
     // A butterfly's positions are evenly spaced, so only the first's twiddle differs between the
@@ -51,25 +61,43 @@ pub fn of_hand(
     positions.iter().enumerate().map(twiddle).collect()
 }
 
-fn look_up(code: &mut Writer, tables: &Tables, length: usize, exponent: Index) -> Value {
-    let (table, step) = (Table::Roots { length }, step(length));
-    let fine = tables.look_up(code, &table, exponent.clone() % step);
-    let coarse = tables.look_up(code, &table, exponent / step + step);
+pub fn look_up(code: &mut Writer, tables: &Tables, phases: Phases, k: Index) -> Value {
+    let (table, step) = (Table::Roots(phases), phases.coarse_step());
+    let fine = tables.look_up(code, &table, k.clone() % step);
+    let coarse = tables.look_up(code, &table, k / step + step);
     let correction = code.multiply(coarse, fine);
     code.add(coarse, correction)
 }
 
-/// The fine roots, then the coarse ones. The fine lie near 1, so less 1 they keep more bits.
-pub fn roots(length: usize) -> Vec<Complex64> {
-    let less_one = |k| Complex64::new(-2.0 * root(k, 2 * length).im.powi(2), root(k, length).im);
-    let coarse = (0..length).step_by(step(length)).map(|k| root(k, length));
-    (0..step(length)).map(less_one).chain(coarse).collect()
-}
+impl Phases {
+    pub fn new(first: usize, step: usize, order: usize, count: usize) -> Self {
+        Self { first, step, order, count, turns_back: false }
+    }
 
-pub fn root_count(length: usize) -> usize {
-    step(length) + length.div_ceil(step(length))
-}
+    /// All the roots of unity of an order.
+    pub fn roots(order: usize) -> Self {
+        Self::new(0, 1, order, order)
+    }
 
-fn step(length: usize) -> usize {
-    length.isqrt().next_power_of_two()
+    pub fn at(self, k: usize) -> Complex64 {
+        let phase = root(self.first + k * self.step, self.order);
+        if self.turns_back { phase.conj() } else { phase }
+    }
+
+    /// The fine ones, then the coarse ones. The fine lie near 1, so less 1 they keep more bits.
+    pub(super) fn factors(self) -> Vec<Complex64> {
+        let fine = Self { first: 0, ..self };
+        let halved = Self { order: 2 * self.order, ..fine };
+        let less_one = |k| Complex64::new(-2.0 * halved.at(k).im.powi(2), fine.at(k).im);
+        let coarse = (0..self.count).step_by(self.coarse_step()).map(|k| self.at(k));
+        (0..self.coarse_step()).map(less_one).chain(coarse).collect()
+    }
+
+    pub(super) fn factor_count(self) -> usize {
+        self.coarse_step() + self.count.div_ceil(self.coarse_step())
+    }
+
+    fn coarse_step(self) -> usize {
+        self.count.isqrt().next_power_of_two()
+    }
 }

@@ -151,10 +151,15 @@ impl Writer {
 
     /// Zero where the guard fails.
     pub fn mask(&mut self, x: Value, guard: Option<Guard>) -> Value {
-        let Some(guard) = guard else { return x };
-        let holds = self.guard(&guard);
-        let [re, im] = [x.re, x.im].map(|part| self.select(&holds, part, Real::Zero));
-        Value { re, im }
+        self.choose(guard.as_ref(), x, Value::ZERO)
+    }
+
+    /// `then`, unless there is a guard and it fails.
+    pub fn choose(&mut self, guard: Option<&Guard>, then: Value, otherwise: Value) -> Value {
+        let Some(guard) = guard else { return then };
+        let holds = self.guard(guard);
+        let re = self.select(&holds, then.re, otherwise.re);
+        Value { re, im: self.select(&holds, then.im, otherwise.im) }
     }
 
     fn linear(&mut self, terms: impl IntoIterator<Item = (f64, Real)>) -> Real {

@@ -1,5 +1,6 @@
 //! Where the points of an array lie among a texture's texels.
 
+use crate::transform::Problem;
 use crate::{Layout, Precision};
 
 #[derive(Clone, Debug)]
@@ -13,6 +14,17 @@ impl Array {
     pub fn of(layout: &Layout) -> Self {
         let (shape, strides) = (layout.shape().to_vec(), layout.strides().to_vec());
         Self { shape, strides, is_complex: layout.element().is_complex() }
+    }
+
+    /// An STFT's signal counts as a single frame.
+    pub fn of_side(problem: &Problem, side: usize) -> Self {
+        let mut array = Self::of(problem.side(side));
+        if array.shape.len() < problem.shape().len() {
+            let time = array.shape.len() - 1;
+            array.shape.insert(time, 1);
+            array.strides.insert(time, array.strides[time].saturating_mul(array.shape[time + 1]));
+        }
+        array
     }
 
     /// Which of four textures holds it as the `i`th array. A pass cannot read what it draws, so

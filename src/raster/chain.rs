@@ -1,12 +1,13 @@
 //! A transform as a chain of steps, each of which makes one array from another.
 
-use std::fmt;
+use std::ops::Range;
 
 use super::array::Array;
+use super::step::Step;
 use crate::Form;
 use crate::integers::{prime_factors, smooth_numbers};
-use crate::kernel::{Chirp, Stage, Table};
-use crate::transform::{Convolution, Kind, Mode, Problem};
+use crate::kernel::{Chirp, Course, Reduction, Stage, Table, Trig};
+use crate::transform::{Convolution, Frames, Kind, Mode, Problem};
 
 /// A fragment runs a whole butterfly for one of its outputs, so large ones waste more than the
 /// passes that they save.
@@ -14,44 +15,6 @@ const LARGEST_RADIX: usize = 8;
 
 /// A line with a larger factor goes through Bluestein's algorithm.
 const LARGEST_PRIME: usize = 31;
-
-#[derive(Clone, Debug)]
-pub enum Step {
-    Stage {
-        axis: usize,
-        stage: Stage,
-    },
-    /// Zeros follow the first `from` points.
-    Pad {
-        axis: usize,
-        from: usize,
-    },
-    /// Keeps points from `start` on, around a line of `from`.
-    Crop {
-        axis: usize,
-        from: usize,
-        start: usize,
-    },
-    /// From the lower half of a real line's spectrum to all of it.
-    Unfold {
-        axis: usize,
-        length: usize,
-    },
-    Multiply {
-        axis: usize,
-        table: Table,
-    },
-    Window {
-        axis: usize,
-        table: Table,
-    },
-    /// Multiplies by so much of a filter's spectrum.
-    Filter(Array),
-    Conjugate,
-    RealPart,
-    Scale(f64),
-    Form(Form),
-}
 
 /// Steps that one pass takes together, and the shape that they leave.
 pub struct Link {
@@ -65,16 +28,17 @@ pub struct Chain {
 }
 
 impl Chain {
-    /// `filter` are the strides of a convolution's spectrum.
-    pub fn of_problem(problem: &Problem, filter: &[usize]) -> Self {
-        let mut chain = Self::new(problem.input.shape());
+    /// From an `input` of this shape. `filter` are the strides of a convolution's spectrum.
+    pub fn of_problem(problem: &Problem, input: &[usize], filter: &[usize]) -> Self {
+        let mut chain = Self::new(input);
         for (axis, window) in problem.windows.iter().cloned() {
-            let table = Table::Window { window, length: problem.shape()[axis] };
+            let table = Table::Window { window, length: input[axis] };
             chain.push(Step::Window { axis, table });
         }
-        match &problem.convolution {
-            Some(convolution) => chain.convolve(problem, convolution, filter),
-            None => chain.transform(problem),
+        match (&problem.convolution, &problem.frames) {
+            (Some(convolution), _) => chain.convolve(problem, convolution, filter),
+            (_, Some(frames)) => chain.stft(problem, frames),
+            _ => chain.transform(problem),
         }
         chain.scale(problem.scale);
         if problem.form != Form::Value {
@@ -104,12 +68,71 @@ impl Chain {
     }
 
     fn transform(&mut self, problem: &Problem) {
-        match problem.kind {
-            Kind::C2c { inverse: true } | Kind::C2r => {
-                self.backward(problem, problem.shape(), |_| 0)
+        let shape = problem.shape();
+        let centered = problem.centered.iter().map(|&axis| (axis, shape[axis]));
+        if let Kind::R2r { .. } = problem.kind {
+            let trig = |basis| Trig { basis, is_orthogonal: problem.is_orthogonal };
+            problem
+                .bases
+                .iter()
+                .for_each(|&(axis, it)| self.trig(axis, trig(it).reduction(shape[axis])));
+        } else if problem.kind.is_inverse() {
+            for (axis, points) in centered {
+                self.gather(axis, Course::centered(self.last.shape[axis], points), points);
             }
-            _ => self.forward(problem, problem.shape()),
+            problem.axes.iter().for_each(|&axis| self.pad(axis, problem.points(0, axis)));
+            self.backward(problem, shape, |axis| 0..shape[axis]);
+        } else {
+            self.forward(problem, shape);
+            centered
+                .for_each(|(axis, points)| self.scatter(axis, Course::centered(points, points)));
         }
+    }
+
+    fn trig(&mut self, axis: usize, Reduction { length, real_side, courses }: Reduction) {
+        let ([input, output], is_inverse) = (courses, real_side == Some(1));
+        let points = if is_inverse { length / 2 + 1 } else { length };
+        self.gather(axis, input.cropped(self.last.shape[axis]), points);
+        if is_inverse {
+            self.push(Step::Conjugate);
+            self.resize(Step::Unfold { axis, length }, axis, length);
+        }
+        self.dft(axis);
+        if real_side == Some(0) {
+            self.crop(axis, 0, length / 2 + 1);
+        }
+        self.scatter(axis, output);
+        self.push(Step::RealPart);
+    }
+
+    fn stft(&mut self, problem: &Problem, frames: &Frames) {
+        let (axis, Frames { count, segment, hop, lead, .. }) = (problem.axes[0], frames.clone());
+        let (points, sum) = ((count - 1) * hop + segment, frames.overlap_add());
+        if problem.kind.is_inverse() {
+            self.transform(problem);
+            self.crop(axis, 0, segment);
+            self.resize(Step::OverlapAdd(sum), axis, points);
+            self.last.shape[axis - 1] = 1;
+            self.crop(axis, lead, problem.output.shape()[axis - 1]);
+        } else {
+            self.gather(axis, frames.extension(self.last.shape[axis]), points);
+            self.resize(Step::Frame { hop }, axis, segment);
+            self.last.shape[axis - 1] = count;
+            self.push(Step::Window { axis, table: sum.table() });
+            self.transform(problem);
+        }
+    }
+
+    fn gather(&mut self, axis: usize, course: Course, points: usize) {
+        let phases = course.phases.map(Table::Phases);
+        self.resize(Step::Gather { axis, course }, axis, points);
+        phases.into_iter().for_each(|table| self.push(Step::Multiply { axis, table }));
+    }
+
+    fn scatter(&mut self, axis: usize, course: Course) {
+        let (phases, elements) = (course.phases.map(Table::Phases), course.elements);
+        phases.into_iter().for_each(|table| self.push(Step::Multiply { axis, table }));
+        self.resize(Step::Scatter { axis, course }, axis, elements);
     }
 
     fn convolve(&mut self, problem: &Problem, convolution: &Convolution, filter: &[usize]) {
@@ -121,7 +144,8 @@ impl Chain {
         let is_shifted = convolution.correlates && convolution.mode != Mode::Circular;
         self.backward(problem, &periods, |axis| {
             let shift = if is_shifted { convolution.taps.shape()[axis] - 1 } else { 0 };
-            convolution.kept(axis, problem.shape()[axis]).start + periods[axis] - shift
+            let kept = convolution.kept(axis, problem.shape()[axis]);
+            kept.start + periods[axis] - shift..kept.end + periods[axis] - shift
         });
     }
 
@@ -137,8 +161,13 @@ impl Chain {
         }
     }
 
-    /// The opposite. Along each axis it keeps the output's points, from `start` on.
-    fn backward(&mut self, problem: &Problem, lengths: &[usize], start: impl Fn(usize) -> usize) {
+    /// The opposite. Along each axis it has only the points that are `kept`, around the line.
+    fn backward(
+        &mut self,
+        problem: &Problem,
+        lengths: &[usize],
+        kept: impl Fn(usize) -> Range<usize>,
+    ) {
         let [_, is_complex] = problem.kind.is_complex();
         self.push(Step::Conjugate);
         for &axis in &problem.axes {
@@ -147,7 +176,7 @@ impl Chain {
                 self.resize(Step::Unfold { axis, length }, axis, length);
             }
             self.dft(axis);
-            self.crop(axis, start(axis) % length, problem.output.shape()[axis]);
+            self.crop(axis, kept(axis).start % length, kept(axis).len());
         }
         self.push(if is_complex { Step::Conjugate } else { Step::RealPart });
     }
@@ -204,47 +233,17 @@ impl Chain {
         self.last.shape[axis] = length;
     }
 
-    /// A step that enlarges the array waits for the next stage, so that no pass draws its copies.
+    /// A step that enlarges the array waits for the next stage, so that no pass draws its copies. So
+    /// does one that asks for several points, each of which would take a butterfly.
     fn push(&mut self, step: Step) {
-        let leads = matches!(step, Step::Stage { .. } | Step::Pad { .. } | Step::Unfold { .. });
-        if leads && self.last.steps.iter().any(|step| step.radix().is_some()) {
+        let enlarges = matches!(step, Step::Pad { .. } | Step::Unfold { .. });
+        let leads = enlarges || step.fans_out() || step.radix().is_some();
+        let is_full = |other: &Step| other.radix().is_some() || other.fans_out() && step.fans_out();
+        if leads && self.last.steps.iter().any(is_full) {
             let next = Link { steps: Vec::new(), shape: self.last.shape.clone() };
             self.finished.push(std::mem::replace(&mut self.last, next));
         }
         self.last.steps.push(step);
-    }
-}
-
-impl Step {
-    pub fn radix(&self) -> Option<usize> {
-        if let Self::Stage { stage, .. } = self { Some(stage.radix) } else { None }
-    }
-
-    pub fn table(&self) -> Option<Table> {
-        match self {
-            Self::Stage { stage, .. } => stage.table(),
-            Self::Multiply { table, .. } | Self::Window { table, .. } => Some(table.clone()),
-            _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Stage { stage, .. } => return write!(f, "radix {}", stage.radix),
-            Self::Form(form) => return f.write_str(form.function().unwrap_or("value")),
-            Self::Pad { .. } => "pad",
-            Self::Crop { .. } => "crop",
-            Self::Unfold { .. } => "unfold",
-            Self::Multiply { table: Table::Chirp { .. }, .. } => "chirp",
-            Self::Multiply { .. } => "chirp's spectrum",
-            Self::Window { .. } => "window",
-            Self::Filter(_) => "filter",
-            Self::Conjugate => "conjugate",
-            Self::RealPart => "real part",
-            Self::Scale(_) => "scale",
-        })
     }
 }
 

@@ -16,6 +16,7 @@ mod pass;
 mod recipe;
 mod shader;
 mod sheet;
+mod step;
 
 pub use draw::{Draw, Pipeline};
 pub use pass::Pass;

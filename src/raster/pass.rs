@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::array::Array;
-use super::chain::Step;
+use super::step::Step;
 use crate::Precision;
 use crate::kernel::Tables;
 use crate::transform::Problem;

@@ -9,6 +9,9 @@ use crate::error::ensure;
 use crate::recipe::Limits;
 use crate::transform::{Placement, Problem};
 
+/// A fragment of an inverse STFT has straight-line code for each frame that covers its sample.
+const MOST_OVERLAPPING: usize = 256;
+
 /// All the recipes of one plan, as the compute engine has them.
 pub struct Menu {
     pub whole: Result<Recipe>,
@@ -26,6 +29,13 @@ pub struct Recipe {
 impl Menu {
     pub fn new(problem: &Problem, limits: Limits, canvas: Canvas) -> Result<Self> {
         limits.admit(problem)?;
+        let summed = problem.frames.as_ref().filter(|_| problem.kind.is_inverse());
+        let overlapping = summed.map_or(0, |frames| frames.segment.div_ceil(frames.hop));
+        ensure!(
+            overlapping <= MOST_OVERLAPPING,
+            Unsupported,
+            "{overlapping} frames overlap in this {problem}, but a device without compute shaders adds up at most {MOST_OVERLAPPING}: use a longer hop"
+        );
         let convolution = problem.convolution.as_ref().filter(|_| !problem.is_empty());
         let filter = convolution.map(|convolution| {
             let (chain, given) = (Chain::of_filter(problem, convolution), convolution.given());
@@ -51,14 +61,14 @@ impl Menu {
 
 impl Recipe {
     fn new(piece: &Problem, filter: &[usize]) -> Self {
-        let output = piece.output.dense();
-        let problem = Problem { output, placement: Placement::TwoBuffers, ..piece.clone() };
+        let mut problem = piece.clone();
+        (problem.output, problem.placement) = (piece.output.dense(), Placement::TwoBuffers);
         if problem.is_empty() {
             return Self { problem, passes: Vec::new() };
         }
-        let (chain, output) = (Chain::of_problem(&problem, filter), &problem.output);
-        let is_complex = output.element().is_complex();
-        let passes = passes(chain, Array::of(&problem.input), output.strides(), is_complex);
+        let [input, output] = [0, 1].map(|side| Array::of_side(&problem, side));
+        let chain = Chain::of_problem(&problem, &input.shape, filter);
+        let passes = passes(chain, input, &output.strides, output.is_complex);
         Self { problem, passes }
     }
 

@@ -2,10 +2,12 @@
 //! asks the one before it for the points that it needs.
 
 use super::array::Array;
-use super::chain::Step;
 use super::pass::Pass;
+use super::step::Step;
 use crate::Precision;
-use crate::kernel::{Index, Real, Stage, Table, Tables, Value, Writer, form, hermitian};
+use crate::kernel::{
+    Course, Index, OverlapAdd, Real, Stage, Tables, Value, Writer, form, hermitian, replaced,
+};
 
 struct Fragment<'a> {
     source: &'a Array,
@@ -56,13 +58,29 @@ impl Fragment<'_> {
                 let stored = moved(axis, hermitian::stored(&index[axis], length));
                 hermitian::bin(&mut self.code, stored, &index[axis], length)
             }
+            Step::Gather { axis, ref course } => {
+                course.load(self, &index[axis], |this, element| {
+                    this.point(before, &replaced(index, axis, element.clone()))
+                })
+            }
+            Step::Scatter { axis, ref course } => self.scatter(course, before, index, axis),
+            Step::Frame { hop } => {
+                let [batch @ .., frame, point] = index else {
+                    unreachable!("frames have two axes")
+                };
+                self.point(
+                    before,
+                    &[batch, &[0.into(), frame.clone() * hop + point.clone()]].concat(),
+                )
+            }
+            Step::OverlapAdd(ref frames) => self.overlap_add(frames, before, index),
             Step::Multiply { axis, ref table } => {
                 let factor = self.tables.look_up(&mut self.code, table, index[axis].clone());
                 self.times(factor, before, index)
             }
             Step::Window { axis, ref table } => {
-                let weight = self.weight(table, &index[axis]);
-                self.times(weight, before, index)
+                let weight = self.tables.weight(&mut self.code, table, &index[axis]);
+                self.times(Value::real(weight), before, index)
             }
             Step::Filter(ref spectrum) => {
                 let bin = self.read("annexed", self.tables.entries(), spectrum, index);
@@ -92,10 +110,39 @@ impl Fragment<'_> {
         self.pick(&outputs, &output)
     }
 
-    /// A window's table has two weights in each entry.
-    fn weight(&mut self, table: &Table, k: &Index) -> Value {
-        let Value { re, im } = self.tables.look_up(&mut self.code, table, k.clone() / 2);
-        self.pick(&[re, im].map(Value::real), &(k.clone() % 2))
+    /// An element belongs to one of the runs, and the others add zeros.
+    fn scatter(&mut self, course: &Course, before: &[Step], index: &[Index], axis: usize) -> Value {
+        let mut element = Value::ZERO;
+        for (strand, runs) in course.strands().iter().enumerate() {
+            for spot in runs.iter().filter_map(|run| run.point_of(&index[axis])) {
+                let point = self.point(before, &replaced(index, axis, spot.index.clone()));
+                let share = spot.loaded(&mut self.code, course.share(strand, point));
+                element = self.code.add(element, share);
+            }
+        }
+        element
+    }
+
+    /// As `shaders/overlap_add.wgsl`, but unrolled from the latest frame back.
+    fn overlap_add(&mut self, frames: &OverlapAdd, before: &[Step], index: &[Index]) -> Value {
+        let (&OverlapAdd { segment, hop, .. }, table) = (frames, frames.table());
+        let [batch @ .., _, time] = index else { unreachable!("frames have two axes") };
+        let (mut sum, mut squares) = (Value::ZERO, Vec::new());
+        for back in 0..segment.div_ceil(hop) {
+            let (latest, j) = (time.clone() / hop, time.clone() % hop + back * hop);
+            let Some(exists) = latest.within(&(back..back + frames.frames)) else { continue };
+            let place = [latest.clamped(&(back..back + frames.frames)), j.clone().min(segment - 1)];
+            let weight = Value::real(self.tables.weight(&mut self.code, &table, &place[1]));
+            let mut both = [self.times(weight, before, &[batch, &place].concat()), weight];
+            for guard in exists.into_iter().chain(j.below(segment)) {
+                both = both.map(|x| self.code.mask(x, Some(guard.clone())));
+            }
+            sum = self.code.add(sum, both[0]);
+            squares.push((both[1].re, both[1].re));
+        }
+        let squares = self.code.products(&squares);
+        let share = self.code.define(format!("select(1.0, 1.0 / ({squares}), {squares} > 1e-10)"));
+        self.code.multiply(sum, Value::real(Real::scalar(share)))
     }
 
     fn pick(&mut self, values: &[Value], which: &Index) -> Value {
@@ -128,6 +175,8 @@ impl Fragment<'_> {
     }
 }
 
-fn replaced(index: &[Index], axis: usize, k: Index) -> Vec<Index> {
-    [&index[..axis], &[k], &index[axis + 1..]].concat()
+impl AsMut<Writer> for Fragment<'_> {
+    fn as_mut(&mut self) -> &mut Writer {
+        &mut self.code
+    }
 }

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::Limits;
 use crate::callbacks::Callback;
-use crate::kernel::View;
+use crate::kernel::{Course, Imaginary, Medium, View};
 use crate::transform::Problem;
-use crate::{ElementType, Form};
+use crate::{ElementType, Form, Planes};
 
 /// A buffer that a pass reads or writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,11 +24,16 @@ pub enum Role {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Array {
     pub role: Role,
-    /// The type before the form is applied.
+    /// The type of its points.
     pub element: ElementType,
     pub address: Linear,
     /// Set where lines are padded, or are parts of longer ones, and memory lacks some points.
     pub whole: Option<Whole>,
+    /// Those of the job's own axes, or of the whole line's. The strides count their elements.
+    pub courses: Vec<(usize, Course)>,
+    pub medium: Medium,
+    /// From a real part to its imaginary part, if the two planes lie in one buffer.
+    pub plane_distance: usize,
     pub form: Form,
     pub callback: Option<Callback>,
     /// Each element's number, for the callback.
@@ -52,47 +58,87 @@ pub struct Whole {
     pub extent: Range<usize>,
     /// The points that the passes work on, padding included.
     pub padded: usize,
-    /// Where the parts overlap, which points of each are stored.
+    /// Where the parts overlap, which points of each are loaded or stored.
     pub owned: Option<Range<usize>>,
 }
 
 impl Array {
     pub fn new(role: Role, element: ElementType, strides: Vec<usize>) -> Self {
-        let (address, number) = (Linear { offset: 0, strides }, Linear::default());
-        Self { role, element, address, whole: None, form: Form::Value, callback: None, number }
+        Self {
+            role,
+            element,
+            address: Linear { offset: 0, strides },
+            whole: None,
+            courses: Vec::new(),
+            medium: Medium::default(),
+            plane_distance: 0,
+            form: Form::Value,
+            callback: None,
+            number: Linear::default(),
+        }
     }
 
     /// The input or the output.
-    pub fn of(problem: &Problem, side: usize) -> Self {
-        let (role, layout, form) = match side {
-            0 => (Role::Input, &problem.input, Form::Value),
-            _ => (Role::Output, &problem.output, problem.form),
-        };
-        // An axis of one element may have any stride, however large, so it gets a harmless one.
+    pub fn of(problem: &Problem, side: usize, limits: Limits) -> Self {
+        let (layout, texels) = (problem.side(side), problem.texels[side].clone());
+        // In a buffer, an axis of one element may have any stride, so it gets a harmless one.
         let axes = layout.shape().iter().zip(layout.strides());
-        let strides = axes.map(|(&length, &stride)| if length > 1 { stride } else { 0 });
+        let strides = axes.map(|(&n, &stride)| if n > 1 || texels.is_some() { stride } else { 0 });
         let address = Linear { offset: layout.offset(), strides: strides.collect() };
-        let element = problem.precision.element(problem.kind.is_complex()[side]);
+        let is_near =
+            |distance| (distance * layout.element().bytes()) as u64 <= limits.binding_bytes / 4;
+        let (imaginary, plane_distance) = match layout.planes() {
+            None => (Imaginary::Adjacent, 0),
+            Some(Planes::Offset(distance)) if is_near(distance) => {
+                (Imaginary::SameBinding, distance)
+            }
+            Some(Planes::Offset(distance)) => (Imaginary::OwnBinding, distance),
+            Some(Planes::Buffers) => (Imaginary::OwnBinding, 0),
+        };
+        let converts = side == 0 && problem.conversion.is_some();
         let callback = problem.callbacks[side].clone();
-        let number =
-            Linear { offset: 0, strides: callback.iter().flat_map(Callback::weights).collect() };
-        Self { role, element, address, whole: None, form, callback, number }
+        let weights = callback.iter().flat_map(Callback::weights).collect();
+        let element = problem.precision.element(problem.kind.is_complex()[side]);
+        Self {
+            address,
+            medium: Medium { storage: problem.storages[side], imaginary, converts, texels },
+            plane_distance,
+            form: [Form::Value, problem.form][side],
+            callback,
+            number: Linear { offset: 0, strides: weights },
+            ..Self::new([Role::Input, Role::Output][side], element, Vec::new())
+        }
     }
 
-    /// Its memory, as a place for intermediate results, if it has room for them.
-    pub fn as_work(&self) -> Option<Self> {
-        let plain = Self::new(self.role, self.element, Vec::new());
-        (self.stored().is_complex() && self.has_buffer())
+    /// Its memory, as a place for intermediate results of this type, if it can hold them.
+    pub fn as_work(&self, element: ElementType) -> Option<Self> {
+        let plain = Self::new(self.role, element, Vec::new());
+        (self.stored() == element && self.has_buffer())
             .then(|| Self { address: self.address.clone(), ..plain })
     }
 
-    pub fn has_buffer(&self) -> bool {
+    pub fn has_memory(&self) -> bool {
         self.callback.as_ref().is_none_or(|callback| !callback.replaces_buffer)
+    }
+
+    pub fn has_buffer(&self) -> bool {
+        self.has_memory() && self.medium.texels.is_none()
+    }
+
+    pub fn course(&self, axis: usize) -> Option<&Course> {
+        self.courses.iter().find(|(along, _)| *along == axis).map(|(_, course)| course)
+    }
+
+    /// The type of its elements, before their form is applied and they are narrowed or split.
+    pub fn unformed(&self) -> ElementType {
+        let has_parts = self.courses.iter().any(|(_, course)| course.has_parts());
+        if has_parts { self.element.part() } else { self.element }
     }
 
     /// The type in memory.
     pub fn stored(&self) -> ElementType {
-        self.form.stored(self.element)
+        let formed = self.form.stored(self.unformed());
+        self.medium.storage.of(if self.medium.is_planar() { formed.part() } else { formed })
     }
 
     /// An array of this shape without gaps, whose axes nest as this one's do.
@@ -117,6 +163,29 @@ impl Array {
         array
     }
 
+    /// With its last axis as overlapping frames that start `hop` apart, and a new axis for their points.
+    pub fn in_frames(&self, axis: usize, hop: usize) -> Self {
+        let mut array = self.clone();
+        for linear in [&mut array.address, &mut array.number] {
+            let stride = linear.stride(axis);
+            linear.strides.resize(axis, 0);
+            linear.strides.extend([hop * stride, stride]);
+        }
+        array
+    }
+
+    /// The real or the imaginary parts of a plain complex array.
+    pub fn part(&self, part: usize) -> Self {
+        let strides = self.address.strides.iter().map(|stride| 2 * stride).collect();
+        let address = Linear { offset: 2 * self.address.offset + part, strides };
+        Self { element: self.element.part(), address, ..self.clone() }
+    }
+
+    /// As all of a line of so many `points` along `axis`, which a job's origin counts.
+    pub fn as_whole(&self, axis: usize, points: usize) -> Self {
+        Self { whole: Some(Whole::new(View::Complex, axis, 0..points, points)), ..self.clone() }
+    }
+
     pub fn stride(&self, axis: usize) -> usize {
         self.address.stride(axis)
     }
@@ -127,6 +196,11 @@ impl Array {
 }
 
 impl Linear {
+    /// The index along one axis.
+    pub fn along(axis: usize) -> Self {
+        Self { offset: 0, strides: (0..=axis).map(|other| usize::from(other == axis)).collect() }
+    }
+
     pub fn stride(&self, axis: usize) -> usize {
         self.strides.get(axis).copied().unwrap_or(0)
     }

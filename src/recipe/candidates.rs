@@ -59,12 +59,13 @@ fn search(demand: Demand, limits: Limits, mut visit: impl FnMut(f64, &Shape) -> 
     });
 }
 
-/// The shapes have one line each.
+/// The shapes have as few lines as they may.
 fn for_each_team(demand: Demand, limits: Limits, mut visit: impl FnMut(&mut Shape)) {
     for radices in radices_of_each_leg(demand) {
         let mut shape = Shape::new(demand, radices);
-        for team in teams(&shape.stages, limits) {
-            (shape.tile.lines, shape.tile.threads) = (1, team);
+        let lines = demand.line.bundle;
+        for team in teams(&shape.stages, (limits.workgroup_threads / lines).max(1)) {
+            (shape.tile.lines, shape.tile.threads) = (lines, lines * team);
             if shape.points_per_thread() <= MAX_POINTS_PER_THREAD {
                 shape.stage_short_runs();
                 visit(&mut shape);
@@ -79,7 +80,8 @@ fn fits_a_workgroup(shape: &Shape, limits: Limits) -> bool {
 }
 
 fn for_each_exchange(shape: &mut Shape, limits: Limits, mut visit: impl FnMut(&Shape)) {
-    for word in [Word::Pair, Word::Scalar] {
+    let has_only_reals = shape.demand.line.is_short_trig();
+    for word in [Word::Pair, Word::Scalar].into_iter().skip(usize::from(has_only_reals)) {
         (shape.word, shape.slices) = (word, 1);
         let whole = shape.bytes();
         for slices in 1..=MAX_SLICES {
@@ -105,7 +107,11 @@ fn slices_evenly(shape: &Shape) -> bool {
 
 /// The ways to factor every leg, in at most one stage more than they need between them.
 fn radices_of_each_leg(demand: Demand) -> Vec<Vec<usize>> {
-    let legs = demand.legs().into_iter().map(|leg| factorisations(leg.factor));
+    let factors = demand.legs().into_iter().map(|leg| leg.factor);
+    if demand.line.is_short_trig() {
+        return vec![factors.collect()];
+    }
+    let legs = factors.map(factorisations);
     legs.fold(vec![Vec::new()], |inner, outer| {
         let joined =
             |inner: &Vec<usize>| Vec::from_iter(outer.iter().map(|it| [&inner[..], it].concat()));
@@ -142,11 +148,11 @@ fn factorisations(length: usize) -> Vec<Vec<usize>> {
 }
 
 /// Numbers of threads for a line that divide some stage's butterflies evenly, or nearly so.
-fn teams(stages: &[Stage], limits: Limits) -> Vec<usize> {
+fn teams(stages: &[Stage], most: usize) -> Vec<usize> {
     let shares =
         |&stage: &Stage| (1..=MAX_ROUNDS).map(move |rounds| stage.butterflies().div_ceil(rounds));
     let mut teams: Vec<_> = stages.iter().flat_map(shares).collect();
-    teams.iter_mut().for_each(|team| *team = limits.workgroup_threads.min(*team));
+    teams.iter_mut().for_each(|team| *team = most.min(*team));
     teams.sort();
     teams.dedup();
     teams

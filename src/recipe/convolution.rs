@@ -13,7 +13,7 @@ impl Draft<'_> {
     pub fn convolve(&mut self, filter: &Convolution, scheme: &Scheme) -> Result<Schedule> {
         let Problem { precision, scale, .. } = *self.problem;
         let (problem, Padded { axis, hop, .. }) = (self.problem, &scheme.axes[0]);
-        let [input, output] = [0, 1].map(|side| Array::of(problem, side));
+        let ([input, output], complex) = (self.sides(), precision.complex());
         let spectrum = scheme.spectrum(Role::Filter, precision, filter.taps.shape());
         let blocks = hop.map_or(1, |hop| problem.output.shape()[*axis].div_ceil(hop));
         let shape = [problem.shape(), &[blocks]].concat();
@@ -29,7 +29,7 @@ impl Draft<'_> {
         let fits_output = work_shape(problem, scheme, &shape)
             == [problem.output.shape(), &[1]].concat()
             && (!problem.sides_meet() || problem.input == problem.output);
-        if let Some(work) = output.as_work().filter(|_| fits_output && hop.is_none()) {
+        if let Some(work) = output.as_work(complex).filter(|_| fits_output && hop.is_none()) {
             return self.jobs(jobs(&shape, &work));
         }
 
@@ -45,7 +45,6 @@ impl Draft<'_> {
             problem.batch_axes().filter(|_| !problem.transforms_collide()).collect();
         batch.extend((!problem.sides_meet()).then_some(shape.len() - 1));
         batch.sort_by_key(|&axis| nesting.stride(axis));
-        let complex = precision.complex();
         let bytes = |piece: &[usize]| packed_bytes(&work_shape(problem, scheme, piece), complex);
         let claim = Claim { shape: &shape, axes: &batch, bytes: &bytes, room: u64::MAX };
         self.through_scratch(claim, |draft, piece, role| {
@@ -61,7 +60,7 @@ impl Draft<'_> {
         let (problem, precision) = (self.problem, self.problem.precision);
         let unshifted = |padded: &Padded| Padded { leads: [0; 2], hop: None, ..padded.clone() };
         let scheme = &Scheme { axes: scheme.axes.iter().map(unshifted).collect(), ..*scheme };
-        let (taps, shape) = (Array::of(problem, 0), [problem.shape(), &[1]].concat());
+        let ([taps, _], shape) = (self.sides(), [problem.shape(), &[1]].concat());
         let work = &scheme.spectrum(Role::Output, precision, problem.shape());
         let ladder =
             Ladder { scheme, precision, ends: [&taps; 2], shapes: [shape.clone(), shape], work };
@@ -70,7 +69,7 @@ impl Draft<'_> {
 
     /// Copies the input to the start of the output, and again a period on along each axis with one.
     pub fn repeat_taps(&mut self, scheme: &Scheme) -> Result<Schedule> {
-        let [mut input, mut output] = [0, 1].map(|side| Array::of(self.problem, side));
+        let [mut input, mut output] = self.sides();
         let mut shape = self.problem.shape().to_vec();
         for (axis, period) in scheme.periods() {
             (input, output) = (input.with_digits(axis, &[0]), output.with_digits(axis, &[period]));

@@ -83,7 +83,7 @@ impl Work {
             + permutations(demand);
         let between_stages: f64 = shape.stages_after_an_exchange().map(stage).sum();
         let exchanged = between_stages + mirror + shape.stagings() as f64;
-        let words = shape.points_per_thread() * line.precision.complex().bytes() / 4;
+        let words = shape.points_per_thread() * line.point_bytes() / 4;
         let width = if line.precision == Precision::Double { WEIGHTS.waste.double } else { 1.0 };
         Self { arithmetic, exchanged, words }.times(width)
     }
@@ -125,7 +125,7 @@ impl Estimate {
 
     pub fn time(&self, shape: &Shape) -> f64 {
         let work = self.work.arithmetic + exchange(shape) * self.work.exchanged;
-        let parts = if shape.word == Word::Scalar { 2 } else { 1 };
+        let parts = shape.demand.line.point_bytes() / shape.word_bytes();
         let barriers = (shape.exchanges() * shape.slices * parts) as f64;
         match shape.demand.line.pace {
             Pace::Throughput => self.in_a_crowd(shape, work, barriers),
@@ -198,7 +198,8 @@ fn exchange(shape: &Shape) -> f64 {
 fn traffic(shape: &Shape) -> f64 {
     let (weights, demand, first) = (&WEIGHTS.traffic, shape.demand, shape.stages[0]);
     let line = demand.line;
-    let shortfall = |side: usize| ratio(64, shape.tile.lines * line.element_bytes(side));
+    let shortfall =
+        |side: usize| ratio(64 * line.narrowing[side], shape.tile.lines * line.element_bytes(side));
     let load = match line.orders[0] {
         Order::Across => {
             weights.load_across * (shortfall(0) - 0.5).max(0.0)

@@ -74,7 +74,7 @@ impl Demand {
 
     /// The points in a sector, the least that memory moves.
     pub fn sector_points(&self) -> usize {
-        SECTOR_BYTES / self.line.precision.complex().bytes()
+        SECTOR_BYTES / self.line.point_bytes()
     }
 
     /// How many times larger the tile is than its data, which may be padded or have real points.

@@ -7,7 +7,7 @@ use super::axis::Axis;
 use super::draft::packed_bytes;
 use super::lines::Lines;
 use super::schedule::Piece;
-use crate::kernel::{Arguments, BatchAxis};
+use crate::kernel::{Arguments, BatchAxis, Imaginary, MediaArguments};
 
 pub struct Dispatch<'a> {
     /// The pass's number in its recipe.
@@ -50,14 +50,17 @@ impl<'a> Dispatch<'a> {
         let lines = &self.lines;
         let moved = |side: usize| {
             let array = &lines.arrays[side];
+            let planes = if array.medium.is_planar() { 2.0 } else { 1.0 };
             let share = array.whole.as_ref().map_or(1.0, |whole| {
                 let owned = whole.owned.as_ref().map_or(lines.length(), Range::len);
-                (whole.extent.len() as f64 / whole.padded as f64)
-                    * (owned as f64 / lines.length() as f64)
+                let elements = array.course(whole.axis).filter(|_| whole.owned.is_none());
+                let elements = elements.map_or(whole.extent.len(), |course| course.elements);
+                (elements as f64 / whole.padded as f64) * (owned as f64 / lines.length() as f64)
             });
-            (packed_bytes(&lines.side_shape(side), array.stored()) as f64 * share).round() as u64
+            (packed_bytes(&lines.memory_shape(side), array.stored()) as f64 * share * planes)
+                .round() as u64
         };
-        (0..2).filter(|&side| lines.arrays[side].has_buffer()).map(moved).sum()
+        (0..2).filter(|&side| lines.arrays[side].has_memory()).map(moved).sum()
     }
 
     /// `bases` are the bytes from the start of each port's binding to the start of its role's data.
@@ -69,7 +72,7 @@ impl<'a> Dispatch<'a> {
         let in_words = |mut counts: [usize; 6], bases: &[i64]| {
             for (i, (array, port)) in ports.iter().enumerate() {
                 let bytes = array.bytes(counts[i]) as i64 + bases.get(i).unwrap_or(&0);
-                counts[i] = (bytes / port.word.bytes(lines.precision) as i64) as usize;
+                counts[i] = (bytes / port.address_bytes(lines.precision) as i64) as usize;
             }
             [0, 1, 2, 3].map(|i| counts[i] as u32)
         };
@@ -78,7 +81,28 @@ impl<'a> Dispatch<'a> {
         self.counting(in_words(offsets, bases), |strides| in_words(strides, &[]))
     }
 
-    /// The same with the numbers of the elements in the place of their addresses.
+    /// The bytes from a port's real parts to imaginary ones that it binds apart, if it does. They
+    /// count from the start of each plane's buffer.
+    pub fn distance_to_own_plane(&self, port: usize) -> Option<u64> {
+        let array = self.lines.port(port);
+        (array.medium.imaginary == Imaginary::OwnBinding).then(|| array.bytes(array.plane_distance))
+    }
+
+    /// There are `bases` for each plane.
+    pub fn media(&self, bases: &[Vec<i64>; 2], conversion: Option<[f64; 2]>) -> MediaArguments {
+        let planes = [0, 1].map(|side| {
+            let array = &self.lines.arrays[side];
+            match array.medium.imaginary {
+                Imaginary::OwnBinding => {
+                    ((bases[1][side] - bases[0][side]) / array.bytes(1) as i64) as u32
+                }
+                _ => array.plane_distance as u32,
+            }
+        });
+        MediaArguments { planes, conversion: conversion.unwrap_or_default() }
+    }
+
+    /// Its arguments with the numbers of the elements in the place of their addresses.
     pub fn numbering(&self) -> Arguments {
         let [input, output] = self.lines.arrays.each_ref().map(|array| array.number.offset as u32);
         self.counting([input, output, 0, 0], |strides| [strides[4] as u32, strides[5] as u32, 0, 0])

@@ -1,6 +1,6 @@
 //! A recipe in the making: the passes so far, and the scratch that they have claimed.
 
-use super::array::Role;
+use super::array::{Array, Role};
 use super::choice::Choice;
 use super::grouping::Grouping;
 use super::line::Line;
@@ -66,6 +66,11 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// The problem's input and its output.
+    pub fn sides(&self) -> [Array; 2] {
+        [0, 1].map(|side| Array::of(self.problem, side, self.planner.limits))
+    }
+
     /// A job's line, at this problem's pace.
     pub fn line(&self, job: &Lines) -> Line {
         job.line(self.pace)
@@ -78,7 +83,9 @@ impl<'a> Draft<'a> {
         plan: impl FnOnce(&mut Self, &[usize], Role) -> Result<Schedule>,
     ) -> Result<Schedule> {
         let (room, area) = (self.room.min(claim.room), self.areas_in_use);
-        let piece = largest_piece(claim.shape, claim.axes, |piece| (claim.bytes)(piece) <= room);
+        let mut axes = claim.axes.to_vec();
+        axes.retain(|&axis| Some(axis) != self.problem.bundled_axis());
+        let piece = largest_piece(claim.shape, &axes, |piece| (claim.bytes)(piece) <= room);
         self.areas.resize(self.areas.len().max(area + 1), 0);
         // Whole complex numbers, so that the next area is aligned.
         let complex = self.problem.precision.complex().bytes() as u64;

@@ -5,7 +5,8 @@ use std::fmt;
 
 use super::array::Array;
 use super::{Pass, Recipe, Role};
-use crate::kernel::{Kernel, Port, Step, Tables, Tile, Word, Workspace};
+use crate::Storage;
+use crate::kernel::{Course, Kernel, Port, Step, Strands, Tables, Tile, Word, Workspace};
 use crate::transform::{Placement, Problem};
 
 impl fmt::Display for Recipe {
@@ -75,7 +76,8 @@ impl Pass {
     /// Where it reads and where it writes.
     fn ends(&self) -> (&'static str, &'static str) {
         let name = |array: &Array| match array.role {
-            _ if !array.has_buffer() => "callback",
+            _ if !array.has_memory() => "callback",
+            _ if !array.has_buffer() => "texture",
             Role::Input => "input",
             Role::Output => "output",
             Role::Table | Role::Filter => "filter",
@@ -90,8 +92,26 @@ impl Pass {
         let call = |port: &Port| port.callback.as_ref().map(|call| format!("`{}`", call.function));
         let form = output.form.function().map(String::from);
         let store = names.len() - 1;
-        names.splice(store..store, form.into_iter().chain(call(output)));
-        names.splice(1..1, call(input));
+        names.splice(
+            store..store,
+            courses(output).chain(form).chain(call(output)).chain(medium(output)),
+        );
+        names.splice(1..1, medium(input).chain(call(input)).chain(courses(input)));
         names.join(", ")
     }
+}
+
+fn courses(port: &Port) -> impl Iterator<Item = String> {
+    let name = |course: &Course| match course.strands {
+        Strands::Frames(_) => "overlap and add",
+        _ if course.phases.is_some() => "arrange with phases",
+        _ => "arrange",
+    };
+    port.courses().map(move |(_, course)| name(course).into())
+}
+
+fn medium(Port { medium, .. }: &Port) -> impl Iterator<Item = String> {
+    let converts = medium.storage != Storage::Full || medium.converts;
+    let names = [medium.is_planar().then_some("planes"), converts.then_some("convert")];
+    names.into_iter().flatten().map(String::from)
 }

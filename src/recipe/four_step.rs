@@ -41,6 +41,12 @@ pub fn jobs(sweep: &Lines, digits: &[usize], work: &Array) -> Vec<Lines> {
             job.table = sweep.table.clone();
             job.maps[0].push(Map::Window);
         }
+        // The first pass counts the input's points, and the last the output's.
+        for (side, weights) in [(0, falling(digits)), (1, rising(digits))] {
+            if job.arrays[side].whole.is_some() {
+                job.origin = sweep.origin_of(&weights, |_| true);
+            }
+        }
         let scale = if i == last { sweep.scale } else { 1.0 };
         with_twiddle(Lines { scale, ..job }, sweep, digits, i)
     };
@@ -60,6 +66,9 @@ fn arrays(sweep: &Lines, digits: &[usize], work: &Array) -> [Array; 3] {
     let (axis, length) = (sweep.axis(), sweep.length());
     let mut input = sweep.arrays[0].with_digits(axis, &falling(digits));
     let mut output = sweep.arrays[1].with_digits(axis, &rising(digits));
+    for array in [&mut input, &mut output].into_iter().filter(|array| !array.courses.is_empty()) {
+        *array = array.as_whole(axis, length);
+    }
     let fold = |array: &mut Array, view| {
         array.whole = Some(Whole::new(view, axis, 0..length, length));
     };

@@ -64,8 +64,9 @@ impl Draft<'_> {
     /// From the inside out. Axes of one point need no sweep.
     fn swept_axes(&self, between: &Array) -> Vec<usize> {
         let (problem, mut axes) = (self.problem, self.problem.axes.clone());
-        let halved = if matches!(problem.kind, Kind::C2c { .. }) { None } else { axes.pop() };
-        axes.retain(|&axis| problem.shape()[axis] > 1 || problem.window(axis).is_some());
+        let halved = axes.pop_if(|_| problem.kind.is_halved());
+        let is_weighed = |axis| problem.window(axis).is_some() || problem.basis(axis).is_some();
+        axes.retain(|&axis| problem.shape()[axis] > 1 || is_weighed(axis));
         axes.sort_by_key(|&axis| between.stride(axis));
         if halved.is_some() || axes.is_empty() {
             axes.insert(0, halved.unwrap_or(problem.axes[0]));
@@ -74,18 +75,25 @@ impl Draft<'_> {
     }
 
     /// The first block's pass moves the rows of a split axis, so it cannot work in place. A window
-    /// along that axis would differ from one block to the next.
+    /// or padding along that axis would differ from one block to the next.
     fn splits(&self, Grouping { blocks, .. }: &Grouping) -> Vec<Grouping> {
         let (problem, shape) = (self.problem, self.problem.shape());
         let [inner, middle, outer @ ..] = &blocks[..] else { return Vec::new() };
         let &[axis] = &middle[..] else { return Vec::new() };
-        if problem.sides_meet() || problem.window(axis).is_some() {
+        let is_even = problem.window(axis).is_none() && !problem.is_padded(axis);
+        if problem.sides_meet() || !is_even || problem.basis(axis).is_some() {
             return Vec::new();
         }
         let points: usize = inner.iter().map(|&axis| shape[axis]).product();
         let reals = points * problem.kind.reals_per_point();
         let room = 2 * self.planner.limits.longest_line(problem.precision) / reals;
-        let fits = |digit: &usize| (2..shape[axis]).contains(digit) && *digit <= room;
+        let can_center = |digit: usize| {
+            let top = [digit, shape[axis] / digit][Split::top_digit(problem.kind)];
+            top.is_multiple_of(2) || !problem.centered.contains(&axis)
+        };
+        let fits = |&digit: &usize| {
+            (2..shape[axis]).contains(&digit) && digit <= room && can_center(digit)
+        };
         let both_ways = |digit: usize| {
             let (first_digit, second_digit) = (shape.len(), shape.len() + 1);
             let mut blocks = vec![inner.clone(), vec![second_digit]];
@@ -103,7 +111,7 @@ impl Draft<'_> {
     fn price(&self, grouping: &Grouping, arrays: [&Array; 3]) -> f64 {
         let price = |sweep: &Lines| match sweep.outer.len() {
             0 => self.planner.method(self.line(sweep)).map(|(price, _)| price),
-            _ => lies_well(sweep).then(|| self.planner.price(self.line(sweep)))?,
+            _ => lies_well(sweep).then(|| self.planner.price(self.line(sweep).widened()))?,
         };
         let sweeps = self.sweeps(self.problem.shape(), grouping, arrays);
         let twiddles = grouping.split.map_or(0.0, |_| WEIGHTS.arithmetic.long_twiddle);
@@ -118,9 +126,14 @@ fn lies_well(block: &Lines) -> bool {
     };
     block.outer.len() <= NO_OUTER.len()
         && block.own_axes().all(|axis| block.shape[axis] > 1)
-        && (0..)
-            .zip(&block.arrays)
-            .all(|(side, array)| block.carries_on(side, array) || has_rows(array))
+        && (0..).zip(&block.arrays).all(|(side, array)| block.carries_on(side) || has_rows(array))
+}
+
+impl Split {
+    /// The most significant digit of the spectrum's index. Centring turns it by half its length.
+    pub fn top_digit(kind: Kind) -> usize {
+        usize::from(kind != Kind::C2c { inverse: true })
+    }
 }
 
 impl Grouping {

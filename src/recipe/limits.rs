@@ -3,7 +3,7 @@
 use super::schedule::largest_piece;
 use crate::error::ensure;
 use crate::transform::Problem;
-use crate::{Precision, Result};
+use crate::{Basis, Precision, Result};
 
 /// Kernels count a line's points in `u32`, with room for padding.
 const MAX_LENGTH: usize = 1 << 30;
@@ -27,6 +27,8 @@ pub struct Limits {
     /// longest line fits any window once it is gathered.
     pub binding_alignment: u64,
     pub buffer_bytes: u64,
+    /// How many a kernel may bind.
+    pub storage_buffers: usize,
     pub has_f64: bool,
 }
 
@@ -86,8 +88,13 @@ impl Limits {
         );
         let taps = problem.convolution.iter().map(|filter| filter.taps.shape());
         let mut shapes = taps.chain([problem.shape()]);
+        // A transform of type I works on a line and its mirror image.
+        let fits = |axis: usize, length: usize| match problem.basis(axis) {
+            Some(basis @ (Basis::Dct1 | Basis::Dst1)) => basis.period(length) <= MAX_LENGTH as f64,
+            _ => length <= MAX_LENGTH,
+        };
         ensure!(
-            shapes.all(|shape| problem.axes.iter().all(|&axis| shape[axis] <= MAX_LENGTH)),
+            shapes.all(|shape| problem.axes.iter().all(|&axis| fits(axis, shape[axis]))),
             Unsupported,
             "this {problem} has a line of more than {MAX_LENGTH} points, the most that kernels can index"
         );

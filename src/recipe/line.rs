@@ -22,6 +22,10 @@ pub struct Line {
     pub length: usize,
     pub outer: Outer,
     pub orders: [Order; 2],
+    /// How many times smaller than a point an element of memory is.
+    pub narrowing: [usize; 2],
+    /// A tile has a multiple of so many lines, since they share the texels of the output.
+    pub bundle: usize,
     pub pace: Pace,
 }
 
@@ -31,10 +35,19 @@ impl Line {
     pub fn forward(self) -> Self {
         match self.core {
             Core::ToReal => {
-                Self { core: Core::FromReal, orders: [self.orders[1], self.orders[0]], ..self }
+                let mut forward = Self { core: Core::FromReal, ..self };
+                forward.orders.reverse();
+                forward.narrowing.reverse();
+                forward
             }
             _ => self,
         }
+    }
+
+    /// The same between full-sized elements. The passes are chosen for that, so that a small type
+    /// adds none.
+    pub fn widened(self) -> Self {
+        Self { narrowing: [1; 2], ..self }
     }
 
     pub fn is_real(self) -> bool {
@@ -76,9 +89,22 @@ impl Line {
         Chirp { length, points }
     }
 
+    /// Whether the tile holds reals, of which each thread transforms whole lines.
+    pub fn is_short_trig(self) -> bool {
+        matches!(self.core, Core::ShortTrig(_))
+    }
+
+    pub fn point_bytes(self) -> usize {
+        self.precision.element(!self.is_short_trig()).bytes()
+    }
+
     pub fn element_bytes(self, side: usize) -> usize {
         let is_real = [[Core::FromReal, Core::ToReal][side], Core::RealConvolution];
-        self.precision.element(!is_real.contains(&self.core)).bytes()
+        if is_real.contains(&self.core) {
+            self.precision.real().bytes()
+        } else {
+            self.point_bytes()
+        }
     }
 }
 
@@ -86,7 +112,7 @@ impl fmt::Display for Line {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let outer = self.outer.iter().rev().filter(|&&length| length > 1);
         outer.into_iter().try_for_each(|length| write!(f, "{length} × "))?;
-        let kind = if self.is_real() { "real" } else { "complex" };
+        let kind = if self.is_real() || self.is_short_trig() { "real" } else { "complex" };
         let turns = matches!(self.core, Core::Convolution | Core::RealConvolution);
         let [from, to] = self.orders.map(|it| if it == Order::Along { "rows" } else { "columns" });
         write!(f, "{} {kind}{}, {from} to {to}", self.length, if turns { " convolved" } else { "" })

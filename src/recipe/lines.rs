@@ -8,8 +8,8 @@ use super::array::{Array, Linear, Role};
 use super::axis::{Axis, arrange};
 use super::line::Line;
 use super::pace::Pace;
-use crate::kernel::{Map, Table};
-use crate::transform::{Kind, are_distinct};
+use crate::kernel::{Map, Table, Trig};
+use crate::transform::Kind;
 use crate::{Precision, Window};
 
 /// Pairs are `[input, output]`.
@@ -47,6 +47,8 @@ pub enum Core {
     Convolution,
     /// The same for a real line.
     RealConvolution,
+    /// A cosine or sine transform along each axis, from the inside out, by one thread for each line.
+    ShortTrig([Trig; 3]),
 }
 
 impl Core {
@@ -71,9 +73,9 @@ impl Lines {
         arrays: [Array; 2],
     ) -> Self {
         let core = match kind {
-            Kind::C2c { .. } | Kind::Convolution { .. } => Core::Complex,
             Kind::R2c => Core::FromReal,
             Kind::C2r => Core::ToReal,
+            _ => Core::Complex,
         };
         let orient = Vec::from_iter((kind != Kind::R2c).then_some(Map::Orient));
         let maps = [orient.clone(), [orient, vec![Map::Scale]].concat()];
@@ -125,12 +127,21 @@ impl Lines {
         (0..self.shape.len()).filter(|&axis| self.own_axes().all(|own| own != axis))
     }
 
-    /// The shape of the input or of the output, in its own elements.
+    /// The shape of the input or of the output, in its own points.
     pub fn side_shape(&self, side: usize) -> Vec<usize> {
         let mut shape = self.shape.clone();
         if let Some(axis) = self.along.filter(|_| self.core == [Core::ToReal, Core::FromReal][side])
         {
             shape[axis] = shape[axis] / 2 + 1;
+        }
+        shape
+    }
+
+    /// The shape of a port's array in memory, unless its lines are parts of a longer one.
+    pub fn memory_shape(&self, port: usize) -> Vec<usize> {
+        let (mut shape, array) = (self.side_shape(port % 2), self.port(port));
+        for (axis, course) in array.courses.iter().filter(|_| array.whole.is_none()) {
+            shape[*axis] = course.elements;
         }
         shape
     }
@@ -158,29 +169,8 @@ impl Lines {
         self.arrays.iter().chain(&self.filter)
     }
 
-    /// The bytes of each port's buffer that the job reaches.
-    pub fn byte_ranges(&self) -> Vec<Range<u64>> {
-        let range = |(port, array): (usize, &Array)| {
-            let mut shape = self.side_shape(port % 2);
-            if port == 2 && self.core == Core::RealConvolution {
-                shape[self.axis()] = self.length() / 2 + 1;
-            }
-            let (mut first, mut reach) = (array.address.offset, array.address.reach(&shape));
-            if let Some(whole) = &array.whole {
-                // The strides count points of the whole line, where memory has elements.
-                let (origin, points) = (self.origin.offset, self.origin.reach(&shape));
-                let [low, high] = whole.elements(origin, origin + points);
-                let stride = array.stride(whole.axis);
-                first = first - origin * stride + low * stride;
-                reach = reach - points * stride + (high - low) * stride;
-            }
-            if array.has_buffer() {
-                array.bytes(first)..array.bytes(first + reach + 1)
-            } else {
-                0..0
-            }
-        };
-        self.ports().enumerate().map(range).collect()
+    pub fn port(&self, port: usize) -> &Array {
+        self.ports().nth(port).expect("a job has the ports that it uses")
     }
 
     /// An axis, as a kernel counts along it.
@@ -204,12 +194,14 @@ impl Lines {
         let orders = [0, 1].map(|side| batch[0].order(along, side));
         let outer = [0, 1].map(|i| self.outer.get(i).map_or(1, |&axis| self.shape[axis]));
         let (core, precision) = (self.core, self.precision);
-        Line { core, precision, length: along.length, outer, orders, pace }
+        let narrowing = self.arrays.each_ref().map(|it| it.element.bytes() / it.stored().bytes());
+        let bundle = self.arrays[1].medium.bundle();
+        Line { core, precision, length: along.length, outer, orders, narrowing, bundle, pace }
     }
 
     /// Whether a block lies in a port's array as one line would, with no gap between its rows.
-    pub fn carries_on(&self, port: usize, array: &Array) -> bool {
-        let shape = self.side_shape(port % 2);
+    pub fn carries_on(&self, port: usize) -> bool {
+        let (shape, array) = (self.memory_shape(port), self.port(port));
         self.own_axes().zip(&self.outer).all(|(inner, &outer)| {
             let linears = [&array.address, &array.number];
             linears
@@ -218,40 +210,12 @@ impl Lines {
         })
     }
 
-    /// The batch axes, those whose lines lie closest together first.
+    /// The batch axes that may be cut, those whose lines lie closest together first.
     pub fn axes_by_distance(&self) -> Vec<usize> {
-        let mut axes: Vec<_> = self.batch_axes().collect();
+        let bundled = self.arrays[1].medium.texels.as_ref().and_then(|texels| texels.channel_axis);
+        let mut axes: Vec<_> = self.batch_axes().filter(|&axis| Some(axis) != bundled).collect();
         axes.sort_by_key(|&axis| self.ports().map(|array| array.bytes(array.stride(axis))).max());
         axes
-    }
-
-    /// Whether, with both sides in one place, a line's output can fall only on its own input. If
-    /// so, the lines can go in any order. A `false` may be over-cautious; a `true` is certain.
-    pub fn keep_to_themselves(&self) -> bool {
-        let [input, output] = &self.arrays;
-        if output.whole.as_ref().is_some_and(|whole| whole.owned.is_some()) {
-            return false;
-        }
-        let [from, to] = [0, 1].map(|side| {
-            let array = &self.arrays[side];
-            let points = array.whole.as_ref().map_or(self.length(), |whole| whole.extent.len());
-            (array.stored(), &array.address, points, self.side_shape(side))
-        });
-        if from == to {
-            return true;
-        }
-        // Otherwise both sides must step from line to line alike, clear of all that one line touches.
-        let line = hull(&self.first_line().byte_ranges());
-        let (mut shape, mut strides) = (vec![(line.end - line.start) as usize], vec![1]);
-        for axis in self.batch_axes() {
-            let stride = input.bytes(input.stride(axis));
-            if stride != output.bytes(output.stride(axis)) {
-                return false;
-            }
-            shape.push(self.shape[axis]);
-            strides.push(stride as usize);
-        }
-        are_distinct(&shape, &strides)
     }
 
     pub fn first_line(&self) -> Self {
@@ -280,9 +244,4 @@ impl Lines {
             self.filter.iter_mut().for_each(|filter| filter.address.advance(axis, start));
         }
     }
-}
-
-/// The smallest range that covers the input's and the output's.
-pub fn hull(ranges: &[Range<u64>]) -> Range<u64> {
-    ranges[0].start.min(ranges[1].start)..ranges[0].end.max(ranges[1].end)
 }

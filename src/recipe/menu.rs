@@ -39,7 +39,10 @@ impl Menu {
         let recipe = |problem: &Problem| {
             Recipe::new(problem, planner, overruling, pace, |draft| match filter {
                 Some((filter, scheme)) => draft.convolve(filter, scheme),
-                None => draft.all_axes(),
+                None => match &draft.problem.frames {
+                    Some(frames) => draft.stft(frames),
+                    None => draft.all_axes(),
+                },
             })
         };
         let steps = filter.map(|(filter, scheme)| filter_steps(problem, filter, scheme, planner));
@@ -49,6 +52,7 @@ impl Menu {
         let piece = planner
             .limits
             .piece(problem, |_| true)
+            .filter(|_| problem.special_operand().is_none())
             .filter(|piece| problem.blocks(piece).len() as u64 <= MAX_DISPATCHES)
             .and_then(|piece| recipe(&piece).ok());
         match whole {

@@ -45,9 +45,12 @@ impl Planner {
     }
 
     pub(super) fn methods(&self, line: Line, breadth: Breadth) -> Vec<(f64, Method)> {
+        let line = line.widened();
         let mut all = Vec::from_iter(self.price(line).map(|price| (price, Method::OneKernel)));
-        all.extend(self.four_steps(line, least(&all), breadth));
-        all.extend(self.bluesteins(line, least(&all), breadth));
+        if !line.is_short_trig() {
+            all.extend(self.four_steps(line, least(&all), breadth));
+            all.extend(self.bluesteins(line, least(&all), breadth));
+        }
         all
     }
 

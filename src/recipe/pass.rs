@@ -5,7 +5,9 @@ use super::draft::Draft;
 use super::lines::{Core, Lines};
 use super::windows::Meeting;
 use crate::Form;
-use crate::kernel::{Kernel, Part, Port, Sharing, Step, Tables, Tile, View, Word, Workspace};
+use crate::kernel::{
+    Course, Kernel, Part, Port, Sharing, Step, Tables, Tile, View, Word, Workspace,
+};
 use crate::transform::Problem;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,7 +56,8 @@ impl Pass {
             Meeting::Apart | Meeting::InPlace => Sharing::OneBinding,
         };
         // One binding has one type of word.
-        if sharing == Sharing::OneBinding && input.word != output.word {
+        let are_plain = input.medium.is_plain() && output.medium.is_plain();
+        if sharing == Sharing::OneBinding && are_plain && input.word != output.word {
             (input.word, output.word) = (Word::Scalar, Word::Scalar);
         }
         let kernel = Kernel {
@@ -101,16 +104,25 @@ fn batch_axes(lines: &Lines, problem: &Problem, shrinking: &[usize]) -> usize {
 
 /// `points` of the tile are in memory, if not all are.
 fn port(lines: &Lines, number: usize, view: View, points: Option<usize>) -> Port {
-    let array = lines.ports().nth(number).expect("a job has the ports that it uses");
+    let array = lines.port(number);
     let (shape, inner) = (lines.side_shape(number % 2), lines.own_axes().take(lines.outer.len()));
     let per_point = if view == View::PairedReals { 2 } else { 1 };
+    let course = |(i, axis)| Some((i, array.course(axis)?.clone()));
+    let is_one_run = array.courses.is_empty() && lines.carries_on(number);
+    let is_one_point = array.courses.is_empty() && lines.length() == 1;
     let mut port = Port {
         view,
-        word: if array.stored().is_complex() { Word::Pair } else { Word::Scalar },
-        contiguous: lines.along.is_none_or(|axis| array.stride(axis) == 1 || lines.length() == 1),
-        rows: inner.filter(|_| !lines.carries_on(number, array)).map(|axis| shape[axis]).collect(),
+        word: if array.form.stored(array.unformed()).is_complex() {
+            Word::Pair
+        } else {
+            Word::Scalar
+        },
+        contiguous: lines.along.is_none_or(|axis| array.stride(axis) == 1 || is_one_point),
+        rows: inner.filter(|_| !is_one_run).map(|axis| shape[axis]).collect(),
         extent: points.map(|points| 0..points * per_point),
         part: Part::ALL,
+        courses: lines.own_axes().enumerate().filter_map(course).collect(),
+        medium: array.medium.clone(),
         form: array.form,
         callback: array.callback.clone(),
     };
@@ -121,6 +133,7 @@ fn port(lines: &Lines, number: usize, view: View, points: Option<usize>) -> Port
         port.contiguous = array.stride(whole.axis) == 1;
         port.extent = Some(whole.extent.clone());
         port.part = Part { origins, spacing, owned: whole.owned.clone() };
+        port.courses = Vec::from_iter(course((0, whole.axis)));
     }
     in_pairs(&port, lines, array).unwrap_or(port)
 }
@@ -128,18 +141,27 @@ fn port(lines: &Lines, number: usize, view: View, points: Option<usize>) -> Port
 /// Two reals move as one complex number where nothing parts them, and the alignment allows.
 fn in_pairs(port: &Port, lines: &Lines, array: &Array) -> Option<Port> {
     let is_plain = port.part == Part::ALL && port.form == Form::Value && port.callback.is_none();
+    let extent = match &port.courses[..] {
+        _ if !is_plain || port.medium.texels.is_some() => return None,
+        [] => port.extent.clone(),
+        [(_, course)] if port.rows.is_empty() && *course == Course::padded(course.elements) => {
+            Some(0..course.elements)
+        }
+        _ => return None,
+    };
     let starts = lines
         .batch_axes()
         .chain(lines.outer.iter().copied())
         .filter(|&axis| array.whole.as_ref().is_none_or(|whole| whole.axis != axis));
     let starts = starts.map(|axis| array.stride(axis));
-    let ends = port.extent.iter().flat_map(|extent| [extent.start, extent.end]);
+    let ends = extent.iter().flat_map(|extent| [extent.start, extent.end]);
     let is_aligned = starts.chain([array.address.offset]).chain(ends).all(|at| at % 2 == 0);
-    (port.view == View::PairedReals && port.contiguous && is_plain && is_aligned).then(|| Port {
+    (port.view == View::PairedReals && port.contiguous && is_aligned).then(|| Port {
         view: View::Complex,
         word: Word::Pair,
         rows: port.rows.iter().zip([2, 1]).map(|(length, per_point)| length / per_point).collect(),
-        extent: port.extent.as_ref().map(|extent| extent.start / 2..extent.end / 2),
+        extent: extent.map(|extent| extent.start / 2..extent.end / 2),
+        courses: Vec::new(),
         ..port.clone()
     })
 }

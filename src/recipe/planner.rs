@@ -51,16 +51,18 @@ impl Planner {
 
     /// The line under each algorithm that can take it.
     fn demands(&self, line: Line) -> Vec<Demand> {
-        let (points, longest) = (line.points(), self.limits.longest_line(line.precision));
+        let (points, longest) =
+            (line.points(), self.limits.longest_line(line.precision) / line.bundle);
         let demand = |algorithm| Demand { line, algorithm };
-        let has_small_legs =
-            |demand: &Demand| demand.legs().iter().all(|leg| is_smooth(leg.factor));
+        let is_small =
+            |factor| if line.is_short_trig() { factor <= MAX_RADIX } else { is_smooth(factor) };
+        let has_small_legs = |demand: &Demand| demand.legs().iter().all(|leg| is_small(leg.factor));
         let stockham = demand(Algorithm::Stockham);
         if stockham.length() > longest {
             return Vec::new();
         } else if has_small_legs(&stockham) {
             return vec![stockham];
-        } else if line.is_block() {
+        } else if line.is_block() || line.is_short_trig() {
             return Vec::new();
         }
         let prime = prime_factors(points).pop().filter(|&prime| prime < LARGEST_PRIME);

@@ -1,11 +1,13 @@
 //! Takes a problem of any rank as sweeps, each along one axis of the whole array, or a block of them.
 //!
 //! The first sweep goes from the input to the output and the others stay there. A real output is
-//! too small for that, so the complex sweeps go to scratch, or stay in a C2R's input if they may.
+//! too small for complex sweeps, as is one of a narrow type. They then go to scratch, or stay in a
+//! C2R's input if they may.
 
 use std::cmp::Reverse;
 
 use super::array::{Array, Linear, Role};
+use super::courses::{is_padded, window, with_courses};
 use super::demand::SECTOR_BYTES;
 use super::digits::{falling, rising};
 use super::draft::{Claim, Draft, packed_bytes};
@@ -13,21 +15,22 @@ use super::grouping::{Grouping, Split};
 use super::lines::Lines;
 use super::pace::Pace;
 use super::schedule::Schedule;
+use crate::Result;
 use crate::kernel::Map;
 use crate::transform::{Kind, Problem, are_distinct};
-use crate::{Result, Window};
 
 impl Draft<'_> {
     pub fn all_axes(&mut self) -> Result<Schedule> {
         let problem = self.problem;
-        let [input, output] = [0, 1].map(|side| Array::of(problem, side));
+        let [input, output] = self.sides();
         let may_overwrite = problem.kind == Kind::C2r
             && problem.overwrite_input
+            && !problem.axes.iter().any(|&axis| problem.is_padded(axis))
             && are_distinct(problem.input.shape(), problem.input.strides());
-        let at_hand = output.as_work().or(input.as_work().filter(|_| may_overwrite));
-        let complex = problem.precision.complex();
+        let element = problem.precision.element(problem.bases.is_empty());
+        let at_hand = output.as_work(element).or(input.as_work(element).filter(|_| may_overwrite));
         let scratch =
-            |role, piece: &[usize]| input.packed(role, complex, &spectrum(problem, piece));
+            |role, piece: &[usize]| input.packed(role, element, &spectrum(problem, piece));
         let between = at_hand.clone().unwrap_or_else(|| scratch(Role::Scratch(0), problem.shape()));
         let grouping = self.grouping([&input, &between, &output]);
         let sweep_all = |draft: &mut Self, shape: &[usize], between: &Array| {
@@ -45,7 +48,7 @@ impl Draft<'_> {
         let mut batch: Vec<_> =
             problem.batch_axes().filter(|_| !problem.transforms_collide()).collect();
         batch.sort_by_key(|&axis| input.stride(axis));
-        let bytes = |piece: &[usize]| packed_bytes(&spectrum(problem, piece), complex);
+        let bytes = |piece: &[usize]| packed_bytes(&spectrum(problem, piece), element);
         let claim = Claim { shape: problem.shape(), axes: &batch, bytes: &bytes, room: u64::MAX };
         self.through_scratch(claim, |draft, piece, role| {
             // This spectrum is over half of the problem's size, and all scratch should be within that.
@@ -81,11 +84,18 @@ impl Draft<'_> {
                     (Kind::C2c { inverse: problem.kind.is_inverse() }, spectrum(problem, &shape))
                 }
             };
-            let sweep = Lines {
+            let mut sweep = Lines {
                 outer: block[1..].to_vec(),
                 scale: if last { problem.scale } else { 1.0 },
                 ..Lines::transform(kind, problem.precision, shape, block[0], ends.map(Array::clone))
             };
+            // An axis is padded only as its own sweep loads it, so the earlier ones never see its zeros.
+            for axis in
+                blocks[i + 1..].concat().into_iter().filter(|&axis| is_padded(problem, axis))
+            {
+                sweep.shape[axis] = problem.input.shape()[axis];
+            }
+            let sweep = self.with_bases(with_courses(problem, sweep, grouping.split));
             grouping.split.filter(|_| is_innermost).into_iter().fold(sweep, with_twiddle)
         };
         blocks.iter().enumerate().map(sweep).collect()
@@ -100,7 +110,7 @@ impl Draft<'_> {
     ) -> Vec<&'a [usize]> {
         let problem = self.problem;
         let mut blocks: Vec<_> = grouping.blocks.iter().map(Vec::as_slice).collect();
-        let is_pinned = grouping.split.is_some() || !matches!(problem.kind, Kind::C2c { .. });
+        let is_pinned = grouping.split.is_some() || problem.kind.is_halved();
         // A long line may take several passes, which need no scratch only in the sweep that moves
         // the data. Otherwise a strided line runs best in that sweep, unless its rows split sectors:
         // then it has to write where it has just read.
@@ -124,9 +134,7 @@ fn with_twiddle(mut block: Lines, Split { digits: [points, origins], .. }: Split
     let line = block.line(Pace::Throughput);
     let twiddle = Map::Twiddle { origins, points, stride: line.bins() * line.rows() / points };
     // The second digit is the last axis.
-    let mut strides = vec![0; block.shape.len() - 1];
-    strides.push(1);
-    block.origin = Linear { offset: 0, strides };
+    block.origin = Linear::along(block.shape.len() - 1);
     match block.arrays[1].element.is_complex() {
         true => block.maps[1].insert(0, twiddle),
         false => block.maps[0].push(twiddle),
@@ -134,23 +142,10 @@ fn with_twiddle(mut block: Lines, Split { digits: [points, origins], .. }: Split
     block
 }
 
-/// The product of the windows along a sweep's axes, if any has one.
-fn window(problem: &Problem, sweep: &Lines) -> Option<Window> {
-    if sweep.outer.is_empty() || sweep.own_axes().all(|axis| problem.window(axis).is_none()) {
-        return problem.window(sweep.axis()).cloned();
-    }
-    let weights = sweep.own_axes().fold(vec![1.0], |inner, axis| {
-        let (window, length) = (problem.window(axis), sweep.shape[axis]);
-        let outer = (0..length).map(|i| window.map_or(1.0, |it| it.weight(i, length)));
-        outer.flat_map(|outer| inner.iter().map(move |inner| inner * outer)).collect()
-    });
-    Some(Window::table(&weights))
-}
-
 /// The shape of the complex side, for a piece of the problem.
 fn spectrum(problem: &Problem, piece: &[usize]) -> Vec<usize> {
     let (mut shape, halved) = (piece.to_vec(), problem.axes[problem.axes.len() - 1]);
-    if matches!(problem.kind, Kind::R2c | Kind::C2r) {
+    if problem.kind.is_halved() {
         shape[halved] = shape[halved] / 2 + 1;
     }
     shape

@@ -45,11 +45,14 @@ struct Need<'a> {
     is_last: bool,
     is_alone: bool,
     is_contiguous: bool,
+    /// That of the pass along its first digit.
+    bundle: usize,
 }
 
 impl Scheme {
     pub fn choose(problem: &Problem, convolution: &Convolution, planner: &Planner) -> Result<Self> {
-        let (input, is_real) = (Array::of(problem, 0), !problem.kind.is_complex()[0]);
+        let [input, output] = [0, 1].map(|side| Array::of(problem, side, planner.limits));
+        let is_real = !problem.kind.is_complex()[0];
         let axes = order(problem, convolution, planner);
         let long = (0..problem.shape().len()).filter(|&axis| problem.shape()[axis] > 1);
         let innermost = long.min_by_key(|&axis| input.stride(axis));
@@ -61,6 +64,7 @@ impl Scheme {
                 is_last: i + 1 == axes.len(),
                 is_alone: axes.len() == 1,
                 is_contiguous: Some(axis) == innermost,
+                bundle: if i == 0 { output.medium.bundle() } else { 1 },
             };
             need.padded(convolution, axis, problem.shape()[axis], i == 0).ok_or_else(|| {
                 error!(Unsupported, "no kernels for this {problem} fit the device's workgroups: ask for the adapter's own limits")
@@ -235,6 +239,8 @@ impl Need<'_> {
             length,
             outer: NO_OUTER,
             orders: [order; 2],
+            narrowing: [1; 2],
+            bundle: if digit == 0 { self.bundle } else { 1 },
             pace: Pace::Throughput,
         }
     }

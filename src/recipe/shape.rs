@@ -39,12 +39,14 @@ impl Shape {
         shape
     }
 
-    /// Stages the sides on which too few threads work side by side to fill a sector between them.
+    /// Stages the sides on which too few threads work side by side to fill a sector between them,
+    /// and an output whose lines share texels.
     pub fn stage_short_runs(&mut self) {
         let Demand { line, .. } = self.demand;
         let is_short = |side: usize| self.run(side) < self.demand.sector_points();
         let may_stage = |side: usize| line.orders[side] == Order::Along && self.tile.length > 1;
         self.staged = [0, 1].map(|side| may_stage(side) && is_short(side));
+        self.staged[1] |= line.bundle > 1;
     }
 
     /// How many threads work on neighbouring points as they load, or as they store.
@@ -95,7 +97,7 @@ impl Shape {
 
     /// What the workgroup's registers hold.
     pub fn tile_bytes(&self) -> usize {
-        self.tile.lines * self.tile.length * self.demand.line.precision.complex().bytes()
+        self.tile.lines * self.tile.length * self.demand.line.point_bytes()
     }
 
     /// The threads on each line.
@@ -110,7 +112,7 @@ impl Shape {
         self.stages.iter().map(held).max().unwrap_or(1)
     }
 
-    fn word_bytes(&self) -> usize {
+    pub fn word_bytes(&self) -> usize {
         self.word.bytes(self.demand.line.precision)
     }
 }

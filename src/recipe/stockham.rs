@@ -6,7 +6,7 @@ use super::line::Line;
 use super::lines::{Core, Lines};
 use super::pass::Design;
 use super::shape::Shape;
-use crate::kernel::{Deal, Hand, Map, Order, Rader, Renumbering, Stage, Step, View};
+use crate::kernel::{Deal, Hand, Map, Order, Rader, Renumbering, Stage, Step, Trig, View};
 
 /// What is done to the tile while it is dealt out in one way. The deal's order is settled last.
 type Phase = (Deal, Vec<Step>);
@@ -35,6 +35,9 @@ pub fn design(job: &Lines, shape: &Shape, limits: Limits) -> Design {
 
 fn phases(shape: &Shape) -> Vec<Phase> {
     let (Demand { line, algorithm }, stages) = (shape.demand, &shape.stages[..]);
+    if let Core::ShortTrig(trigs) = line.core {
+        return short_trig(stages, trigs);
+    }
     let mut phases = match algorithm {
         Algorithm::Bluestein { .. } => bluestein(shape),
         Algorithm::Rader { prime } => rader(shape, prime),
@@ -58,6 +61,11 @@ fn in_turn(stages: &[Stage]) -> Vec<Phase> {
         (Deal::new(hand, stage.points, Order::Along), vec![Step::Stage(stage)])
     };
     stages.iter().map(phase).collect()
+}
+
+fn short_trig(stages: &[Stage], trigs: [Trig; 3]) -> Vec<Phase> {
+    let phases = in_turn(stages).into_iter().zip(stages.iter().zip(trigs));
+    phases.map(|((deal, _), (&stage, trig))| (deal, vec![Step::Trig(stage, trig)])).collect()
 }
 
 fn mirror(shape: &Shape) -> Phase {
@@ -154,7 +162,8 @@ fn steps(phases: Vec<Phase>, shape: &Shape) -> Vec<Step> {
     let working =
         (0..).zip(phases).map(|(i, (deal, work))| (Deal { order: order(i), ..deal }, work));
     let [before, after] = [0, 1].map(|side| {
-        let deal = Deal::new(Hand::Single, shape.demand.moved()[side], Order::Along);
+        let hand = [Hand::Single, Hand::of_bundle(shape.demand.line.bundle)][side];
+        let deal = Deal::new(hand, shape.demand.moved()[side], Order::Along);
         shape.staged[side].then_some((deal, Vec::new()))
     });
     let mut steps = Vec::new();

@@ -8,32 +8,73 @@ use super::method::Method;
 use super::schedule::Schedule;
 use super::windows::Meeting;
 use super::{bluestein, four_step};
-use crate::kernel::Order;
+use crate::kernel::{Course, Order};
 use crate::{ElementType, Result};
 
 impl Draft<'_> {
     pub fn sweep(&mut self, sweep: Lines) -> Result<Schedule> {
-        let line = self.line(&sweep);
-        let method = if self.takes_one_pass(line) { Method::OneKernel } else { self.method(line)? };
-        let in_place = self.meeting(&sweep) == Meeting::InPlace;
+        let method = self.method_of(&sweep)?;
+        let jumping = (0..2).find_map(|side| Some((side, self.course_that_jumps(&sweep, side)?)));
         let (lines_collide, complex) = (self.lines_collide(&sweep), sweep.precision.complex());
-        match (&method, sweep.arrays[1].as_work()) {
+        match (&method, jumping) {
             (Method::OneKernel, _) => self.in_one_kernel(sweep),
-            (Method::FourStep(digits), Some(output))
-                if sweep.core == Core::Complex && !in_place =>
-            {
-                self.jobs(four_step::jobs(&sweep, digits, &output))
-            }
-            (Method::FourStep(digits), _) => {
-                let length = four_step::stored(sweep.core, digits).iter().product();
-                let jobs = |piece: &Lines, work: &Array| four_step::jobs(piece, digits, work);
-                self.by_way_of(&sweep, lines_collide, (complex, length), jobs)
-            }
+            (_, Some((side, course))) => self.rearranged(&sweep, side, course),
+            (Method::FourStep(digits), _) => match self.output_as_work(&sweep, digits) {
+                Some(output) => self.jobs(four_step::jobs(&sweep, digits, &output)),
+                None => {
+                    let length = four_step::stored(sweep.core, digits).iter().product();
+                    self.by_way_of(
+                        &sweep,
+                        lines_collide,
+                        (complex, length),
+                        |draft, piece, work| draft.jobs(four_step::jobs(piece, digits, work)),
+                    )
+                }
+            },
             (Method::Bluestein(digits), _) => {
-                let jobs = |piece: &Lines, work: &Array| bluestein::jobs(piece, digits, work);
-                self.by_way_of(&sweep, lines_collide, (complex, digits.iter().product()), jobs)
+                let line = (complex, digits.iter().product());
+                self.by_way_of(&sweep, lines_collide, line, |draft, piece, work| {
+                    draft.jobs(bluestein::jobs(piece, digits, work))
+                })
             }
         }
+    }
+
+    pub fn method_of(&mut self, sweep: &Lines) -> Result<Method> {
+        let line = self.line(sweep);
+        if self.takes_one_pass(line) { Ok(Method::OneKernel) } else { self.method(line) }
+    }
+
+    /// The last pass then works in place, so a course has to keep each point within its line.
+    fn output_as_work(&self, sweep: &Lines, digits: &[usize]) -> Option<Array> {
+        let (output, length) = (&sweep.arrays[1], sweep.length());
+        let spacing = length / digits[digits.len() - 1];
+        let stays = output.course(sweep.axis()).is_none_or(|it| it.moves_by(spacing, length));
+        let is_free = sweep.core == Core::Complex && self.meeting(sweep) != Meeting::InPlace;
+        output.as_work(sweep.precision.complex()).filter(|_| stays && is_free)
+    }
+
+    /// One under which neighbouring points lie further apart than a binding reaches.
+    fn course_that_jumps<'a>(&self, sweep: &'a Lines, side: usize) -> Option<&'a Course> {
+        let course = sweep.arrays[side].course(sweep.axis())?;
+        let line = &sweep.first_line().byte_ranges()[side];
+        let is_wide = line.end - line.start > self.window_bytes(sweep, side);
+        (is_wide && course.longest_step().is_none()).then_some(course)
+    }
+
+    /// Has copies put a side's points in order in scratch, where only the course's phases are left.
+    fn rearranged(&mut self, sweep: &Lines, side: usize, course: &Course) -> Result<Schedule> {
+        let (axis, points) = (sweep.axis(), sweep.side_shape(side)[sweep.axis()]);
+        let line = (sweep.arrays[side].element, points);
+        self.by_way_of(sweep, self.lines_collide(sweep), line, |draft, piece, work| {
+            let (copies, mut rest) = (piece.copies_by_run(side, course, work), piece.clone());
+            let in_order = Course { phases: course.phases, ..Course::padded(points) };
+            rest.arrays[side] = Array { courses: vec![(axis, in_order)], ..work.clone() };
+            Ok(Schedule::Sequence(match side {
+                0 => vec![draft.jobs(copies)?, draft.sweep(rest)?],
+                _ => vec![draft.sweep(rest)?, draft.jobs(copies)?],
+            }))
+        })
     }
 
     /// Whether a line goes through one kernel, whatever the price.
@@ -51,8 +92,8 @@ impl Draft<'_> {
         if !self.lines_collide(&job) {
             return self.job(job);
         }
-        let line = (job.arrays[1].element, job.side_shape(1)[job.axis()]);
-        self.by_way_of(&job, true, line, |piece, work| piece.with_copy(1, work))
+        let line = (job.arrays[1].unformed(), job.memory_shape(1)[job.axis()]);
+        self.by_way_of(&job, true, line, |draft, piece, work| draft.jobs(piece.with_copy(1, work)))
     }
 
     /// Then all of the input has to be read before any output is written.
@@ -60,13 +101,14 @@ impl Draft<'_> {
         self.meeting(job) == Meeting::InPlace && !job.keep_to_themselves()
     }
 
-    /// Runs `jobs` with a work array in scratch, which has `length` elements for each line.
+    /// Repeats what `plan` makes of a piece of the sweep and a work array in scratch, which has
+    /// `length` elements for each line.
     fn by_way_of(
         &mut self,
         sweep: &Lines,
         all_at_once: bool,
         (element, length): (ElementType, usize),
-        jobs: impl Fn(&Lines, &Array) -> Vec<Lines>,
+        plan: impl FnOnce(&mut Self, &Lines, &Array) -> Result<Schedule>,
     ) -> Result<Schedule> {
         let work_shape = |piece: &[usize]| {
             let mut shape = piece.to_vec();
@@ -81,7 +123,7 @@ impl Draft<'_> {
         };
         self.through_scratch(claim, |draft, piece, role| {
             let work = sweep.arrays[1].packed(role, element, &work_shape(piece));
-            draft.jobs(jobs(&sweep.with_shape(piece), &work))
+            plan(draft, &sweep.with_shape(piece), &work)
         })
     }
 

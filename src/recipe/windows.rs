@@ -6,11 +6,14 @@
 
 use super::array::Role;
 use super::draft::{Claim, Draft, packed_bytes};
-use super::lines::{Core, Lines, hull};
+use super::lines::{Core, Lines};
+use super::reach::hull;
 use super::schedule::{Schedule, largest_piece};
 use super::{Pass, copy, stockham};
 use crate::Result;
-use crate::transform::Placement;
+use crate::error::ensure;
+use crate::kernel::Imaginary;
+use crate::transform::{Placement, WORD_BYTES};
 
 /// Long lines that fit a window only this few at a time are gathered all the same, since each
 /// window is a dispatch.
@@ -28,16 +31,23 @@ pub enum Meeting {
 impl Draft<'_> {
     pub fn job(&mut self, job: Lines) -> Result<Schedule> {
         let window = largest_piece(&job.shape, &job.axes_by_distance(), |piece| {
-            self.spans(&job.with_shape(piece))
-                .into_iter()
-                .all(|span| span <= self.window_bytes(&job))
+            self.side_beyond_its_window(&job.with_shape(piece)).is_none()
         });
-        match self.side_to_gather(&job, &window) {
-            Some(side) => self.gather(&job, side),
-            None => {
-                self.in_pieces(&job.shape, &window, |draft| draft.pass(job.with_shape(&window)))
+        let too_wide = self.side_beyond_its_window(&job.with_shape(&window));
+        if job.along.is_some() {
+            let side = self.side_with_few_lines(&job, &window).or(too_wide);
+            if let Some(side) = side.or_else(|| self.side_without_a_binding(&job)) {
+                return self.gather(&job, side);
             }
         }
+        ensure!(
+            too_wide.is_none(),
+            Unsupported,
+            "one result of this {} takes more data than the device binds at once, {} bytes: use a longer hop, or ask for the adapter's own limits",
+            self.problem,
+            self.planner.limits.binding_bytes
+        );
+        self.in_pieces(&job.shape, &window, |draft| draft.pass(job.with_shape(&window)))
     }
 
     pub fn meeting(&self, job: &Lines) -> Meeting {
@@ -51,26 +61,26 @@ impl Draft<'_> {
         }
     }
 
-    /// The most that a port may span, wherever its buffer's slice starts.
+    /// The most that a side may span, wherever its buffer's slice starts.
     ///
     /// Two writable bindings must not overlap. Sides that lie apart get half a binding each, so if
-    /// alignment brings their windows together, one binding holds both.
-    fn window_bytes(&self, job: &Lines) -> u64 {
-        let limits = self.planner.limits;
+    /// alignment brings their windows together, one binding holds both. Two planes that are bound
+    /// apart in one buffer get windows that cannot meet.
+    pub fn window_bytes(&self, job: &Lines, side: usize) -> u64 {
+        let (limits, array) = (self.planner.limits, &job.arrays[side]);
         let share = if self.meeting(job) == Meeting::Apart { 2 } else { 1 };
-        limits.binding_bytes / share - limits.binding_alignment
+        let between_planes = match (array.medium.imaginary, array.plane_distance) {
+            (Imaginary::OwnBinding, distance @ 1..) => array.bytes(distance) - WORD_BYTES,
+            _ => u64::MAX,
+        };
+        (limits.binding_bytes / share).min(between_planes) - limits.binding_alignment
     }
 
     /// The bytes that the windows of the input and of the output cover. The filter's counts with
     /// the side that it is applied on.
     fn spans(&self, job: &Lines) -> [u64; 2] {
-        // The first window stands for all, so none of it may fall in the padding before a line.
-        let mut job = job.clone();
-        for whole in job.arrays.iter_mut().filter_map(|array| array.whole.as_mut()) {
-            whole.extent = job.origin.offset..job.origin.offset + whole.extent.len();
-        }
-        let mut ranges = job.byte_ranges();
-        if self.meeting(&job) == Meeting::InPlace {
+        let mut ranges = job.widest_byte_ranges();
+        if self.meeting(job) == Meeting::InPlace {
             let both = hull(&ranges);
             ranges[..2].fill(both);
         }
@@ -79,29 +89,53 @@ impl Draft<'_> {
         [0, 1].map(|side| span(side).max(if side == filtered { span(2) } else { 0 }))
     }
 
-    fn side_to_gather(&self, job: &Lines, window: &[usize]) -> Option<usize> {
-        let (line, most) = (self.spans(&job.first_line()), self.window_bytes(job));
+    fn side_beyond_its_window(&self, job: &Lines) -> Option<usize> {
+        let spans = self.spans(job);
+        (0..2).find(|&side| spans[side] > self.window_bytes(job, side))
+    }
+
+    fn side_with_few_lines(&self, job: &Lines, window: &[usize]) -> Option<usize> {
+        let line = self.spans(&job.first_line());
         let too_few = job.with_shape(window).count() < job.count().min(FEWEST_LINES);
-        let longest = if too_few { most - most / FEWEST_LINES as u64 } else { most };
-        (0..2).find(|&side| job.along.is_some() && line[side] > longest)
+        (0..2).filter(|_| too_few).find(|&side| {
+            let most = self.window_bytes(job, side);
+            line[side] > most - most / FEWEST_LINES as u64
+        })
+    }
+
+    /// One whose second plane is a storage buffer too many, or could overlap the other side's binding.
+    fn side_without_a_binding(&self, job: &Lines) -> Option<usize> {
+        let has_plane = |side: &usize| job.arrays[*side].medium.imaginary == Imaginary::OwnBinding;
+        let planes = (0..2).filter(has_plane).count();
+        let with_tables = job.ports().filter(|array| array.has_buffer()).count() + planes + 1;
+        let is_stuck = match self.meeting(job) {
+            Meeting::TwoBuffers => with_tables > self.planner.limits.storage_buffers,
+            Meeting::Apart => true,
+            Meeting::InPlace => false,
+        };
+        (0..2).find(has_plane).filter(|_| is_stuck)
     }
 
     fn gather(&mut self, job: &Lines, side: usize) -> Result<Schedule> {
         let outside = &job.arrays[side];
         let complex = job.precision.complex();
-        // Bluestein's algorithm takes a real line as a complex one.
-        let element = if job.core == Core::Complex { complex } else { outside.element };
+        let element = match outside.whole {
+            // Bluestein's algorithm takes a real line as a complex one.
+            Some(_) if job.core == Core::Complex => complex,
+            Some(_) => outside.element,
+            None => outside.unformed(),
+        };
         let limits = self.planner.limits;
         let claim = Claim {
             shape: &job.shape,
             axes: &job.axes_by_distance(),
-            bytes: &|piece| packed_bytes(&job.with_shape(piece).side_shape(side), element),
+            bytes: &|piece| packed_bytes(&job.with_shape(piece).memory_shape(side), element),
             // Both sides together then take no more than the job's size.
             room: (packed_bytes(&job.shape, complex) / 2).min(limits.binding_bytes / 3),
         };
         self.through_scratch(claim, |draft, piece, role| {
             let job = job.with_shape(piece);
-            draft.jobs(job.with_copy(side, &outside.packed(role, element, &job.side_shape(side))))
+            draft.jobs(job.with_copy(side, &outside.packed(role, element, &job.memory_shape(side))))
         })
     }
 

@@ -1,58 +1,107 @@
 //! Turns a [`Transform`] into a [`Problem`], or says what is wrong with it.
 
-use super::layout::packed_strides;
 use super::overlap::{self, Overlap};
-use super::{Addressing, Kind, Layout, Placement, Problem, Transform};
+use super::{Addressing, Kind, Layout, Norm, Placement, Problem, Transform};
 use crate::error::{ensure, error};
-use crate::{Precision, Result};
+use crate::{Basis, Precision, Result};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Input,
-    Output,
-}
+pub const SIDES: [&str; 2] = ["input", "output"];
 
 impl Transform {
     pub(crate) fn check(&self) -> Result<Problem> {
         let shape: Vec<_> = self.batch.iter().chain(&self.shape).copied().collect();
-        let axes = self.checked_axes()?;
+        let (frames, axes) = (self.checked_frames()?, self.checked_axes()?);
         self.check_both_sides_are_given()?;
         let convolution = self.checked_convolution(&shape, &axes)?;
-        let mut results = shape.clone();
-        if let Some(convolution) = &convolution {
-            axes.iter().for_each(|&axis| results[axis] = convolution.kept(axis, shape[axis]).len());
-        }
-        let halved = axes[axes.len() - 1];
-        let input = self.layout(Side::Input, &shape, halved)?;
-        let output = self.layout(Side::Output, &results, halved)?;
+        let bases = self.checked_bases(&shape, &axes)?;
+        let centered = self.checked_centered(&axes)?;
+        let [input, output] = self.layouts(&shape, &axes, &centered, convolution.as_ref())?;
         self.check_outputs_are_distinct(&output)?;
-        let callbacks = [self.checked_callback(0, &input)?, self.checked_callback(1, &output)?];
-        let in_memory = |layout: Layout, side: usize| match &callbacks[side] {
-            Some(callback) if callback.replaces_buffer => layout.without_memory(),
-            _ => layout,
-        };
 
-        Ok(Problem {
+        let mut fixed = axes.clone();
+        fixed.extend(frames.as_ref().map(|_| shape.len() - 2));
+        let texels =
+            [self.checked_texels(0, &input, &fixed)?, self.checked_texels(1, &output, &fixed)?];
+        let callbacks = [self.checked_callback(0, &input)?, self.checked_callback(1, &output)?];
+        let in_memory = |layout: Layout, side: usize| {
+            let is_replaced = callbacks[side].as_ref().is_some_and(|it| it.replaces_buffer);
+            if is_replaced || texels[side].is_some() { layout.without_memory() } else { layout }
+        };
+        let mut problem = Problem {
             kind: self.kind,
             precision: self.precision,
             placement: self.placement,
             overwrite_input: self.overwrite_input,
             max_scratch_bytes: self.max_scratch_bytes,
-            scale: self.checked_scale(axes.iter().map(|&axis| shape[axis] as f64).product())?,
+            scale: self.checked_scale(period(&shape, &axes, &bases))?,
+            windows: self.checked_windows(&axes, &input)?,
             input: in_memory(input, 0),
             output: in_memory(output, 1),
-            windows: self.checked_windows(&axes)?,
+            storages: [self.input.storage, self.output.storage],
+            conversion: self.checked_conversion()?,
+            is_orthogonal: self.norm == Norm::Ortho,
             form: self.form,
+            elastic: Vec::new(),
+            corner: Vec::new(),
+            shape,
+            axes,
+            centered,
+            bases,
+            texels,
             callbacks,
             convolution,
-            elastic: (0..shape.len()).filter(|axis| !axes.contains(axis)).take(1).collect(),
-            corner: Vec::new(),
-            axes,
-        })
+            frames,
+        };
+        let outermost = problem.batch_axes().next();
+        problem.elastic.extend(outermost.filter(|&axis| Some(axis) != problem.bundled_axis()));
+        Ok(problem)
+    }
+
+    pub(super) fn side(&self, side: usize) -> &Addressing {
+        [&self.input, &self.output][side]
+    }
+
+    /// The basis that is computed along each transformed axis of an R2R.
+    fn checked_bases(&self, shape: &[usize], axes: &[usize]) -> Result<Vec<(usize, Basis)>> {
+        let Kind::R2r { inverse } = self.kind else { return Ok(Vec::new()) };
+        ensure!(
+            [1, axes.len()].contains(&self.bases.len()),
+            InvalidTransform,
+            "the bases are {:?}, but {} axes are transformed: give one basis for all, or one for each",
+            self.bases,
+            axes.len()
+        );
+        let checked = |(&axis, &basis): (&usize, &Basis)| {
+            ensure!(
+                basis != Basis::Dct1 || shape[axis] > 1,
+                InvalidTransform,
+                "a {basis} needs at least 2 points, but the shape {:?} has 1 along its axis",
+                self.shape
+            );
+            Ok((axis, if inverse { basis.inverse() } else { basis }))
+        };
+        axes.iter().zip(self.bases.iter().cycle()).map(checked).collect()
+    }
+
+    /// The axes along which the spectrum is centred.
+    fn checked_centered(&self, axes: &[usize]) -> Result<Vec<usize>> {
+        let two_sided = match self.kind {
+            _ if !self.is_centered => return Ok(Vec::new()),
+            Kind::C2c { .. } => axes,
+            Kind::R2c | Kind::C2r => &axes[..axes.len() - 1],
+            Kind::R2r { .. } | Kind::Convolution { .. } => &[],
+        };
+        ensure!(
+            !two_sided.is_empty(),
+            InvalidTransform,
+            "`centered` needs an axis with negative frequencies, as a C2C has, or an R2C or C2R along several axes"
+        );
+        Ok(two_sided.to_vec())
     }
 
     fn checked_scale(&self, points: f64) -> Result<f64> {
-        let scale = self.scale * self.norm.factor(self.kind.is_inverse(), points);
+        let scale =
+            self.scale * self.stft_scale() * self.norm.factor(self.kind.is_inverse(), points);
         let is_normal = match self.precision {
             Precision::Single => (scale as f32).is_normal(),
             Precision::Double => scale.is_normal(),
@@ -109,62 +158,33 @@ impl Transform {
         Ok(())
     }
 
-    fn layout(&self, side: Side, shape: &[usize], halved: usize) -> Result<Layout> {
-        let (name, Addressing { strides, offset }) = match side {
-            Side::Input => ("input", &self.input),
-            Side::Output => ("output", &self.output),
-        };
-        let too_large = || {
-            error!(
-                InvalidTransform,
-                "the {name} of shape {shape:?} spans more bytes than can be addressed: check its lengths, strides and offset"
-            )
-        };
-        let mut shape = shape.to_vec();
-        let mut room = shape.clone();
-        let bins = shape[halved] / 2 + 1;
-        let element = match (self.kind, side) {
-            (Kind::C2c { .. }, _) => self.precision.complex(),
-            (Kind::Convolution { real, .. }, _) => self.precision.element(!real),
-            (Kind::R2c, Side::Output) | (Kind::C2r, Side::Input) => {
-                (shape[halved], room[halved]) = (bins, bins);
-                self.precision.complex()
-            }
-            (Kind::R2c, Side::Input) | (Kind::C2r, Side::Output) => {
-                if self.placement == Placement::InPlace {
-                    room[halved] = bins.saturating_mul(2);
-                }
-                self.precision.real()
-            }
-        };
-        let element = if side == Side::Output { self.form.stored(element) } else { element };
-        let strides = strides.clone().or_else(|| packed_strides(&room)).ok_or_else(too_large)?;
-        ensure!(
-            strides.len() == shape.len(),
-            InvalidTransform,
-            "`{name}_strides` is {strides:?}, but the array has shape {shape:?}: give one stride for each axis{}",
-            if self.batch.is_some() { ", the batch's first" } else { "" }
-        );
-        Layout::new(element, shape, strides, offset.unwrap_or(0)).ok_or_else(too_large)
-    }
-
     fn check_outputs_are_distinct(&self, output: &Layout) -> Result<()> {
-        let (verdict, axes) = match overlap::find(output.shape(), output.strides()) {
+        let [shape, strides] = output.axes_in_memory();
+        let (verdict, axes) = match overlap::find(&shape, &strides) {
             Overlap::None => return Ok(()),
             Overlap::Along(axes) => ("outputs overlap", axes),
             Overlap::Undecided(axes) => ("an overlap of outputs could not be ruled out", axes),
         };
         let describe = |&axis: &usize| {
             let name = match axis.checked_sub(usize::from(self.batch.is_some())) {
+                _ if axis == output.shape().len() => "the planes".into(),
                 Some(axis) => format!("axis {axis}"),
                 None => "the batch".into(),
             };
-            format!("{name} (length {}, stride {})", output.shape()[axis], output.strides()[axis])
+            format!("{name} (length {}, stride {})", shape[axis], strides[axis])
         };
         let axes = axes.iter().map(describe).collect::<Vec<_>>().join(" and ");
         Err(error!(
             InvalidTransform,
             "{verdict} along {axes}: choose output strides that each step over all the smaller ones' elements"
         ))
+    }
+}
+
+/// The factor by which a transform and its inverse together multiply.
+fn period(shape: &[usize], axes: &[usize], bases: &[(usize, Basis)]) -> f64 {
+    match bases {
+        [] => axes.iter().map(|&axis| shape[axis] as f64).product(),
+        _ => bases.iter().map(|&(axis, basis)| basis.period(shape[axis])).product(),
     }
 }

@@ -1,6 +1,9 @@
 use std::ops::Range;
 
-use crate::ElementType;
+use crate::{ElementType, Planes};
+
+/// Buffers are bound and copied in whole words of this size.
+pub const WORD_BYTES: u64 = 4;
 
 /// Where one side of a planned transform lies, with every default filled in.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -9,11 +12,12 @@ pub struct Layout {
     shape: Vec<usize>,
     strides: Vec<usize>,
     offset: usize,
+    planes: Option<Planes>,
     span: usize,
 }
 
 impl Layout {
-    /// The type of its elements.
+    /// The type of its elements, or of their parts if those lie in [planes](Self::planes).
     pub fn element(&self) -> ElementType {
         self.element
     }
@@ -34,8 +38,13 @@ impl Layout {
         self.offset
     }
 
+    /// Where the imaginary parts lie, if they are apart from the real ones.
+    pub fn planes(&self) -> Option<Planes> {
+        self.planes
+    }
+
     /// How many elements a slice or buffer needs to hold it all, the offset and gaps included.
-    /// It is 0 where a callback replaces the buffer.
+    /// It is 0 for a texture, and where a callback replaces the buffer.
     pub fn span(&self) -> usize {
         self.span
     }
@@ -51,15 +60,27 @@ impl Layout {
         shape: Vec<usize>,
         strides: Vec<usize>,
         offset: usize,
+        planes: Option<Planes>,
     ) -> Option<Self> {
         let fits = |elements: usize| isize::try_from(elements.checked_mul(element.bytes())?).ok();
-        let mut span = offset.checked_add(1)?;
+        let layout = Self { element, shape, strides, offset, planes, span: 0 };
+        let ([shape, strides], mut span) = (layout.axes_in_memory(), offset.checked_add(1)?);
         for (length, stride) in shape.iter().zip(&strides) {
             span = span.checked_add(length.saturating_sub(1).checked_mul(*stride)?)?;
         }
         fits(span)?;
         let span = if shape.contains(&0) { 0 } else { span };
-        Some(Self { element, shape, strides, offset, span })
+        Some(Self { span, ..layout })
+    }
+
+    /// Its shape and its strides, with a last axis for two planes that lie in one buffer.
+    pub(crate) fn axes_in_memory(&self) -> [Vec<usize>; 2] {
+        match self.planes {
+            Some(Planes::Offset(distance)) => {
+                [[&self.shape[..], &[2]].concat(), [&self.strides[..], &[distance]].concat()]
+            }
+            _ => [self.shape.clone(), self.strides.clone()],
+        }
     }
 
     /// The same with only the first `length` elements along `axis`.
@@ -85,7 +106,7 @@ impl Layout {
     /// The same elements from offset 0. Gaps are closed if they make up most of it, or take it past
     /// `most_bytes`. The axes nest as before.
     pub(super) fn compact(&self, most_bytes: u64) -> Self {
-        let count = self.shape.iter().copied().fold(1, usize::saturating_mul);
+        let count = self.axes_in_memory()[0].iter().copied().fold(1, usize::saturating_mul);
         let shifted = self.with_offset(0);
         let slack = if shifted.span_bytes() <= most_bytes { 2 } else { 1 };
         if shifted.span / slack <= count { shifted } else { self.dense() }
@@ -96,19 +117,27 @@ impl Layout {
         if self.span == 0 {
             return self.with_offset(0);
         }
-        let mut axes: Vec<_> = (0..self.shape.len()).collect();
-        axes.sort_by_key(|&axis| self.strides[axis]);
+        let [shape, given] = self.axes_in_memory();
+        let mut axes: Vec<_> = (0..shape.len()).collect();
+        axes.sort_by_key(|&axis| given[axis]);
         let (mut strides, mut span) = (vec![0; axes.len()], 1);
-        for axis in axes.into_iter().filter(|&axis| self.strides[axis] > 0) {
+        for axis in axes.into_iter().filter(|&axis| given[axis] > 0) {
             strides[axis] = span;
-            span *= self.shape[axis];
+            span *= shape[axis];
         }
-        Self { strides, span, offset: 0, ..self.clone() }
+        let planes = strides.drain(self.shape.len()..).next().map(Planes::Offset).or(self.planes);
+        Self { strides, planes, span, offset: 0, ..self.clone() }
     }
 
     /// From the first element's first byte to the last one's last.
     pub(crate) fn byte_range(&self) -> Range<u64> {
         (self.offset.min(self.span) * self.element.bytes()) as u64..self.span_bytes()
+    }
+
+    /// The same in whole words.
+    pub(crate) fn word_range(&self) -> Range<u64> {
+        let Range { start, end } = self.byte_range();
+        start / WORD_BYTES * WORD_BYTES..end.next_multiple_of(WORD_BYTES)
     }
 }
 

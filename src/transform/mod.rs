@@ -3,21 +3,29 @@
 mod check;
 mod convolution;
 mod layout;
+mod medium;
 mod overlap;
 mod piece;
 mod pointwise;
 mod problem;
 mod runs;
+mod sides;
+mod stft;
 
-use crate::{Callbacks, Form, Precision, Window};
+use crate::storage::TexelFormat;
+use crate::{Basis, Callbacks, Form, Planes, Precision, Storage, Window};
+pub(crate) use check::SIDES;
 pub(crate) use convolution::Convolution;
 use convolution::Filter;
 pub use convolution::Mode;
 pub use layout::Layout;
+pub(crate) use layout::WORD_BYTES;
 pub(crate) use overlap::are_distinct;
 pub(crate) use piece::Portion;
 pub(crate) use problem::Problem;
 pub(crate) use runs::Runs;
+pub(crate) use stft::Frames;
+pub use stft::{Boundary, Stft};
 
 /// What to compute, and where the data lies. [`Context::plan`](crate::Context::plan) checks it.
 ///
@@ -55,6 +63,11 @@ pub struct Transform {
     callbacks: Option<Callbacks>,
     filter: Option<Filter>,
     filter_is_spectrum: bool,
+    input_shape: Option<Vec<usize>>,
+    is_centered: bool,
+    conversion: Option<[f64; 2]>,
+    bases: Vec<Basis>,
+    stft: Option<Stft>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,6 +77,9 @@ pub(crate) enum Kind {
     },
     R2c,
     C2r,
+    R2r {
+        inverse: bool,
+    },
     /// Its inverse is only there to be refused.
     Convolution {
         real: bool,
@@ -76,6 +92,9 @@ pub(crate) enum Kind {
 struct Addressing {
     strides: Option<Vec<usize>>,
     offset: Option<usize>,
+    storage: Storage,
+    planes: Option<Planes>,
+    texture: Option<TexelFormat>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,6 +139,20 @@ impl Transform {
         Self::new(Kind::C2r, shape)
     }
 
+    /// A cosine or sine transform of a real array. Give one basis for all of the transformed
+    /// [`axes`](Self::axes), or one for each in their order.
+    ///
+    /// ```
+    /// use wgfft::{Basis, Norm, Transform};
+    ///
+    /// let blocks = Transform::r2r(&[8, 8], &[Basis::Dct2]).batch(4096).normalize(Norm::Ortho);
+    /// let mixed_boundaries = Transform::r2r(&[255, 128], &[Basis::Dst1, Basis::Dct2]);
+    /// ```
+    #[doc(alias("dct", "dst"))]
+    pub fn r2r(shape: &[usize], bases: &[Basis]) -> Self {
+        Self { bases: bases.to_vec(), ..Self::new(Kind::R2r { inverse: false }, shape) }
+    }
+
     /// Transforms only these axes of the shape. The others become batch axes.
     pub fn axes(mut self, axes: &[usize]) -> Self {
         self.axes = Some(axes.to_vec());
@@ -131,6 +164,25 @@ impl Transform {
     /// [`axes`](Self::axes) does not count that axis. Lists of strides do, and start with it.
     pub fn batch(mut self, count: usize) -> Self {
         self.batch = Some(count);
+        self
+    }
+
+    /// Takes an input of this shape, and pads it with zeros or crops it along the transformed axes,
+    /// as NumPy's `n=` and `s=` do. It costs no extra pass.
+    ///
+    /// For a C2R it counts bins. A [centred](Self::centered) input is padded or cropped at both
+    /// ends, so that it stays centred. Windows, callbacks and [`Plan::input`](crate::Plan::input)
+    /// see only what is left after cropping.
+    pub fn input_shape(mut self, shape: &[usize]) -> Self {
+        self.input_shape = Some(shape.to_vec());
+        self
+    }
+
+    /// Has frequency 0 at index `n / 2` along each transformed axis but a halved one: `fftshift`
+    /// after a forward transform, and `ifftshift` before an inverse. It costs no extra pass.
+    #[doc(alias("fftshift", "ifftshift", "centred"))]
+    pub fn centered(mut self) -> Self {
+        self.is_centered = true;
         self
     }
 
@@ -189,7 +241,7 @@ impl Transform {
         self
     }
 
-    /// Computes, reads and writes in this precision. The default is `f32`.
+    /// Computes in this precision, and by default reads and writes in it. The default is `f32`.
     pub fn precision(mut self, precision: Precision) -> Self {
         self.precision = precision;
         self
@@ -213,27 +265,35 @@ impl Transform {
 
     /// The opposite transform, with the same [`Norm`], scale factor and rules for scratch.
     ///
-    /// A C2C changes direction and keeps its layouts. An R2C becomes the C2R that reads what it
-    /// wrote and writes where it read, and the other way round. Windows, a [`Form`] and callbacks
+    /// A C2C or an R2R changes direction, and each side keeps its layout and its storage. An R2C
+    /// becomes the C2R that reads what it wrote and writes where it read, and the other way round;
+    /// an [`Stft`] does likewise. Windows, a [`Form`], callbacks and the input's shape and conversion
     /// stay as they are, and a convolution has no inverse.
     pub fn inverse(mut self) -> Self {
         self.kind = match self.kind {
             Kind::C2c { inverse } => Kind::C2c { inverse: !inverse },
             Kind::R2c => Kind::C2r,
             Kind::C2r => Kind::R2c,
+            Kind::R2r { inverse } => Kind::R2r { inverse: !inverse },
             Kind::Convolution { real, inverse } => Kind::Convolution { real, inverse: !inverse },
         };
-        if matches!(self.kind, Kind::R2c | Kind::C2r) {
+        if self.kind.is_halved() || self.stft.is_some() {
             std::mem::swap(&mut self.input, &mut self.output);
         }
         self
     }
 
+    /// Whether it pads or crops its input.
+    pub(crate) fn resizes(&self) -> bool {
+        self.input_shape.is_some()
+    }
+
     /// One transform in the place of a packed batch, or such a batch in the place of one.
     pub(crate) fn counterpart(&self) -> Option<Self> {
         let is_packed = self.input.strides.is_none() && self.output.strides.is_none();
-        // A callback's index would change its length.
-        (is_packed && self.callbacks.is_none())
+        let has_texture = self.input.texture.is_some() || self.output.texture.is_some();
+        // A callback's index would change its length, and a texture its dimension.
+        (is_packed && self.callbacks.is_none() && !has_texture)
             .then(|| self.clone().batch(if self.batch.unwrap_or(1) == 1 { 2 } else { 1 }))
     }
 
@@ -256,6 +316,11 @@ impl Transform {
             callbacks: None,
             filter: None,
             filter_is_spectrum: false,
+            input_shape: None,
+            is_centered: false,
+            conversion: None,
+            bases: Vec::new(),
+            stft: None,
         }
     }
 }
@@ -267,13 +332,19 @@ impl Kind {
     }
 
     pub(crate) fn is_inverse(self) -> bool {
-        matches!(self, Self::C2c { inverse: true } | Self::C2r)
+        matches!(self, Self::C2c { inverse: true } | Self::C2r | Self::R2r { inverse: true })
+    }
+
+    /// Whether one side is half of a spectrum.
+    pub(crate) fn is_halved(self) -> bool {
+        matches!(self, Self::R2c | Self::C2r)
     }
 
     /// Whether the input is complex, and whether the result is.
     pub(crate) fn is_complex(self) -> [bool; 2] {
         match self {
             Self::Convolution { real, .. } => [!real; 2],
+            Self::R2r { .. } => [false; 2],
             _ => [self != Self::R2c, self != Self::C2r],
         }
     }

@@ -24,7 +24,7 @@ impl Portion {
 impl Problem {
     /// A problem for blocks of this shape, each copied out of the host's slice into a buffer of its own.
     pub fn piece(&self, shape: &[usize], buffer_bytes: u64) -> Self {
-        let Self { input, output, .. } = self.block(&[], shape);
+        let Self { shape: cut, input, output, .. } = self.block(&[], shape);
         let (input, output) = (input.compact(buffer_bytes), output.compact(buffer_bytes));
         let in_place = self.placement == Placement::InPlace;
         let is_cut =
@@ -37,6 +37,7 @@ impl Problem {
                 Placement::TwoBuffers
             },
             elastic: self.batch_axes().filter(is_cut).collect(),
+            shape: cut,
             input,
             output,
             ..self.clone()
@@ -97,6 +98,8 @@ impl Problem {
             cut.with_offset(whole.offset() + skipped.sum::<usize>())
         };
         let (input, output) = (side(&self.input), side(&self.output));
-        Self { input, output, corner: corner.to_vec(), ..self.clone() }
+        let mut cut = self.shape.clone();
+        self.batch_axes().for_each(|axis| cut[axis] = shape[axis]);
+        Self { shape: cut, input, output, corner: corner.to_vec(), ..self.clone() }
     }
 }

@@ -5,8 +5,8 @@ use crate::callbacks::Callback;
 use crate::error::ensure;
 use crate::{Callbacks, Form, Result, Window};
 
-/// These cost no pass. They apply in this order: your load, windows, the transform, the scale, the
-/// form, your store.
+/// These cost no pass. All applies in this order: the input's conversion, your load, windows,
+/// padding, the transform, the scale, centring, the form, your store, the output's conversion.
 impl Transform {
     /// Multiplies the input by a window along one of the transformed axes. Each may have one.
     pub fn window(mut self, axis: usize, window: Window) -> Self {
@@ -31,16 +31,16 @@ impl Transform {
 
 impl Transform {
     /// Their axes are numbered as in the layouts, like the transformed `axes`.
-    pub(crate) fn without_callbacks(self) -> Self {
-        Self { callbacks: None, ..self }
-    }
-
-    pub(super) fn checked_windows(&self, axes: &[usize]) -> Result<Vec<(usize, Window)>> {
+    pub(super) fn checked_windows(
+        &self,
+        axes: &[usize],
+        input: &Layout,
+    ) -> Result<Vec<(usize, Window)>> {
         let checked = |(axis, window): &(usize, Window)| {
             ensure!(
-                matches!(self.kind, Kind::C2c { .. } | Kind::R2c),
+                matches!(self.kind, Kind::C2c { .. } | Kind::R2c | Kind::R2r { .. }),
                 InvalidTransform,
-                "a window suits only a C2C or an R2C: weigh this input with `Callbacks::load`"
+                "a window suits only a C2C, an R2C or an R2R: weigh this input with `Callbacks::load`"
             );
             let numbered = axis.saturating_add(usize::from(self.batch.is_some()));
             ensure!(
@@ -49,7 +49,7 @@ impl Transform {
                 "`window` names axis {axis} of the shape {:?}, which is not transformed: name one that is, without counting `batch`",
                 self.shape
             );
-            let length = self.shape[*axis];
+            let length = input.shape()[numbered];
             ensure!(
                 window.length().is_none_or(|weights| weights == length),
                 InvalidTransform,
@@ -77,6 +77,11 @@ impl Transform {
             InvalidTransform,
             "`{function}` replaces a buffer, so there is none to share: plan without `in_place` and `shared_buffer`"
         );
+        ensure!(
+            !replaces_buffer || !self.has_medium(side),
+            InvalidTransform,
+            "`{function}` replaces a buffer, so that side has no storage, conversion, planes or texture: plan without them"
+        );
         let shape = layout.shape();
         let count = shape.iter().fold(1_u64, |count, &n| count.saturating_mul(n.max(1) as u64));
         ensure!(
@@ -84,13 +89,13 @@ impl Transform {
             Unsupported,
             "`{function}` would be called on an array of {shape:?}, but callbacks count fewer than 2³² elements: plan a smaller batch"
         );
-        let (is_complex, inner_shape) = (layout.element().is_complex(), shape[1..].to_vec());
+        let is_complex = layout.element().is_complex() || layout.planes().is_some();
         Ok(Some(Callback {
             source: source.clone(),
             function,
             replaces_buffer,
             is_complex,
-            inner_shape,
+            inner_shape: shape[1..].to_vec(),
         }))
     }
 }

@@ -28,11 +28,12 @@ impl Runs {
     /// Covers the elements, and none of the gaps between them.
     pub fn of_elements(host: &Layout, device: &Layout) -> Self {
         let size = host.element().bytes();
+        let [[_, on_the_host], [shape, on_the_device]] = [host, device].map(Layout::axes_in_memory);
         let axis = |i: usize| Axis {
-            length: device.shape()[i],
-            strides: [host, device].map(|layout| layout.strides()[i] * size),
+            length: shape[i],
+            strides: [on_the_host[i] * size, on_the_device[i] * size],
         };
-        let long = (0..device.shape().len()).filter(|&i| device.shape()[i] > 1);
+        let long = (0..shape.len()).filter(|&i| shape[i] > 1);
         let mut axes: Vec<_> = long.map(axis).filter(|axis| axis.strides != [0; 2]).collect();
         axes.sort_by_key(|axis| axis.strides[1]);
         let mut bytes = if device.span() == 0 { 0 } else { size };
@@ -47,7 +48,7 @@ impl Runs {
     /// The same, but one run with the gaps in it if both layouts have the same.
     pub fn covering(host: &Layout, device: &Layout) -> Self {
         let (runs, all) = (Self::of_elements(host, device), device.byte_range());
-        match host.strides() == device.strides() {
+        match (host.strides(), host.planes()) == (device.strides(), device.planes()) {
             true => Self { bytes: (all.end - all.start) as usize, axes: Vec::new(), ..runs },
             false => runs,
         }

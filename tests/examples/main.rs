@@ -2,6 +2,7 @@
 
 mod jobs;
 mod npy;
+mod ocean;
 #[path = "../support/oracle.rs"]
 #[allow(dead_code, reason = "the library's tests use the rest")]
 mod oracle;
@@ -21,7 +22,7 @@ fn quickstart_finds_its_tone_and_is_the_readmes_first_program() {
 
 #[test]
 fn an_adapter_that_is_not_there_is_an_error_that_lists_those_that_are() {
-    for example in ["quickstart", "radar"] {
+    for example in ["quickstart", "radar", "ocean"] {
         let output =
             Shell::new().command(example).env("WGPU_ADAPTER_NAME", "abacus").output().unwrap();
         shell::assert_refusal(&output, "WGPU_ADAPTER_NAME is \"abacus\", but the adapters are [\"");

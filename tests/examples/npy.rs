@@ -227,3 +227,81 @@ fn bad_input_is_refused() {
         shell.refuse(&format!("npy {function} {arguments} out.npy"), cause, "out.npy");
     }
 }
+
+/// The figures are SciPy's.
+#[test]
+fn cosine_and_sine_transforms_have_scipys_types_and_norms() {
+    let file = npy("<i2", true, &[2, 3], bytemuck::cast_slice(&[1_i16, 4, -2, 5, 3, 9]));
+    let cases = [
+        (
+            "dct",
+            "",
+            [
+                80.0,
+                -24.24871130596428,
+                21.999999999999996,
+                -45.25483399593904,
+                7.3484692283495345,
+                7.071067811865474,
+            ],
+        ),
+        (
+            "idct",
+            "--type 1 --norm ortho",
+            [
+                7.510407640085656,
+                -3.5,
+                4.510407640085655,
+                -6.681980515339465,
+                1.5000000000000002,
+                0.31801948466053614,
+            ],
+        ),
+        (
+            "dst",
+            "--type 3 --axes -1 --norm ortho",
+            [
+                0.7260855356596455,
+                -0.9155542266411512,
+                3.554512660405835,
+                10.36467949049482,
+                -1.9301660989957288,
+                3.293611678629347,
+            ],
+        ),
+        (
+            "idst",
+            "--type 4 --axes 0",
+            [
+                2.0391007812051183,
+                1.927015398913127,
+                4.731483044848425,
+                -0.30342709847453603,
+                -1.880588113424011,
+                -0.3362561468759737,
+            ],
+        ),
+        (
+            "dst",
+            "--type 1 --norm forward",
+            [
+                1.0840339681818185,
+                -0.5051814855409226,
+                0.6510212662895993,
+                -0.9644608123127683,
+                0.2165063509461096,
+                0.04590215876907666,
+            ],
+        ),
+    ];
+    for (function, options, expected) in cases {
+        assert_result(run(function, &file, options), "<f8", &[2, 3], &expected, 1.0);
+    }
+
+    let complex = npy("<c8", false, &[2], bytemuck::cast_slice(&[1.0_f32, 5.0, 2.0, -1.0]));
+    assert_result(run("dct", &complex, "--type 1"), "<c8", &[2], &[3.0, 4.0, -1.0, 6.0], 1.0);
+    let shell = Shell::new();
+    shell.write("in.npy", &complex);
+    shell.refuse("npy fft in.npy out.npy --type 2", "--type is for dct", "out.npy");
+    shell.refuse("npy dct in.npy out.npy --type 5", "1..=4", "out.npy");
+}

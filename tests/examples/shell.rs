@@ -77,11 +77,17 @@ pub fn assert_plans_of_one_dispatch(output: &str, plans: usize) {
     assert_eq!(output.matches(sign).count(), plans, "{output}");
 }
 
-#[track_caller]
-pub fn assert_picture(file: &[u8]) {
+/// The red, green and blue bytes of a PNG file.
+pub fn pixels(file: &[u8]) -> Vec<u8> {
     let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
     reader.next_frame(&mut pixels).unwrap();
+    pixels
+}
+
+#[track_caller]
+pub fn assert_picture(file: &[u8]) {
+    let pixels = pixels(file);
     let coloured = pixels.chunks(3).filter(|pixel| pixel[0] != pixel[2]).count();
     assert!(coloured > pixels.len() / 3 / 2, "only {coloured} pixels are coloured");
 }

@@ -104,8 +104,9 @@ impl Case {
     }
 
     pub fn tolerance(&self) -> f64 {
-        let lengths: Vec<_> = self.axes.iter().map(|&axis| self.shape[axis]).collect();
-        let distinct = self.shape.iter().zip(&self.strides[0]).filter(|(_, stride)| **stride > 0);
+        let (lengths, [inputs, _]) = (self.lengths(), self.shapes());
+        let shape = self.extras.input_shape.as_ref().map_or(&self.shape, |_| &inputs);
+        let distinct = shape.iter().zip(&self.strides[0]).filter(|(_, stride)| **stride > 0);
         let is_small = distinct.map(|(length, _)| length).product::<usize>() < 4096;
         let bound = tolerance(self.precision, &lengths) * self.tolerance_for_extras();
         bound * if is_small { SMALL_SAMPLE_FACTOR } else { 1.0 }

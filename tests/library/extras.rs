@@ -1,10 +1,12 @@
 //! What a case may do beside a plain transform, and how the oracle follows.
 
 use wgfft::{
-    Callbacks, Complex32, Context, ElementType, Form, Plan, Precision, Transform, Window, wgpu,
+    Basis, Callbacks, Complex32, Context, ElementType, Form, Norm, Plan, Precision, Transform,
+    Window, wgpu,
 };
 
 use crate::case::Case;
+use crate::cosine;
 use crate::direct::{Filter, index_of};
 use crate::oracle::{Kind, noise_in, upload};
 
@@ -30,10 +32,21 @@ pub struct Extras {
     /// Makes it a convolution, whatever its kind.
     pub filter: Option<Filter>,
     pub filter_as_spectrum: bool,
+    /// One for each transformed axis makes it an R2R, whatever its kind.
+    pub bases: Vec<Basis>,
+    pub is_ortho: bool,
+    pub is_centered: bool,
+    /// No longer than the transform needs.
+    pub input_shape: Option<Vec<usize>>,
 }
 
 impl Case {
     pub fn shapes(&self) -> [Vec<usize>; 2] {
+        let [input, output] = self.padded_shapes();
+        [self.extras.input_shape.clone().unwrap_or(input), output]
+    }
+
+    fn padded_shapes(&self) -> [Vec<usize>; 2] {
         match &self.extras.filter {
             Some(filter) => [self.shape.clone(), filter.output_shape(&self.shape, &self.axes)],
             None => self.kind.shapes(&self.shape, &self.axes),
@@ -53,8 +66,17 @@ impl Case {
                 filter.transform(&self.shape).filter_as_spectrum()
             }
             Some(filter) => filter.transform(&self.shape),
-            None => self.kind.transform(&self.shape),
+            None if self.extras.bases.is_empty() => self.kind.transform(&self.shape),
+            None if self.extras.is_ortho => {
+                Transform::r2r(&self.shape, &self.extras.bases).normalize(Norm::Ortho)
+            }
+            None => Transform::r2r(&self.shape, &self.extras.bases),
         };
+        if self.extras.is_centered {
+            transform = transform.centered();
+        }
+        transform =
+            self.extras.input_shape.iter().fold(transform, |it, shape| it.input_shape(shape));
         for &axis in windows {
             transform = transform.window(axis, Window::table(&self.window(axis)));
         }
@@ -95,13 +117,13 @@ impl Case {
             }
         }
         for &axis in &extras.windows {
-            let window = self.window(axis);
-            let weight = |i: usize| window[index_of(i / input_width, &self.shape)[axis]];
+            let (window, [shape, _]) = (self.window(axis), self.shapes());
+            let weight = |i: usize| window[index_of(i / input_width, &shape)[axis]];
             input.iter_mut().enumerate().for_each(|(i, x)| *x *= weight(i));
         }
         let mut output = match &extras.filter {
             Some(filter) => filter.direct_sum(&self.shape, &self.axes, &input, &self.taps(filter)),
-            None => self.kind.of_array(&self.shape, &self.axes, &input),
+            None => self.transformed(input),
         };
         if extras.form != Form::Value {
             let power = output.chunks(width).map(|z| z.iter().map(|x| x * x).sum::<f64>());
@@ -112,6 +134,39 @@ impl Case {
             output.iter_mut().enumerate().for_each(|(i, x)| *x *= gain(i / self.widths()[1]));
         }
         output
+    }
+
+    fn transformed(&self, input: Vec<f64>) -> Vec<f64> {
+        let ([given, _], [inputs, outputs]) = (self.shapes(), self.padded_shapes());
+        let [input_width, width] = self.unformed_widths();
+        let two_sided = &self.axes[..self.axes.len() - usize::from(input_width != width)];
+        let middles = |shape: &[usize], is_spectrum: bool| {
+            let is_centered =
+                |axis| is_spectrum && self.extras.is_centered && two_sided.contains(&axis);
+            Vec::from_iter(
+                (0..shape.len()).map(|axis| if is_centered(axis) { shape[axis] / 2 } else { 0 }),
+            )
+        };
+        let is_inverse = self.kind.is_inverse();
+        let back =
+            middles(&given, is_inverse).into_iter().zip(&inputs).map(|(middle, n)| n - middle);
+        let mut array = rolled(&input, input_width, [&given, &inputs], &Vec::from_iter(back));
+        if self.extras.bases.is_empty() {
+            array = self.kind.of_array(&self.shape, &self.axes, &array);
+        }
+        for (&basis, &axis) in self.extras.bases.iter().zip(&self.axes) {
+            cosine::along(basis, self.extras.is_ortho, &self.shape, axis, &mut array);
+        }
+        rolled(&array, width, [&outputs; 2], &middles(&outputs, !is_inverse))
+    }
+
+    /// The lengths of the Fourier transforms that it takes.
+    pub fn lengths(&self) -> Vec<usize> {
+        let length = |(i, &axis): (usize, &usize)| match self.extras.bases.get(i) {
+            Some(&basis @ (Basis::Dct1 | Basis::Dst1)) => cosine::period(basis, self.shape[axis]),
+            _ => self.shape[axis],
+        };
+        self.axes.iter().enumerate().map(length).collect()
     }
 
     /// A square doubles an error. A convolution is three transforms, or four from a spectrum, whose
@@ -138,14 +193,15 @@ impl Case {
     }
 
     fn unformed_widths(&self) -> [usize; 2] {
-        self.extras
-            .filter
-            .as_ref()
-            .map_or(self.kind.widths(), |it| [2 - usize::from(it.is_real); 2])
+        match &self.extras.filter {
+            Some(filter) => [2 - usize::from(filter.is_real); 2],
+            None if self.extras.bases.is_empty() => self.kind.widths(),
+            None => [1; 2],
+        }
     }
 
     fn window(&self, axis: usize) -> Vec<f64> {
-        noise_in(Precision::Single, self.shape[axis], axis as u64 + 77)
+        noise_in(Precision::Single, self.shapes()[0][axis], axis as u64 + 77)
     }
 
     fn taps(&self, filter: &Filter) -> Vec<f64> {
@@ -184,6 +240,20 @@ impl Case {
         }
         wgsl + &CALLBACKS.replace("GENERATED", generated).replace("TALLY", tally)
     }
+}
+
+/// A packed array in zeros of another shape, with each index moved on around that shape.
+fn rolled(array: &[f64], width: usize, [from, to]: [&[usize]; 2], shifts: &[usize]) -> Vec<f64> {
+    if from == to && shifts.iter().zip(to).all(|(shift, n)| shift % n == 0) {
+        return array.to_vec();
+    }
+    let mut result = vec![0.0; to.iter().product::<usize>() * width];
+    for (i, element) in array.chunks(width).enumerate() {
+        let moved = index_of(i, from).into_iter().zip(shifts).zip(to);
+        let at = moved.fold(0, |at, ((index, shift), n)| at * n + (index + shift) % n);
+        result[at * width..][..width].copy_from_slice(element);
+    }
+    result
 }
 
 fn hash(number: usize) -> u32 {

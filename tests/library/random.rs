@@ -4,6 +4,7 @@ use fastrand::Rng;
 use wgfft::{Context, Form, Mode, Precision, wgpu};
 
 use crate::case::{Case, KINDS, Placement, packed_strides};
+use crate::cosine::BASES;
 use crate::devices::{gpu, limited, runs_nothing, tiny};
 use crate::direct::Filter;
 use crate::oracle::Kind;
@@ -46,6 +47,9 @@ impl Case {
         } else if case.kind != Kind::C2r {
             case.extras.windows = case.axes.iter().copied().filter(|_| random.bool()).collect();
         }
+        if case.extras.filter.is_none() && random.bool() {
+            case = case.with_random_courses(random);
+        }
         case.extras.form = random
             .choice([Form::Value, Form::Value, Form::Value, Form::Magnitude, Form::Power])
             .unwrap();
@@ -55,6 +59,26 @@ impl Case {
         case = case.laid_out_at_random(random);
         case.extras.replaces_input = case.placement == Placement::TwoBuffers && random.u8(..4) == 0;
         case
+    }
+
+    /// The same as an R2R, centred or padded.
+    pub fn with_random_courses(mut self, random: &mut Rng) -> Self {
+        if random.bool() {
+            let mut basis =
+                |&axis: &usize| BASES[random.usize(usize::from(self.shape[axis] == 1)..8)];
+            self.extras.bases = self.axes.iter().map(&mut basis).collect();
+            (self.kind, self.extras.is_ortho) = (Kind::C2c, random.bool());
+        } else {
+            let has_two_sides = self.axes.len() > 1 || self.kind.widths() == [2; 2];
+            self.extras.is_centered = has_two_sides && random.u8(..4) > 0;
+        }
+        if random.u8(..3) == 0 || self.extras.bases.is_empty() && !self.extras.is_centered {
+            let [mut shape, _] = self.shapes();
+            self.axes.iter().for_each(|&axis| shape[axis] = random.usize(1..=shape[axis]));
+            self.extras.input_shape = Some(shape);
+        }
+        self.strides = self.shapes().map(|shape| packed_strides(&shape));
+        Self { offsets: [0; 2], ..self }
     }
 
     /// Small enough for the direct sum.
@@ -72,13 +96,16 @@ impl Case {
         Filter { shape, mode, is_real: random.bool(), correlates: random.bool() }
     }
 
-    fn laid_out_at_random(mut self, random: &mut Rng) -> Self {
+    pub fn laid_out_at_random(mut self, random: &mut Rng) -> Self {
         if random.u8(..4) > 0 {
             self.strides = self.shapes().map(|shape| nested_strides(random, &shape));
             self.offsets = [random.usize(..4), random.usize(..4)];
         }
         let is_in_rows = self.strides.iter().all(|side| side[self.axes[self.axes.len() - 1]] == 1);
-        let is_plain = self.extras.filter.is_none() && self.extras.form == Form::Value;
+        let is_plain = self.extras.filter.is_none()
+            && self.extras.form == Form::Value
+            && self.extras.bases.is_empty()
+            && self.extras.input_shape.is_none();
         let are_alike =
             self.shapes()[0] == self.shapes()[1] && self.widths()[0] == self.widths()[1];
         match random.u8(..6) {
@@ -165,9 +192,9 @@ fn under_a_cap_on_scratch() {
     assert!(capped >= 20, "only {capped} cases went in pieces");
 }
 
-/// Cases with extras, on devices with ever lower limits. The last has host data go in many legs.
-/// They are opened in turn, because a sweep runs this on every core and drivers allow few devices.
-pub fn check_extras(seed: u64, count: usize) {
+/// Gives `check` so many cases, on devices with ever lower limits. The last has host data go in many
+/// legs. They are opened in turn, because a sweep runs this on every core and drivers allow few devices.
+pub fn on_ever_smaller_devices(seed: u64, count: usize, check: impl Fn(Case, &mut Rng, &Context)) {
     // A convolution's kernel may bind four, and a callback one more.
     let with_room = |limits| wgpu::Limits { max_storage_buffers_per_shader_stage: 5, ..limits };
     let roomy = with_room(tiny());
@@ -178,20 +205,37 @@ pub fn check_extras(seed: u64, count: usize) {
         ..roomy.clone()
     };
     let mut random = Rng::with_seed(seed);
-    let mut check = |gpu: &Context, most_points| {
+    let mut on = |gpu: &Context, most_points| {
         for _ in 0..count / 4 {
             let case =
                 Case::random(&mut random, |random| random.choice(LENGTHS).unwrap(), most_points);
-            case.with_random_extras(&mut random).assert_right(gpu);
+            check(case, &mut random, gpu);
         }
     };
-    check(&limited(with_room(gpu().device().limits())), 4000);
-    check(&limited(roomy), 4000);
-    check(&limited(narrow), 4000);
-    check(&limited(small), 1500);
+    on(&limited(with_room(gpu().device().limits())), 4000);
+    on(&limited(roomy), 4000);
+    on(&limited(narrow), 4000);
+    on(&limited(small), 1500);
+}
+
+pub fn check_extras(seed: u64, count: usize) {
+    on_ever_smaller_devices(seed, count, |case, random, gpu| {
+        case.with_random_extras(random).assert_right(gpu)
+    });
+}
+
+pub fn check_courses(seed: u64, count: usize) {
+    on_ever_smaller_devices(seed, count, |case, random, gpu| {
+        case.with_random_courses(random).laid_out_at_random(random).assert_right(gpu)
+    });
 }
 
 #[test]
 fn with_filters_windows_forms_and_callbacks() {
     check_extras(10, 60);
+}
+
+#[test]
+fn as_cosine_transforms_centered_or_padded() {
+    check_courses(20, 60);
 }

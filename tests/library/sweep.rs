@@ -8,11 +8,15 @@ use fastrand::Rng;
 use wgfft::{Context, Precision, Transform};
 
 use crate::case::Case;
+use crate::cosine::BASES;
 use crate::devices::gpu;
 use crate::field::assert_same_bits_twice;
 use crate::layouts::check_columns_to_rows_in_place;
+use crate::media::check_media;
 use crate::oracle::{Kind, is_smooth, noise, relative_error};
-use crate::random::check_extras;
+use crate::random::{check_courses, check_extras};
+use crate::stft::check_framings;
+use crate::textures::check_textures;
 
 const KINDS: [Kind; 3] = [Kind::C2c, Kind::R2c, Kind::C2r];
 
@@ -106,6 +110,35 @@ fn random_problems_under_the_measuring_planner() {
 #[ignore = "needs a real GPU"]
 fn a_thousand_with_filters_windows_forms_and_callbacks() {
     on_all_cores(&Vec::from_iter(100..125), |&seed| check_extras(seed, 40));
+}
+
+#[test]
+#[ignore = "needs a real GPU"]
+fn every_basis_at_every_length_to_200_and_on_long_lines() {
+    let lengths = (2..=200).chain([1000, 1024, 4096, 4099, 48000, 65537, 1 << 20]);
+    assert_all_right(
+        lengths.flat_map(|n| BASES.map(|basis| Case::rows(Kind::C2c, n).with_bases(&[basis]))),
+    );
+}
+
+#[test]
+#[ignore = "needs a real GPU"]
+fn long_random_problems_as_cosine_transforms_centered_or_padded() {
+    let mut random = Rng::with_seed(26);
+    let length = |random: &mut Rng| (17.0 * random.f64()).exp2() as usize;
+    assert_all_right((0..400).map(|_| {
+        Case::random(&mut random, length, 1 << 18)
+            .with_random_courses(&mut random)
+            .laid_out_at_random(&mut random)
+    }));
+}
+
+#[test]
+#[ignore = "needs a real GPU"]
+fn thousands_with_courses_small_types_planes_textures_and_frames() {
+    let checks = [check_courses, check_media, check_textures, check_framings];
+    let jobs = Vec::from_iter((200..216).flat_map(|seed| checks.map(|check| (check, seed))));
+    on_all_cores(&jobs, |(check, seed)| check(*seed, 36));
 }
 
 #[test]

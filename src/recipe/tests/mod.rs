@@ -17,6 +17,7 @@ const fn card(workgroup_bytes: usize, workgroup_threads: usize, binding_bytes: u
         binding_bytes,
         binding_alignment: if workgroup_threads > 256 { 32 } else { 256 },
         buffer_bytes: 2 * binding_bytes,
+        storage_buffers: if workgroup_bytes < 16384 { 4 } else { 8 },
         has_f64: true,
     }
 }

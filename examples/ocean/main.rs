@@ -1,0 +1,71 @@
+//! An ocean as a renderer makes one: on its own device, with its own shaders around the transform.
+//!
+//! One shader fills a buffer with the waves' spectrum. The plan turns that into a texture of heights
+//! and slopes, and another shader draws it. All three go in one submit.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod passes;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context as _, Result};
+use clap::Parser;
+use wgfft::{Complex32, Context, Transform, wgpu};
+
+use passes::{PICTURE, SIDE, SURFACE_FORMAT};
+
+/// Draws an ocean surface from a wave spectrum.
+#[derive(Parser)]
+struct Args {
+    #[arg(value_name = "OUT.png", default_value = "ocean.png")]
+    output: PathBuf,
+    /// Print the plan
+    #[arg(long)]
+    explain: bool,
+}
+
+fn main() -> ExitCode {
+    common::run(ocean)
+}
+
+fn ocean(Args { output, explain }: Args) -> Result<()> {
+    let (device, queue) = pollster::block_on(open_device())?;
+    let gpu = Context::from_device(device.clone(), queue.clone())?;
+    eprintln!("adapter: {gpu}");
+
+    // Each of the two complex channels carries two real fields, so a texel gets four.
+    let side = SIDE as usize;
+    let fields = Transform::c2c(&[side, side, 2]).axes(&[0, 1]).inverse().centered();
+    let plan = gpu.plan(&fields.output_texture(SURFACE_FORMAT))?;
+    if explain {
+        println!("{plan}");
+    }
+
+    let spectrum = gpu.buffer::<Complex32>(plan.input().span())?;
+    let surface = passes::surface(&device);
+    let pixels = gpu.buffer::<[u8; 4]>((PICTURE.0 * PICTURE.1) as usize)?;
+    let mut encoder = device.create_command_encoder(&Default::default());
+    passes::fill_spectrum(&device, &mut encoder, &spectrum);
+    plan.encode(&mut encoder, &spectrum, &surface)?;
+    passes::draw(&device, &mut encoder, &surface, &pixels);
+    queue.submit([encoder.finish()]);
+
+    let pixels: Vec<[u8; 4]> = gpu.download(&pixels)?;
+    let colours = Vec::from_iter(pixels.into_iter().flat_map(|[r, g, b, _]| [r, g, b]));
+    common::save(&[(&output, &common::png(PICTURE, &colours)?)])?;
+    println!("drew {SIDE} × {SIDE} waves into {}", output.display());
+    Ok(())
+}
+
+/// It asks for no feature.
+async fn open_device() -> Result<(wgpu::Device, wgpu::Queue)> {
+    // A renderer has an adapter already. This is the one that wgfft would choose.
+    let best = Context::new_async().await?.device().adapter_info();
+    let mut adapters = Context::adapters_async().await.into_iter();
+    let adapter = adapters.find(|it| it.get_info() == best).context("the adapter is gone")?;
+    let descriptor =
+        wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+    adapter.request_device(&descriptor).await.context("the adapter could not be opened")
+}

@@ -1,0 +1,14 @@
+// A point of the signal whose frames lie end to end from `start` on. Dividing by the squares of
+// the weights undoes the window, wherever that leaves anything to undo.
+fn overlap_add(start: u32, point: u32) -> Sample {
+    var sum = Sample();
+    var squares = Real();
+    let last = min(point / HOP, FRAMES - 1u);
+    for (var frame = (max(point + HOP, SEGMENT) - SEGMENT) / HOP; frame <= last; frame++) {
+        let j = point - frame * HOP;
+        let weight = tables[WINDOW + j / 2u][j % 2u];
+        sum += weight * source[start + frame * SEGMENT + j];
+        squares += weight * weight;
+    }
+    return sum / select(Real(1), squares, squares > 1e-10);
+}

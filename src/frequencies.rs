@@ -1,0 +1,62 @@
+//! What every program around a transform needs.
+
+use crate::integers::smooth_numbers;
+
+/// The frequency of each bin of a C2C of `n` samples that lie `spacing` apart, as
+/// `numpy.fft.fftfreq` gives them.
+///
+/// ```
+/// let mut frequencies = wgfft::fftfreq(5, 0.1);
+/// assert_eq!(frequencies, [0.0, 2.0, 4.0, -4.0, -2.0]);
+/// frequencies.rotate_right(5 / 2); // for a centred spectrum
+/// assert_eq!(frequencies, [-4.0, -2.0, 0.0, 2.0, 4.0]);
+/// ```
+pub fn fftfreq(n: usize, spacing: f64) -> Vec<f64> {
+    let signed = |k: usize| if k < n.div_ceil(2) { k as f64 } else { k as f64 - n as f64 };
+    (0..n).map(|k| signed(k) / (n as f64 * spacing)).collect()
+}
+
+/// The same for the `n / 2 + 1` bins of an R2C, as `numpy.fft.rfftfreq` gives them.
+///
+/// ```
+/// assert_eq!(wgfft::rfftfreq(4, 0.125), [0.0, 2.0, 4.0]);
+/// ```
+pub fn rfftfreq(n: usize, spacing: f64) -> Vec<f64> {
+    (0..=n / 2).take(n).map(|k| k as f64 / (n as f64 * spacing)).collect()
+}
+
+/// The least length from `n` on that is fast for complex and real data alike: 1, or an even number
+/// with no prime factor above 7. Near `usize::MAX`, where there is none, it is `n`.
+///
+/// Every length works. This is for padding that you are free to choose: see
+/// [`Transform::input_shape`](crate::Transform::input_shape).
+///
+/// ```
+/// assert_eq!([1, 2, 11, 1000, 1009].map(wgfft::next_fast_len), [1, 2, 12, 1000, 1024]);
+/// ```
+pub fn next_fast_len(n: usize) -> usize {
+    if n <= 1 {
+        return 1;
+    }
+    let doubled = |odd: usize| odd.checked_mul(n.div_ceil(odd).checked_next_power_of_two()?.max(2));
+    smooth_numbers(&[3, 5, 7], n).into_iter().filter_map(doubled).min().unwrap_or(n)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::integers::prime_factors;
+
+    #[test]
+    fn no_fast_length_is_skipped() {
+        let is_fast = |n: &usize| n % 2 == 0 && prime_factors(*n).iter().all(|&prime| prime <= 7);
+        (2..3000).for_each(|n| assert_eq!(Some(next_fast_len(n)), (n..).find(is_fast)));
+        assert_eq!([0, usize::MAX].map(next_fast_len), [1, usize::MAX]);
+    }
+
+    #[test]
+    fn the_shortest_lines_have_numpys_frequencies() {
+        assert_eq!([0, 1, 2].map(|n| fftfreq(n, 1.0)), [vec![], vec![0.0], vec![0.0, -0.5]]);
+        assert_eq!([0, 1, 2].map(|n| rfftfreq(n, 1.0)), [vec![], vec![0.0], vec![0.0, 0.5]]);
+    }
+}

@@ -1,0 +1,123 @@
+//! Takes and gives the arrays of `ndarray`.
+
+use std::borrow::Cow;
+
+use ndarray::{Array, ArrayRef, ArrayViewMut, Dimension, IxDyn, ShapeBuilder, ShapeError};
+
+use super::transfer::zeros;
+use crate::error::{ensure, error};
+use crate::{Element, Error, Plan, Result, Transform};
+
+impl Transform {
+    /// Takes the input's strides from an array, such as one in Fortran order, so that
+    /// [`Plan::run_array`] uploads its like as they lie. A view with gaps leaves them as they are.
+    pub fn input_like<T, D: Dimension>(self, array: &ArrayRef<T, D>) -> Self {
+        match in_memory(array) {
+            Some((_, strides)) => self.input_strides(&strides),
+            None => self,
+        }
+    }
+}
+
+impl Plan {
+    /// [`run`](Self::run) for an array or a view of the input's shape, with any strides.
+    ///
+    /// One that lies as the plan's input does is uploaded as it is. Any other is first gathered on
+    /// the host.
+    ///
+    /// ```
+    /// use wgfft::ndarray::{Array2, s};
+    /// use wgfft::{Complex32, Context, Transform};
+    ///
+    /// let image = Array2::<f32>::ones((12, 16));
+    /// let plan = Context::new()?.plan(&Transform::r2c(&[12, 8]))?;
+    /// let bins: Array2<Complex32> = plan.run_array(&image.slice(s![.., ..;2]))?;
+    /// assert_eq!((bins.dim(), bins[[0, 0]].re), ((12, 5), 96.0));
+    /// # Ok::<(), wgfft::Error>(())
+    /// ```
+    #[cfg(not(target_family = "wasm"))]
+    pub fn run_array<I: Element, O: Element, D: Dimension, E: Dimension>(
+        &self,
+        input: &ArrayRef<I, D>,
+    ) -> Result<Array<O, E>> {
+        pollster::block_on(self.run_array_async(input))
+    }
+
+    /// The async form of [`run_array`](Self::run_array).
+    pub async fn run_array_async<I: Element, O: Element, D: Dimension, E: Dimension>(
+        &self,
+        input: &ArrayRef<I, D>,
+    ) -> Result<Array<O, E>> {
+        let (problem, layout) = (&self.problem, self.output());
+        self.check_types::<I, O>()?;
+        ensure!(
+            [&problem.input, layout].iter().all(|side| side.planes().is_none()),
+            InvalidArgument,
+            "an array's complex numbers are interleaved, but this plan has planes: give it slices"
+        );
+        ensure!(
+            E::NDIM.is_none_or(|rank| rank == layout.shape().len()),
+            InvalidArgument,
+            "the call asks for an array with {} axes, but this {problem} gives {:?}",
+            E::NDIM.unwrap_or_default(),
+            layout.shape()
+        );
+        let mut output = self.run_async(&self.as_slice(input)?).await?;
+        output.drain(..layout.offset().min(output.len()));
+        let array = match output.is_empty() {
+            true => Array::from_shape_vec(IxDyn(layout.shape()), output),
+            false => Array::from_shape_vec(
+                IxDyn(layout.shape()).strides(IxDyn(layout.strides())),
+                output,
+            ),
+        };
+        array.and_then(Array::into_dimensionality).map_err(|cause| no_array("output", cause))
+    }
+
+    /// The array in the plan's layout.
+    fn as_slice<'a, T: Element, D: Dimension>(
+        &self,
+        array: &'a ArrayRef<T, D>,
+    ) -> Result<Cow<'a, [T]>> {
+        let ((shape, offset), strides) =
+            (self.transform.uncropped(&self.problem), self.input().strides());
+        ensure!(
+            array.shape() == shape,
+            InvalidArgument,
+            "the array has the shape {:?}, but this {} takes {shape:?}",
+            array.shape(),
+            self.problem
+        );
+        let lies_alike =
+            |own: &[usize]| (0..shape.len()).all(|i| shape[i] == 1 || own[i] == strides[i]);
+        match in_memory(array) {
+            _ if array.is_empty() => Ok(Cow::Borrowed(&[])),
+            Some((slice, own)) if offset == 0 && lies_alike(&own) => Ok(Cow::Borrowed(slice)),
+            _ => {
+                let reaches =
+                    shape.iter().zip(strides).map(|(length, stride)| (length - 1) * stride);
+                let mut slice = zeros(offset + reaches.sum::<usize>() + 1)?;
+                ArrayViewMut::from_shape(
+                    IxDyn(&shape).strides(IxDyn(strides)),
+                    &mut slice[offset..],
+                )
+                .map_err(|cause| no_array("input", cause))?
+                .assign(array);
+                Ok(Cow::Owned(slice))
+            }
+        }
+    }
+}
+
+/// Its elements and its strides, if it has no gaps and no stride is negative.
+fn in_memory<T, D: Dimension>(array: &ArrayRef<T, D>) -> Option<(&[T], Vec<usize>)> {
+    let strides = array.strides().iter().map(|&stride| usize::try_from(stride).ok());
+    array.as_slice_memory_order().zip(strides.collect())
+}
+
+fn no_array(side: &str, cause: ShapeError) -> Error {
+    error!(
+        InvalidArgument,
+        "the plan's {side} does not lie as an array can ({cause}): give it slices, or plan with strides that nest"
+    )
+}

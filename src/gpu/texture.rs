@@ -1,0 +1,154 @@
+//! Textures as a plan's input or output: their formats, their bindings and their checks.
+
+use wgpu::{TextureFormat, TextureSampleType, TextureUsages, TextureViewDimension};
+
+use crate::error::ensure;
+use crate::storage::{TexelFormat, Texels};
+use crate::transform::SIDES;
+use crate::{Result, Transform};
+
+/// Those that any device can write from a compute shader, and that hold fractions.
+const WRITABLE: [TextureFormat; 5] = [
+    TextureFormat::R32Float,
+    TextureFormat::Rg32Float,
+    TextureFormat::Rgba32Float,
+    TextureFormat::Rgba16Float,
+    TextureFormat::Rgba8Unorm,
+];
+
+/// A side's array lies in the top left corner of a 2-D texture, which may be larger. Its shape is
+/// `[layers.., height, width, channels]`, and may lack the outer axes.
+///
+/// The channels' axis is there only if a texel has room for several elements, and may use fewer than
+/// all. A complex element takes two channels. So `rgba` holds `[h, w, 4]` or `[h, w, 3]` reals, or
+/// `[h, w, 2]` complex numbers, and `rg` holds `[h, w]` complex numbers.
+///
+/// ```
+/// use wgfft::wgpu::TextureFormat::Rgba16Float;
+/// use wgfft::{Mode, Transform};
+///
+/// let bloom = Transform::convolve_real(&[1080, 1920, 3], &[255, 255, 1], Mode::Same)
+///     .axes(&[0, 1])
+///     .input_texture(Rgba16Float)
+///     .output_texture(Rgba16Float);
+/// ```
+impl Transform {
+    /// Reads the input from a texture of this format, which is any colour format that a shader reads
+    /// as floats. It needs only `TEXTURE_BINDING`, and costs no pass.
+    pub fn input_texture(self, format: TextureFormat) -> Self {
+        self.with_texture(0, described(format))
+    }
+
+    /// Writes the output to a texture with `STORAGE_BINDING`: `R32Float`, `Rg32Float`, `Rgba32Float`,
+    /// `Rgba16Float` or `Rgba8Unorm`.
+    ///
+    /// A texel is written whole, so the channels are a batch axis. Those that it leaves over become
+    /// 0, and alpha 1.
+    pub fn output_texture(self, format: TextureFormat) -> Self {
+        self.with_texture(1, described(format))
+    }
+}
+
+fn described(format: TextureFormat) -> TexelFormat {
+    let is_read_as_floats =
+        matches!(format.sample_type(None, None), Some(TextureSampleType::Float { .. }));
+    let suits = [is_read_as_floats, WRITABLE.contains(&format)];
+    TexelFormat { name: name(format), channels: format.components().into(), suits }
+}
+
+fn name(format: TextureFormat) -> String {
+    format!("{format:?}").to_lowercase()
+}
+
+fn dimension(texels: &Texels) -> TextureViewDimension {
+    if texels.is_layered { TextureViewDimension::D2Array } else { TextureViewDimension::D2 }
+}
+
+pub fn binding_type(texels: &Texels, is_written: bool) -> wgpu::BindingType {
+    let view_dimension = dimension(texels);
+    match WRITABLE.into_iter().find(|&format| is_written && name(format) == texels.format) {
+        Some(format) => {
+            let access = wgpu::StorageTextureAccess::WriteOnly;
+            wgpu::BindingType::StorageTexture { access, format, view_dimension }
+        }
+        None => {
+            let sample_type = TextureSampleType::Float { filterable: false };
+            wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }
+        }
+    }
+}
+
+/// A view of one mip level, if that can hold a side of this shape.
+pub fn view(
+    texture: &wgpu::Texture,
+    level: u32,
+    texels: &Texels,
+    side: usize,
+    shape: &[usize],
+) -> Result<wgpu::TextureView> {
+    let usage = [TextureUsages::TEXTURE_BINDING, TextureUsages::STORAGE_BINDING][side];
+    check_kind(texture, texels, SIDES[side], usage)?;
+    check_size(texture, level, texels.extent(shape), SIDES[side])?;
+    Ok(texture.create_view(&wgpu::TextureViewDescriptor {
+        label: Some("wgfft"),
+        dimension: Some(dimension(texels)),
+        usage: Some(usage),
+        base_mip_level: level,
+        mip_level_count: Some(1),
+        array_layer_count: (!texels.is_layered).then_some(1),
+        ..Default::default()
+    }))
+}
+
+fn check_kind(
+    texture: &wgpu::Texture,
+    texels: &Texels,
+    side: &str,
+    usage: TextureUsages,
+) -> Result<()> {
+    ensure!(
+        name(texture.format()) == texels.format,
+        InvalidArgument,
+        "the {side} texture is {}, but this plan was made for {}: plan with its format",
+        name(texture.format()),
+        texels.format
+    );
+    ensure!(
+        texture.usage().contains(usage),
+        InvalidArgument,
+        "the {side} texture has {:?}, but a kernel needs {usage:?}: add it",
+        texture.usage()
+    );
+    ensure!(
+        texture.dimension() == wgpu::TextureDimension::D2 && texture.sample_count() == 1,
+        InvalidArgument,
+        "the {side} texture is {:?} with {} samples, but a plan takes D2 with 1: resolve it, or use layers",
+        texture.dimension(),
+        texture.sample_count()
+    );
+    let (only, needed) = (texture.texture_binding_view_dimension(), dimension(texels));
+    ensure!(
+        only.is_none_or(|only| only == needed),
+        InvalidArgument,
+        "this device binds the {side} texture only as {:?}, but the plan's shape makes it {needed:?}: give it as many layers as the plan has",
+        only.unwrap_or(needed)
+    );
+    Ok(())
+}
+
+fn check_size(texture: &wgpu::Texture, level: u32, needed: [usize; 3], side: &str) -> Result<()> {
+    ensure!(
+        level < texture.mip_level_count(),
+        InvalidArgument,
+        "mip level {level} was asked for, but the {side} texture has {}",
+        texture.mip_level_count()
+    );
+    let size = texture.size().mip_level_size(level, texture.dimension());
+    let size = [size.width, size.height, size.depth_or_array_layers].map(|it| it as usize);
+    ensure!(
+        size.iter().zip(needed).all(|(&has, needed)| has >= needed),
+        InvalidArgument,
+        "the {side} texture's width, height and layers are {size:?} at mip level {level}, but this plan's shape takes {needed:?}"
+    );
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! Works out the shape of each side, and fills in its layout's defaults.
+
+use super::check::SIDES;
+use super::layout::packed_strides;
+use super::{Addressing, Convolution, Kind, Layout, Placement, Transform};
+use crate::Result;
+use crate::error::{ensure, error};
+
+impl Transform {
+    /// The `shape` and the axes are numbered as in the layouts.
+    pub(super) fn layouts(
+        &self,
+        shape: &[usize],
+        axes: &[usize],
+        centered: &[usize],
+        convolution: Option<&Convolution>,
+    ) -> Result<[Layout; 2]> {
+        let [inputs, mut results] = [0, 1].map(|side| self.side_shape(side, shape, axes));
+        if let Some(convolution) = convolution {
+            axes.iter().for_each(|&axis| results[axis] = convolution.kept(axis, shape[axis]).len());
+        }
+        let given = self.checked_input_shape(&inputs, axes)?;
+        let mut input = self.layout(0, &given, &self.room(0, &given, &inputs, axes))?;
+        for axis in (0..given.len()).filter(|&axis| given[axis] > inputs[axis]) {
+            let is_centered = self.kind.is_inverse() && centered.contains(&axis);
+            let skipped = if is_centered { given[axis] / 2 - inputs[axis] / 2 } else { 0 };
+            let offset = input.offset() + skipped * input.strides()[axis];
+            input = input.cut(axis, inputs[axis]).with_offset(offset);
+        }
+        ensure!(
+            given == input.shape() || self.input.texture.is_none(),
+            InvalidTransform,
+            "`input_shape` crops {given:?}, but a texture needs no cropping: it may be larger than its array"
+        );
+        Ok([input, self.layout(1, &results, &self.room(1, &results, &results, axes))?])
+    }
+
+    /// The shape and the offset of a problem's input, as the caller has it.
+    #[cfg(feature = "ndarray")]
+    pub(crate) fn uncropped(&self, problem: &super::Problem) -> (Vec<usize>, usize) {
+        let mut shape = problem.input.shape().to_vec();
+        if let Some(given) = &self.input_shape {
+            let first = shape.len() - given.len();
+            problem.axes.iter().for_each(|&axis| shape[axis] = given[axis - first]);
+        }
+        (shape, self.input.offset.unwrap_or(0))
+    }
+
+    /// Before any padding, cropping or filter.
+    fn side_shape(&self, side: usize, shape: &[usize], axes: &[usize]) -> Vec<usize> {
+        let is_spectrum = side == usize::from(!self.kind.is_inverse());
+        let (mut shape, halved) = (shape.to_vec(), axes[axes.len() - 1]);
+        if is_spectrum && self.kind.is_halved() {
+            shape[halved] = shape[halved] / 2 + 1;
+        }
+        self.signal_shape().filter(|_| !is_spectrum).unwrap_or(shape)
+    }
+
+    fn checked_input_shape(&self, needed: &[usize], axes: &[usize]) -> Result<Vec<usize>> {
+        let Some(given) = &self.input_shape else { return Ok(needed.to_vec()) };
+        ensure!(
+            !matches!(self.kind, Kind::Convolution { .. }),
+            InvalidTransform,
+            "a convolution pads as its `Mode` needs: plan it with the input's own shape, and without `input_shape`"
+        );
+        let batched = Vec::from_iter(self.batch.iter().chain(given).copied());
+        let suits = |axis: usize| match axes.contains(&axis) {
+            true => batched[axis] > 0,
+            false => batched[axis] == needed[axis],
+        };
+        ensure!(
+            batched.len() == needed.len() && (0..needed.len()).all(suits),
+            InvalidTransform,
+            "`input_shape` is {given:?}, but the shape is {:?}: give at least 1 along each transformed axis, and the same length along the others",
+            self.shape
+        );
+        Ok(batched)
+    }
+
+    /// The shape whose packed strides are a side's default. In place it has room for the `needed`
+    /// shape, and a real side's rows for their bins.
+    fn room(&self, side: usize, shape: &[usize], needed: &[usize], axes: &[usize]) -> Vec<usize> {
+        if self.placement != Placement::InPlace {
+            return shape.to_vec();
+        }
+        let (mut room, halved) = (needed.to_vec(), axes[axes.len() - 1]);
+        if self.kind.is_halved() && !self.kind.is_complex()[side] {
+            room[halved] = (room[halved] / 2 + 1).saturating_mul(2);
+        }
+        room.into_iter().zip(shape).map(|(room, &length)| room.max(length)).collect()
+    }
+
+    fn layout(&self, side: usize, shape: &[usize], room: &[usize]) -> Result<Layout> {
+        let (name, Addressing { strides, offset, planes, .. }) = (SIDES[side], self.side(side));
+        let too_large = || {
+            error!(
+                InvalidTransform,
+                "the {name} of shape {shape:?} spans more bytes than can be addressed: check its lengths, strides and offset"
+            )
+        };
+        let full = self.precision.element(self.kind.is_complex()[side]);
+        let element =
+            self.checked_element(side, if side == 1 { self.form.stored(full) } else { full })?;
+        let strides = strides.clone().or_else(|| packed_strides(room)).ok_or_else(too_large)?;
+        ensure!(
+            strides.len() == shape.len(),
+            InvalidTransform,
+            "`{name}_strides` is {strides:?}, but the array has shape {shape:?}: give one stride for each axis{}",
+            if self.batch.is_some() { ", the batch's first" } else { "" }
+        );
+        Layout::new(element, shape.to_vec(), strides, offset.unwrap_or(0), *planes)
+            .ok_or_else(too_large)
+    }
+}
