@@ -53,7 +53,7 @@ class Case:
 
     @property
     def has_peers(self) -> bool:
-        """Their half precision also computes in it, and they have no planes and no centring."""
+        """Small types, planes and centring are compared with wgfft's own plain transform."""
         return self.precision != "f16" and self.variant not in ("planar", "centered")
 
     def arrays(self) -> tuple[cupy.ndarray, cupy.ndarray]:

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use wgfft::ErrorKind::{InvalidArgument, Unsupported};
-use wgfft::{Callbacks, Complex32, Context, Mode, Norm, Precision, Transform, wgpu};
+use wgfft::{Callbacks, Complex32, Context, Mode, Norm, Precision, Stft, Transform, wgpu};
 
 use crate::case::{Case, KINDS};
 use crate::cufft::assert_recorded_calls_match;
@@ -12,6 +12,7 @@ use crate::errors::assert_error;
 use crate::extras::Extras;
 use crate::oracle::{Kind, noise, relative_error};
 use crate::random::{LENGTHS, cases};
+use crate::stft::Framing;
 
 /// The limits of OpenGL ES 3.0, on any adapter.
 fn old_card() -> Context {
@@ -68,6 +69,18 @@ fn many_lengths_and_problems() {
     let length = |random: &mut Rng| (14.0 * random.f64()).exp2() as usize;
     (0..100).for_each(|_| Case::random(&mut random, length, 1 << 17).assert_right(&gpu));
     check_extras(&gpu, 24, 100, |random| random.usize(1..=80));
+}
+
+#[test]
+fn cosine_transforms_centring_padding_and_frames() {
+    let (gpu, mut random) = (old_card(), Rng::with_seed(27));
+    for _ in 0..24 {
+        let case = Case::random(&mut random, |random| random.choice(LENGTHS).unwrap(), 1500);
+        case.with_random_courses(&mut random).laid_out_at_random(&mut random).assert_right(&gpu);
+    }
+    (0..8).for_each(|_| Framing::random(&mut random, &[1, 2, 9, 16, 37]).assert_right(&gpu));
+    let dense = Transform::stft_real(Stft::new(600, 512).hop(1)).inverse();
+    assert_error(gpu.plan(&dense), Unsupported, &["512 frames overlap", "longer hop"]);
 }
 
 #[test]

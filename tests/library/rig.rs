@@ -1,11 +1,14 @@
 //! What `scripts/test-rigs` asks of each driver first.
 
-use wgfft::{Context, wgpu};
+use wgfft::{Basis, Context, wgpu};
 
 use crate::case::{Case, KINDS};
 use crate::cufft::assert_recorded_calls_match;
 use crate::devices::gpu;
+use crate::media::check_media;
 use crate::random::{cases, check_extras};
+use crate::stft::check_framings;
+use crate::textures::check_textures;
 
 /// A rig whose variables did not take would otherwise pass on another driver.
 #[test]
@@ -27,8 +30,10 @@ fn a_quick_sample() {
         Case::rows(kind, n).assert_right(gpu());
     }
     cases(31, 6).for_each(|case| case.assert_right(gpu()));
+    check_framings(33, 3);
+    Case::whole(KINDS[0], &[8, 48]).with_bases(&[Basis::Dst1, Basis::Dct2]).assert_right(gpu());
     if gpu().can_compute() {
-        check_extras(32, 4);
+        [check_extras, check_media, check_textures].iter().for_each(|check| check(32, 4));
     }
 }
 

@@ -10,7 +10,16 @@ use super::{Access, Kernel, Shader, check_each, sample};
 fn options(shader: &Shader) -> msl::Options {
     let slot = |((binding, access), slot)| {
         let mutable = access == Access::ReadWrite;
-        (binding, msl::BindTarget { buffer: Some(slot), mutable, ..Default::default() })
+        // The writer takes whichever of the two suits the variable.
+        (
+            binding,
+            msl::BindTarget {
+                buffer: Some(slot),
+                texture: Some(slot),
+                mutable,
+                ..Default::default()
+            },
+        )
     };
     let resources = msl::EntryPointResources {
         resources: shader.buffers().zip(0..).map(slot).collect(),

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use fastrand::Rng;
+use wgpu::TextureFormat::{R8Unorm, R32Float, Rgba16Float};
 
 use super::super::{KINDS, METAL, layouts};
-use crate::kernel::{Kernel, Map, Sharing, Step, View, Word};
+use crate::kernel::{Kernel, Map, Sharing, Step, Strands, View, Word};
 use crate::recipe::{Limits, Menu, Planner};
-use crate::{Callbacks, Form, Mode, Transform, Window};
+use crate::{Basis, Boundary, Callbacks, Form, Mode, Planes, Stft, Storage, Transform, Window};
 
 /// Its names are keywords of MSL or HLSL, and its buffers are of every kind.
 const CALLBACKS: &str = "
@@ -26,7 +27,8 @@ const CALLBACKS: &str = "
 
 /// A few, which between them use every part of the generator.
 pub fn chosen(limits: Limits) -> Vec<Kernel> {
-    let transforms = [lengths(), arrangements(), convolutions(), pointwise()].concat();
+    let transforms =
+        [lengths(), arrangements(), convolutions(), pointwise(), courses(), media()].concat();
     kernels_of(&transforms, limits)
 }
 
@@ -91,6 +93,34 @@ fn pointwise() -> Vec<Transform> {
     transforms
 }
 
+fn courses() -> Vec<Transform> {
+    let stft = Transform::stft_real(Stft::new(1000, 48).fft_length(64).boundary(Boundary::Even));
+    vec![
+        Transform::r2r(&[8, 8], &[Basis::Dct2, Basis::Dst1]).batch(100),
+        Transform::r2r(&[64], &[Basis::Dct3]).window(0, Window::HANN),
+        Transform::r2r(&[1 << 16], &[Basis::Dst4]).batch(2),
+        Transform::c2c(&[9, 12]).inverse().centered().input_shape(&[4, 5]),
+        stft.clone().inverse(),
+        stft,
+    ]
+}
+
+fn media() -> Vec<Transform> {
+    let (line, image) = (Transform::c2c(&[16]), Transform::r2r(&[2, 8, 4], &[Basis::Dct2]));
+    let narrow = [Storage::F16, Storage::I16, Storage::I8, Storage::U8];
+    let mut transforms =
+        Vec::from(narrow.map(|it| line.clone().input_storage(it).output_storage(Storage::F16)));
+    transforms.extend([
+        Transform::c2r(&[9]).input_storage(Storage::F16).output_storage(Storage::F16).in_place(),
+        line.input_planes(Planes::Buffers)
+            .output_planes(Planes::Offset(16))
+            .input_conversion(2.0, 1.0),
+        image.clone().input_texture(R8Unorm).output_texture(R32Float),
+        image.axes(&[0, 1]).input_texture(Rgba16Float).output_texture(Rgba16Float),
+    ]);
+    transforms
+}
+
 /// As likely in any octave.
 fn random_length(random: &mut Rng, octaves: f64) -> usize {
     (octaves * random.f64()).exp2() as usize
@@ -136,6 +166,7 @@ fn the_chosen_kernels_use_every_part_of_the_generator() {
         |kernel| &kernel.steps,
         Step::Exchange(_),
         Step::Mirror { .. },
+        Step::Trig(..),
         Step::Settle,
         Step::Renumber(_),
         Step::Turn(_),
@@ -153,6 +184,13 @@ fn the_chosen_kernels_use_every_part_of_the_generator() {
         View::HalfSpectrum { .. },
         View::FoldedSpectrum { .. }
     );
+    assert_has!(
+        |kernel| kernel.input.courses().map(|(_, course)| &course.strands),
+        Strands::Points(_),
+        Strands::Parts(_),
+        Strands::Frames(_)
+    );
+    assert_has!(|kernel| [kernel.output.medium.bundle()], 4);
     assert_has!(|kernel| [kernel.sharing], Sharing::OneBinding, Sharing::TwoBindings);
     assert_has!(|kernel| [kernel.workspace.word], Word::Scalar, Word::Pair);
     assert_has!(|kernel| [kernel.workspace.slices], 2..);
