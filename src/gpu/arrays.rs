@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use ndarray::{Array, ArrayRef, ArrayViewMut, Dimension, IxDyn, ShapeBuilder, ShapeError};
+use ndarray::{Array, ArrayRef, Dimension, IxDyn, ShapeBuilder};
 
 use super::transfer::zeros;
 use crate::error::{ensure, error};
-use crate::{Element, Error, Plan, Result, Transform};
+use crate::{Element, Plan, Result, Transform};
 
 impl Transform {
     /// Takes the input's strides from an array, such as one in Fortran order, so that
@@ -56,6 +56,11 @@ impl Plan {
             "an array's complex numbers are interleaved, but this plan has planes: give it slices"
         );
         ensure!(
+            problem.callbacks.iter().flatten().all(|callback| !callback.replaces_buffer),
+            InvalidArgument,
+            "a callback replaces one of this plan's sides, so it has no array there: call `run`"
+        );
+        ensure!(
             E::NDIM.is_none_or(|rank| rank == layout.shape().len()),
             InvalidArgument,
             "the call asks for an array with {} axes, but this {problem} gives {:?}",
@@ -71,7 +76,9 @@ impl Plan {
                 output,
             ),
         };
-        array.and_then(Array::into_dimensionality).map_err(|cause| no_array("output", cause))
+        array.and_then(Array::into_dimensionality).map_err(|cause| {
+            error!(InvalidArgument, "the plan's output does not lie as an array can ({cause}): call `run`, or plan with strides that nest")
+        })
     }
 
     /// The array in the plan's layout.
@@ -93,31 +100,33 @@ impl Plan {
         match in_memory(array) {
             _ if array.is_empty() => Ok(Cow::Borrowed(&[])),
             Some((slice, own)) if offset == 0 && lies_alike(&own) => Ok(Cow::Borrowed(slice)),
-            _ => {
-                let reaches =
-                    shape.iter().zip(strides).map(|(length, stride)| (length - 1) * stride);
-                let mut slice = zeros(offset + reaches.sum::<usize>() + 1)?;
-                ArrayViewMut::from_shape(
-                    IxDyn(&shape).strides(IxDyn(strides)),
-                    &mut slice[offset..],
-                )
-                .map_err(|cause| no_array("input", cause))?
-                .assign(array);
-                Ok(Cow::Owned(slice))
-            }
+            _ => gathered(array, strides, offset).map(Cow::Owned),
         }
     }
+}
+
+/// A slice that has the array at these strides. Where those overlap, its elements should agree.
+fn gathered<T: Element, D: Dimension>(
+    array: &ArrayRef<T, D>,
+    strides: &[usize],
+    offset: usize,
+) -> Result<Vec<T>> {
+    let axes = Vec::from_iter(array.shape().iter().copied().zip(strides.iter().copied()));
+    let reach: usize = axes.iter().map(|(length, stride)| (length - 1) * stride).sum();
+    let (mut slice, (&(_, step), outer)) =
+        (zeros(offset + reach + 1)?, axes.split_last().expect("a plan has an axis"));
+    for (number, row) in array.rows().into_iter().enumerate() {
+        let along = |(start, rest), (length, stride): &(usize, usize)| {
+            (start + rest % length * stride, rest / length)
+        };
+        let (start, _): (usize, usize) = outer.iter().rev().fold((offset, number), along);
+        row.iter().enumerate().for_each(|(i, &element)| slice[start + i * step] = element);
+    }
+    Ok(slice)
 }
 
 /// Its elements and its strides, if it has no gaps and no stride is negative.
 fn in_memory<T, D: Dimension>(array: &ArrayRef<T, D>) -> Option<(&[T], Vec<usize>)> {
     let strides = array.strides().iter().map(|&stride| usize::try_from(stride).ok());
     array.as_slice_memory_order().zip(strides.collect())
-}
-
-fn no_array(side: &str, cause: ShapeError) -> Error {
-    error!(
-        InvalidArgument,
-        "the plan's {side} does not lie as an array can ({cause}): give it slices, or plan with strides that nest"
-    )
 }

@@ -121,7 +121,10 @@ fn start_of(stretch: Stretch<'_>, bytes: usize, mode: MapMode) -> Result<Stretch
         "{bytes} bytes cannot be {verb}, because the buffer holds {}",
         stretch.size()
     );
-    let start = stretch.part(&(0..bytes as u64));
+    // A read can take the rest of its last word along, and drop it.
+    let words = (bytes as u64).next_multiple_of(COPY_BUFFER_ALIGNMENT);
+    let may_round = mode == MapMode::Read && stretch.bytes.start + words <= stretch.buffer.size();
+    let start = stretch.part(&(0..if may_round { words } else { bytes as u64 }));
     ensure!(
         [start.bytes.start, start.bytes.end].iter().all(|end| end % COPY_BUFFER_ALIGNMENT == 0),
         InvalidArgument,

@@ -94,7 +94,7 @@ impl<'a> Body<'a> {
             from: self.held.iter().map(|hand| hand.place.clone()).collect(),
             to: deal.sources(tile, &self.tables),
             slices,
-            points: self.deal.points.max(deal.all_points()) / slices,
+            points: self.deal.points.max(deal.all_points()).div_ceil(slices),
             block: self.block,
             is_scattered: self.is_scattered || deal.source.is_some_and(Renumbering::scatters),
         }

@@ -21,11 +21,13 @@ impl OverlapAdd {
     pub(super) fn reach(&self, [first, last]: [usize; 2]) -> [usize; 2] {
         let earliest = (first + self.hop).saturating_sub(self.segment) / self.hop;
         let latest = (last / self.hop).min(self.frames - 1);
-        [earliest.min(latest) * self.segment, (latest + 1) * self.segment - 1]
+        let element = |frame: usize, point: usize| frame * (self.segment - self.hop) + point;
+        [element(earliest.min(latest), first), element(latest, last)]
     }
 
     pub(super) fn widest(&self, points: usize) -> usize {
-        (points - 1 + self.segment).div_ceil(self.hop).saturating_mul(self.segment)
+        let frames = (points - 1 + self.segment).div_ceil(self.hop);
+        (frames - 1).saturating_mul(self.segment - self.hop).saturating_add(points)
     }
 
     /// What a shader declares in order to call `overlap_add` on an array of `word`s.

@@ -88,7 +88,7 @@ fn for_each_exchange(shape: &mut Shape, limits: Limits, mut visit: impl FnMut(&S
             shape.slices = slices;
             let helps = whole > limits.workspace_bytes() || whole / slices >= LEAST_SLICE_BYTES;
             let may_slice = slices == 1 || helps && slices_evenly(shape);
-            if may_slice && whole / slices <= limits.workspace_bytes() {
+            if may_slice && shape.bytes() <= limits.workspace_bytes() {
                 visit(shape);
             }
         }
@@ -99,7 +99,8 @@ fn for_each_exchange(shape: &mut Shape, limits: Limits, mut visit: impl FnMut(&S
 fn slices_evenly(shape: &Shape) -> bool {
     let is_even = |stage: &Stage| stage.radix.is_multiple_of(shape.slices);
     // A block's load may be staged or not as its data lies, and it has to fit either way.
-    (shape.stagings() == 0 || shape.demand.line.is_block())
+    let line = shape.demand.line;
+    (shape.staged == [false, line.bundle > 1] || line.is_block())
         && shape.radices.len() > 1
         && shape.stages.iter().all(|stage| stage.points == shape.tile.length)
         && shape.stages[usize::from(!shape.demand.convolves())..].iter().all(is_even)

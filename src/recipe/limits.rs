@@ -102,10 +102,16 @@ impl Limits {
     }
 
     pub(super) fn admit_buffer(self, name: &str, bytes: u64, problem: &Problem) -> Result<()> {
+        let remedy = match problem.frames {
+            Some(_) => "take the signal in parts",
+            None => {
+                "only a batch of transforms that each fit can be larger, and only in host memory"
+            }
+        };
         ensure!(
             bytes <= self.buffer_bytes,
             Unsupported,
-            "the {name} of this {problem} spans {bytes} bytes, but the device's largest buffer has {}: only a batch of transforms that each fit can be larger, and only in host memory",
+            "the {name} of this {problem} spans {bytes} bytes, but the device's largest buffer has {}: {remedy}",
             self.buffer_bytes
         );
         Ok(())

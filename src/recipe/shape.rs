@@ -92,7 +92,7 @@ impl Shape {
         let staged = (0..2).filter(|&side| self.staged[side]).map(|side| self.demand.moved()[side]);
         let points =
             if self.exchanges() == 0 { 0 } else { staged.fold(self.tile.length, usize::max) };
-        self.tile.lines * points * self.word_bytes() / self.slices
+        self.tile.lines * points.div_ceil(self.slices) * self.word_bytes()
     }
 
     /// What the workgroup's registers hold.

@@ -43,7 +43,7 @@ impl Draft<'_> {
         ensure!(
             too_wide.is_none(),
             Unsupported,
-            "one result of this {} takes more data than the device binds at once, {} bytes: use a longer hop, or ask for the adapter's own limits",
+            "the frames that cover one sample of this {} span more than the device binds at once, {} bytes: use a longer hop or a shorter segment",
             self.problem,
             self.planner.limits.binding_bytes
         );

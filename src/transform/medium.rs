@@ -76,7 +76,7 @@ impl Transform {
         ensure!(
             side == 0 || matches!(storage, Storage::Full | Storage::F16),
             InvalidTransform,
-            "the output's storage is {storage:?}, but only an input can be integers: use `Storage::F16` or `Storage::Full`"
+            "the output's storage is {storage:?}, but only an input can be integers: use `Storage::F16` or `Storage::Full`, and plan the inverse of a transform of integers by itself"
         );
         ensure!(
             planes.is_none() || full.is_complex(),
@@ -126,6 +126,12 @@ impl Transform {
         let room = format.channels / if layout.element().is_complex() { 2 } else { 1 };
         let channel_axis = (room > 1).then_some(shape.len() - 1);
         let used = channel_axis.map_or(1, |axis| shape[axis]);
+        ensure!(
+            room > 0,
+            InvalidTransform,
+            "the {name} is complex, but {} has one channel: use a format with two or four",
+            format.name
+        );
         ensure!(
             used <= room,
             InvalidTransform,

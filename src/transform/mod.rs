@@ -265,10 +265,9 @@ impl Transform {
 
     /// The opposite transform, with the same [`Norm`], scale factor and rules for scratch.
     ///
-    /// A C2C or an R2R changes direction, and each side keeps its layout and its storage. An R2C
-    /// becomes the C2R that reads what it wrote and writes where it read, and the other way round;
-    /// an [`Stft`] does likewise. Windows, a [`Form`], callbacks and the input's shape and conversion
-    /// stay as they are, and a convolution has no inverse.
+    /// It reads where this one writes, in that side's layout and storage, and writes where this one
+    /// reads. Only a C2C or an R2R whose sides are stored alike keeps its layouts. Windows, a [`Form`],
+    /// callbacks and the input's shape and conversion stay as they are, and a convolution has no inverse.
     pub fn inverse(mut self) -> Self {
         self.kind = match self.kind {
             Kind::C2c { inverse } => Kind::C2c { inverse: !inverse },
@@ -277,7 +276,9 @@ impl Transform {
             Kind::R2r { inverse } => Kind::R2r { inverse: !inverse },
             Kind::Convolution { real, inverse } => Kind::Convolution { real, inverse: !inverse },
         };
-        if self.kind.is_halved() || self.stft.is_some() {
+        let [from, to] =
+            [&self.input, &self.output].map(|it| (it.storage, it.planes.is_some(), &it.texture));
+        if self.kind.is_halved() || self.stft.is_some() || from != to {
             std::mem::swap(&mut self.input, &mut self.output);
         }
         self

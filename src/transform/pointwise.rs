@@ -40,7 +40,7 @@ impl Transform {
             ensure!(
                 matches!(self.kind, Kind::C2c { .. } | Kind::R2c | Kind::R2r { .. }),
                 InvalidTransform,
-                "a window suits only a C2C, an R2C or an R2R: weigh this input with `Callbacks::load`"
+                "a window suits only a C2C or an R2C, or a cosine or sine transform: weigh this input with `Callbacks::load`"
             );
             let numbered = axis.saturating_add(usize::from(self.batch.is_some()));
             ensure!(

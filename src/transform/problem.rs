@@ -169,7 +169,8 @@ impl fmt::Display for Problem {
         };
         let points = lengths(self.shape(), &mut self.axes.iter().copied());
         if let Some(Frames { count, .. }) = self.frames {
-            write!(f, "STFT with {count} frames, each ")?;
+            let inverse = if self.kind.is_inverse() { "inverse " } else { "" };
+            write!(f, "{inverse}STFT with {count} frames, each one ")?;
         }
         match &self.convolution {
             None => write!(f, "{kind} of {points} points")?,

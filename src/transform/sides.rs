@@ -30,7 +30,7 @@ impl Transform {
         ensure!(
             given == input.shape() || self.input.texture.is_none(),
             InvalidTransform,
-            "`input_shape` crops {given:?}, but a texture needs no cropping: it may be larger than its array"
+            "`input_shape` crops {given:?}, but a texture may be larger than its array anyway: give no length beyond the transform's"
         );
         Ok([input, self.layout(1, &results, &self.room(1, &results, &results, axes))?])
     }

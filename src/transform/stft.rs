@@ -4,6 +4,9 @@ use super::{Kind, Norm, Placement, Transform};
 use crate::error::ensure;
 use crate::{Result, Window};
 
+/// Kernels count the points of a signal with its boundaries in `u32`.
+const LONGEST: usize = 1 << 30;
+
 /// How a signal is cut into frames. The defaults and the results are those of `scipy.signal.stft`
 /// and `istft`.
 ///
@@ -124,6 +127,11 @@ impl Stft {
         if self.is_padded { rest.div_ceil(hop) } else { rest / hop }.saturating_add(1)
     }
 
+    /// The samples that the frames reach, with any padding after the signal.
+    fn covered(&self) -> usize {
+        (self.count() - 1) * self.hop + self.segment - 2 * self.lead()
+    }
+
     /// What the forward transform divides by.
     fn gain(&self) -> f64 {
         let weights = (0..self.segment).map(|point| self.window.weight(point, self.segment));
@@ -141,11 +149,12 @@ impl Stft {
             "the STFT's hop, segment and FFT length are {hop}, {segment} and {fft_length}: each has to be at least 1, and at least the one before"
         );
         ensure!(
-            self.extended().saturating_add(fft_length) <= Self::LONGEST,
+            self.extended().saturating_add(fft_length) <= LONGEST,
             Unsupported,
             "the STFT has {samples} samples and an FFT length of {fft_length}, but kernels index at most {} together: take the signal in parts",
-            Self::LONGEST
+            LONGEST
         );
+        ensure!(samples > 0, InvalidTransform, "the STFT has no samples: give at least 1");
         let least = if self.boundary == Boundary::Even { self.lead() + 1 } else { 1 };
         let least = least.max(segment - 2 * self.lead());
         ensure!(
@@ -160,10 +169,20 @@ impl Stft {
             "the window is {:?} weights, but a segment has {segment} samples",
             self.window
         );
+        ensure!(
+            self.sample_rate.is_none_or(|rate| rate.is_normal() && rate > 0.0),
+            InvalidTransform,
+            "`Stft::density` has a sample rate of {}: give a positive, finite one",
+            self.sample_rate.unwrap_or_default()
+        );
+        ensure!(
+            self.gain().is_normal(),
+            InvalidTransform,
+            "the STFT's scale factor would divide by {}, which its window's weights come to: give finite weights that do not cancel",
+            self.gain()
+        );
         Ok(())
     }
-
-    const LONGEST: usize = 1 << 30;
 }
 
 /// The signal has the shape `[samples]`, and its spectra `[frames, bins]`. That is the transpose of
@@ -171,7 +190,9 @@ impl Stft {
 /// before both.
 ///
 /// The [`inverse`](Self::inverse) gives the signal's own number of samples, where SciPy also gives
-/// the padding. It has one more pass, which adds the frames up.
+/// the padding. It has one more pass, which adds the frames up. As in SciPy, it cannot restore a
+/// sample whose weights' squares sum to less than 1e-10, so a window that tapers to 0 needs frames
+/// that overlap, and a boundary.
 impl Transform {
     /// The short-time Fourier transform of a real signal. A frame has `fft_length / 2 + 1` bins.
     pub fn stft_real(stft: Stft) -> Self {
@@ -211,7 +232,17 @@ impl Transform {
             InvalidTransform,
             "an STFT's frames overlap, so it cannot run in place: plan without `in_place`"
         );
-        let Stft { segment, hop, boundary, .. } = *stft;
+        ensure!(
+            !self.is_centered || !self.kind.is_halved(),
+            InvalidTransform,
+            "the STFT of a real signal has no negative frequencies to centre: use `stft_complex`, or plan without `centered`"
+        );
+        let Stft { samples, segment, hop, boundary, .. } = *stft;
+        ensure!(
+            stft.covered() > 0 || !self.kind.is_inverse(),
+            InvalidTransform,
+            "this STFT's {samples} samples are less than a hop of {hop}, so its inverse would give none: plan without `padded(false)`"
+        );
         let (count, window, lead) = (stft.count(), stft.window.clone(), stft.lead());
         Ok(Some(Frames { segment, hop, count, window, boundary, lead }))
     }
@@ -219,8 +250,8 @@ impl Transform {
     /// An STFT's signal has only the samples that its frames cover, if it is the output.
     pub(super) fn signal_shape(&self) -> Option<Vec<usize>> {
         let stft = self.stft.as_ref()?;
-        let covered = (stft.count() - 1) * stft.hop + stft.segment - 2 * stft.lead();
-        let samples = if self.kind.is_inverse() { covered.min(stft.samples) } else { stft.samples };
+        let samples =
+            stft.samples.min(if self.kind.is_inverse() { stft.covered() } else { usize::MAX });
         Some(self.batch.into_iter().chain([samples]).collect())
     }
 

@@ -3,30 +3,38 @@
 use wgfft::{Norm, Precision, wgpu};
 
 use crate::case::{Case, KINDS};
-use crate::devices::{available, gpu, limited, tiny};
+use crate::devices::{affordable, available, gpu, limited, tiny};
 use crate::oracle::{Kind, download, is_smooth, noise_in, relative_error, tolerance, upload};
+
+/// Each length as each kind.
+fn of_all_kinds(layout: fn(Kind, usize) -> Case, lengths: &[usize]) -> impl Iterator<Item = Case> {
+    lengths.iter().flat_map(move |&n| KINDS.map(|kind| layout(kind, n)))
+}
+
+fn assert_all_right(cases: impl Iterator<Item = Case>) {
+    cases.for_each(|case| case.assert_right(gpu()));
+}
 
 #[test]
 fn every_butterfly_as_a_complex_and_as_a_real_transform() {
-    for n in 1..=32 {
-        for kind in [Kind::C2c, [Kind::R2c, Kind::C2r][n / 2 % 2]] {
-            Case::rows(kind, n).assert_right(gpu());
-        }
-    }
+    let both =
+        |n: usize| [Kind::C2c, [Kind::R2c, Kind::C2r][n / 2 % 2]].map(|kind| Case::rows(kind, n));
+    assert_all_right(affordable(5, (1..=32).flat_map(both)));
 }
 
 #[test]
 fn powers_of_two() {
-    for n in (6..=12).map(|power| 1 << power) {
-        KINDS.iter().for_each(|&kind| Case::rows(kind, n).assert_right(gpu()));
-    }
+    assert_all_right(affordable(
+        5,
+        of_all_kinds(Case::rows, &[64, 128, 256, 512, 1024, 2048, 4096]),
+    ));
 }
 
 #[test]
 fn a_seeded_sample_of_lengths_to_4096() {
     let lengths = (33..=4096).filter(|&n| is_smooth(n));
     let sample = fastrand::Rng::with_seed(3).choose_multiple(lengths, 18);
-    for (n, &kind) in sample.into_iter().zip(KINDS.iter().cycle()) {
+    for (n, &kind) in affordable(5, sample.into_iter().zip(KINDS.iter().cycle())) {
         Case::rows(kind, n).assert_right(gpu());
     }
 }
@@ -40,9 +48,7 @@ fn the_most_stages_and_the_largest_primes() {
 
 #[test]
 fn strided_lines() {
-    for n in [2, 15, 64, 210, 1024, 4096] {
-        KINDS.iter().for_each(|&kind| Case::columns(kind, n).assert_right(gpu()));
-    }
+    assert_all_right(affordable(5, of_all_kinds(Case::columns, &[2, 15, 64, 210, 1024, 4096])));
 }
 
 #[test]
@@ -70,23 +76,24 @@ fn a_longer_line_crosses_workgroup_memory_in_slices() {
 
 #[test]
 fn large_prime_factors_in_one_kernel() {
-    for n in [37, 2 * 41, 127, 3 * 67, 509, 1009, 2039, 2 * 2039] {
-        for case in KINDS.map(|kind| Case::rows(kind, n)) {
-            assert_eq!(case.plan(gpu()).dispatches(), 1);
-            case.assert_right(gpu());
-        }
+    let lengths = [37, 2 * 41, 127, 3 * 67, 509, 1009, 2039, 2 * 2039];
+    for case in affordable(7, of_all_kinds(Case::rows, &lengths)) {
+        assert_eq!(case.plan(gpu()).dispatches(), 1);
+        case.assert_right(gpu());
     }
 }
 
 #[test]
 fn a_large_prime_factor_takes_raders_algorithm_if_its_predecessor_is_smooth() {
-    for (i, n) in [37, 3 * 43, 8 * 61, 17 * 71, 2 * 1009, 36 * 41].into_iter().enumerate() {
-        let cases = [Case::rows, Case::columns].into_iter().cycle().skip(i).zip(KINDS);
-        for case in cases.map(|(layout, kind)| layout(kind, n)) {
-            let plan = case.plan(gpu());
-            assert!(plan.to_string().contains("Rader") || n < 200, "{plan}");
-            case.assert_right(gpu());
-        }
+    let of_length = |(i, n)| {
+        let layouts = [Case::rows, Case::columns].into_iter().cycle().skip(i).zip(KINDS);
+        layouts.map(move |(layout, kind)| (n, layout(kind, n)))
+    };
+    let lengths = [37, 3 * 43, 8 * 61, 17 * 71, 2 * 1009, 36 * 41];
+    for (n, case) in affordable(7, lengths.into_iter().enumerate().flat_map(of_length)) {
+        let plan = case.plan(gpu());
+        assert!(plan.to_string().contains("Rader") || n < 200, "{plan}");
+        case.assert_right(gpu());
     }
 }
 
@@ -109,16 +116,16 @@ fn an_odd_real_line_is_padded_only_for_the_bins_that_it_has() {
 
 #[test]
 fn long_lines() {
-    for n in [19683, 48000, 65537, 4 * 10007, 151 * 157] {
-        KINDS.iter().for_each(|&kind| Case::rows(kind, n).assert_right(gpu()));
-    }
+    assert_all_right(affordable(
+        5,
+        of_all_kinds(Case::rows, &[19683, 48000, 65537, 4 * 10007, 151 * 157]),
+    ));
 }
 
 #[test]
 fn f64_by_every_method() {
-    for n in [16, 31, 1000, 127, 65536, 10007] {
-        KINDS.iter().for_each(|&kind| Case::rows(kind, n).in_f64().assert_right(gpu()));
-    }
+    let cases = of_all_kinds(Case::rows, &[16, 31, 1000, 127, 65536, 10007]);
+    assert_all_right(affordable(5, cases.map(Case::in_f64)));
 }
 
 #[test]
@@ -128,7 +135,7 @@ fn each_norm_divides_the_direction_that_numpy_does() {
     let shapes: [(_, &[usize]); 5] =
         [(gpu(), &[60]), (&tiny, &[300]), (gpu(), &[74]), (&tiny, &[67]), (gpu(), &[6, 7])];
     for ((gpu, lengths), kind) in
-        shapes.into_iter().flat_map(|shape| KINDS.map(|kind| (shape, kind)))
+        affordable(3, shapes.into_iter().flat_map(|shape| KINDS.map(|kind| (shape, kind))))
     {
         let n = lengths.iter().product::<usize>() as f64;
         let modes = [
@@ -190,7 +197,9 @@ fn small_axes_share_a_kernel() {
 fn a_real_axis_shares_a_kernel_too() {
     let shapes: [&[usize]; 5] =
         [&[3, 32, 64], &[99, 9, 15], &[301, 8, 6], &[3, 12, 10, 30], &[9, 6, 8, 21]];
-    for (shape, kind) in shapes.into_iter().flat_map(|it| [(it, Kind::R2c), (it, Kind::C2r)]) {
+    for (shape, kind) in
+        affordable(3, shapes.into_iter().flat_map(|it| [(it, Kind::R2c), (it, Kind::C2r)]))
+    {
         let apart = Case::packed(kind, shape, &Vec::from_iter(1..shape.len()));
         for case in [apart.clone(), apart.in_place()] {
             let plan = case.plan(gpu());

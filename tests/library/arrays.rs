@@ -60,3 +60,11 @@ fn another_shape_or_rank_is_refused() {
     let wider: Result<Array2<Complex32>, _> = plan.run_array(&line.slice(s![..8]));
     assert_error(wider, InvalidArgument, &["2 axes", "[5]"]);
 }
+
+#[test]
+fn a_plan_whose_inputs_repeat_takes_a_view_that_does() {
+    let row = Array::from_vec(noise(6, 3));
+    let (view, rows) =
+        (row.broadcast((6, 6)).unwrap(), Transform::r2c(&[6, 6]).input_strides(&[0, 1]));
+    assert_right(view, &gpu().plan(&rows).unwrap().run_array(&view).unwrap());
+}

@@ -92,3 +92,10 @@ pub fn available(gpu: &Context, wanted: Precision) -> Precision {
     }
     wanted
 }
+
+/// A software driver takes seconds to compile a kernel, so it gets one case in so many. A real GPU
+/// gets them all.
+pub fn affordable<T>(one_in: usize, cases: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+    let is_software = gpu().device().adapter_info().device_type == wgpu::DeviceType::Cpu;
+    cases.into_iter().step_by(if is_software { one_in } else { 1 })
+}

@@ -5,7 +5,7 @@ use wgfft::ErrorKind::{InvalidArgument, InvalidTransform, Unsupported};
 use wgfft::{Complex32, Context, Precision, Transform, wgpu};
 
 use crate::case::{Case, KINDS};
-use crate::devices::{gpu, limited, tiny};
+use crate::devices::{affordable, gpu, limited, tiny};
 use crate::errors::assert_error;
 use crate::oracle::{Kind, noise, relative_error, tolerance};
 
@@ -39,7 +39,7 @@ fn long_real_lines_with_16_kib_of_workgroup_memory() {
 /// tfjs 2638 and MLX 4013.
 #[test]
 fn lengths_at_which_the_number_of_passes_changes() {
-    for power in [15, 21, 22, 23, 24] {
+    for power in affordable(2, [15, 21, 22, 23, 24]) {
         Case::whole(Kind::C2c, &[1 << power]).assert_right(gpu());
     }
     let tiny = limited(tiny());

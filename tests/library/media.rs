@@ -2,7 +2,7 @@
 
 use wgfft::ErrorKind::{InvalidArgument, InvalidTransform, Unsupported};
 use wgfft::Storage::{F16, Full, I8, I16, U8};
-use wgfft::{Complex, Complex32, Norm, Planes, Precision, Transform, f16, wgpu};
+use wgfft::{Basis, Complex, Complex32, Norm, Planes, Precision, Transform, f16, wgpu};
 
 use crate::case::{Case, KINDS};
 use crate::devices::{gpu, limited, runs_nothing};
@@ -69,6 +69,19 @@ fn a_cube_of_f16_does_not_overflow_where_its_normalised_result_fits() {
     let bins: Vec<Complex<f16>> = gpu().plan(&cube).unwrap().run(&vec![level; 1 << 18]).unwrap();
     assert_eq!(bins[0], level);
     assert!(bins[1..].iter().all(|bin| bin.re == f16::ZERO && bin.im == f16::ZERO));
+}
+
+#[test]
+fn an_inverse_reads_the_type_that_its_plan_wrote() {
+    let (gpu, line) = (gpu(), Transform::r2r(&[3], &[Basis::Dct2]).normalize(Norm::Backward));
+    let (plan, bins) =
+        (gpu.plan(&line.output_storage(F16)).unwrap(), gpu.buffer::<f16>(3).unwrap());
+    plan.submit(&gpu.upload(&[2.0_f32; 3]).unwrap(), &bins).unwrap();
+    let mut three = [f16::ONE; 3];
+    gpu.read(&bins, &mut three).unwrap();
+    assert_eq!(three.map(|it| f32::from(it).round()), [12.0, 0.0, 0.0]);
+    let back: Vec<f32> = plan.inverse().unwrap().run(&three).unwrap();
+    assert!(back.iter().all(|x| (x - 2.0).abs() < 1e-6), "{back:?}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use wgfft::{Context, Form, Mode, Precision, wgpu};
 
 use crate::case::{Case, KINDS, Placement, packed_strides};
 use crate::cosine::BASES;
-use crate::devices::{gpu, limited, runs_nothing, tiny};
+use crate::devices::{affordable, gpu, limited, runs_nothing, tiny};
 use crate::direct::Filter;
 use crate::oracle::Kind;
 
@@ -141,7 +141,7 @@ pub fn cases(seed: u64, count: usize) -> impl Iterator<Item = Case> {
 }
 
 fn assert_all_right(gpu: &Context, cases: impl Iterator<Item = Case>) {
-    cases.for_each(|case| case.assert_right(gpu));
+    affordable(2, cases).for_each(|case| case.assert_right(gpu));
 }
 
 #[test]
@@ -206,7 +206,7 @@ pub fn on_ever_smaller_devices(seed: u64, count: usize, check: impl Fn(Case, &mu
     };
     let mut random = Rng::with_seed(seed);
     let mut on = |gpu: &Context, most_points| {
-        for _ in 0..count / 4 {
+        for _ in affordable(2, 0..count / 4) {
             let case =
                 Case::random(&mut random, |random| random.choice(LENGTHS).unwrap(), most_points);
             check(case, &mut random, gpu);

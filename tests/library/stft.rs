@@ -9,7 +9,7 @@ use wgfft::{
 };
 
 use crate::case::{SMALL_SAMPLE_FACTOR, run_on_slices};
-use crate::devices::{available, gpu, limited, runs_nothing, tiny};
+use crate::devices::{affordable, available, gpu, limited, runs_nothing, tiny};
 use crate::errors::assert_error;
 use crate::oracle::{Kind, noise_in, relative_error, tolerance};
 
@@ -135,10 +135,11 @@ pub fn check_framings(seed: u64, count: usize) {
     for (limits, segments) in [
         (gpu().device().limits(), &[1, 2, 9, 37, 64][..]),
         (tiny(), &[16, 135, 200]),
-        (narrow, &[12, 48]),
+        (narrow, &[12, 48, 100]),
     ] {
         let gpu = limited(limits);
-        (0..count / 3).for_each(|_| Framing::random(&mut random, segments).assert_right(&gpu));
+        affordable(2, 0..count / 3)
+            .for_each(|_| Framing::random(&mut random, segments).assert_right(&gpu));
     }
 }
 
@@ -225,6 +226,10 @@ fn what_cannot_be_framed_is_refused() {
     refused(real(stft.clone().window(Window::table(&[1.0; 3]))), &["table of 3", "16"]);
     refused(real(stft.clone().window(Window::table(&[0.0; 16]))), &["scale factor"]);
     refused(real(stft.clone()).normalize(Norm::Ortho), &["normalize"]);
+    refused(real(stft.clone().density(f64::INFINITY)), &["sample rate of inf"]);
+    refused(real(stft.clone()).centered(), &["stft_complex"]);
+    refused(real(Stft::new(0, 4)), &["no samples"]);
+    refused(real(Stft::new(100, 256).padded(false)).inverse(), &["hop of 128", "padded(false)"]);
     refused(real(stft).in_place(), &["in place"]);
     assert_error(gpu().plan(&real(Stft::new(usize::MAX, 16))), Unsupported, &["in parts"]);
 

@@ -208,10 +208,21 @@ fn a_bloom_has_a_filter_for_each_colour() {
 }
 
 #[test]
+fn the_lines_of_a_texel_may_cross_workgroup_memory_in_slices() {
+    let small = limited(wgpu::Limits { max_compute_workgroup_storage_size: 1024, ..tiny() });
+    let lines = [(Kind::C2c, 144), (Kind::R2c, 288), (Kind::C2r, 288)];
+    for case in lines.map(|(kind, n)| Case::packed(kind, &[5, n, 2], &[1])) {
+        let plan = small.plan(&case.with_extras().axes(&[1]).output_texture(Rgba32Float)).unwrap();
+        assert!(plan.dispatches() == 1 && plan.to_string().contains("slices"), "{plan}");
+        assert_right(&case, [Rgba32Float; 2], &small);
+    }
+}
+
+#[test]
 fn they_cost_no_pass() {
     let dry = runs_nothing(wgpu::Limits::default());
     let spectra = Transform::c2c(&[256, 256, 2]).axes(&[0, 1]).inverse();
-    for transform in [bloom([540, 960, 3], 63).with_extras().axes(&[0, 1]), spectra] {
+    for transform in [bloom([1080, 1920, 3], 255).with_extras().axes(&[0, 1]), spectra] {
         let textured = transform.clone().input_texture(Rgba32Float).output_texture(Rgba16Float);
         let [plain, textured] = [transform, textured].map(|it| dry.plan(&it).unwrap());
         assert!(textured.dispatches() <= plain.dispatches(), "{textured}");
@@ -245,7 +256,7 @@ fn what_does_not_suit_a_texture_is_refused() {
     refused(plane.clone().input_texture(TextureFormat::Rg32Uint), &["rg32uint", "float"]);
     refused(plane.clone().input_texture(TextureFormat::Depth32Float), &["depth32float"]);
     refused(plane.clone().output_texture(TextureFormat::Rg8Unorm), &["rg8unorm", "rgba16float"]);
-    refused(plane.clone().input_texture(R32Float), &["room for 0"]);
+    refused(plane.clone().input_texture(R32Float), &["complex", "two or four"]);
     refused(plane.clone().input_texture(Rgba32Float), &["room for 2", "asks for 8"]);
     refused(Transform::c2c(&[8, 2]).output_texture(Rgba32Float), &["batch axis"]);
     refused(plane.clone().input_texture(Rg32Float).input_strides(&[1, 8]), &["no strides"]);

@@ -8,7 +8,7 @@ use wgfft::{Norm, Transform, wgpu};
 
 use crate::case::Case;
 use crate::cosine::{self, BASES};
-use crate::devices::{gpu, limited, runs_nothing, tiny};
+use crate::devices::{affordable, gpu, limited, runs_nothing, tiny};
 use crate::errors::assert_error;
 use crate::oracle::{Kind, noise, relative_error};
 
@@ -59,7 +59,9 @@ fn the_oracle_follows_the_definitions_and_can_be_orthonormal() {
 #[test]
 fn every_basis_at_even_odd_and_prime_lengths() {
     for (i, basis) in BASES.into_iter().enumerate() {
-        for (j, n) in [1, 2, 9, 37, 48].into_iter().enumerate().skip(usize::from(basis == Dct1)) {
+        // A software driver gets each type's prime length as a DCT, and its even one as a DST.
+        let lengths = [1, 2, 9].into_iter().chain(affordable(2, [[37, 48], [48, 37]][i / 4]));
+        for (j, n) in lengths.enumerate().skip(usize::from(basis == Dct1)) {
             let mut case = Case::rows(Kind::C2c, n).with_bases(&[basis]);
             case.extras.is_ortho = (i + j) % 2 == 0;
             if (i / 2 + j) % 3 == 0 { case.in_f64() } else { case }.assert_right(gpu());

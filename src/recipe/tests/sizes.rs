@@ -19,24 +19,24 @@ fn assert_within(recipe: &Recipe, limits: Limits) {
 }
 
 #[test]
-fn every_length_to_100000_plans_on_one_card_or_another() {
-    plan_lengths(|is_its_turn| is_its_turn);
+fn every_eleventh_length_to_100000_plans_on_one_card_or_another() {
+    plan_lengths(11, |is_its_turn| is_its_turn);
 }
 
 #[test]
 #[ignore = "takes minutes: scripts/sweep runs it"]
 fn every_length_to_100000_plans_on_every_card() {
-    plan_lengths(|_| true);
+    plan_lengths(1, |_| true);
 }
 
 /// The cards take turns at the real kinds. `plans_c2c` learns whether it is this card's turn.
-fn plan_lengths(plans_c2c: fn(bool) -> bool) {
+fn plan_lengths(step: usize, plans_c2c: fn(bool) -> bool) {
     let cards = [WEBGPU, DOWNLEVEL, LAVAPIPE, NVIDIA, METAL];
     // In halves, so that two cores share five cards evenly.
     let halves = (0..cards.len()).flat_map(|card| [(card, 1..=50_000), (card, 50_001..=100_000)]);
     halves.par_bridge().for_each(|(card, lengths)| {
         let planner = Planner::new(cards[card]);
-        for n in lengths {
+        for n in lengths.step_by(step) {
             let is_its_turn = n / 4 % cards.len() == card;
             let complex = plans_c2c(is_its_turn).then(|| Transform::c2c(&[n]));
             let real = is_its_turn.then(|| KINDS[1 + n / 2 % 2](&[n]));

@@ -22,8 +22,7 @@ struct Shader {
 impl Shader {
     fn new(kernel: &Kernel) -> Self {
         let module = naga::front::wgsl::parse_str(&kernel.wgsl()).unwrap();
-        let mut validator =
-            Validator::new(ValidationFlags::all(), Capabilities::SHADER_FLOAT16_IN_FLOAT32);
+        let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
         let info = validator.validate(&module).unwrap();
         let (stage, name) = (ShaderStage::Compute, kernel.entry_point_name());
         let (module, info) =
