@@ -49,7 +49,8 @@ mod tests {
 
     #[test]
     fn no_fast_length_is_skipped() {
-        let is_fast = |n: &usize| n % 2 == 0 && prime_factors(*n).iter().all(|&prime| prime <= 7);
+        let is_fast =
+            |n: &usize| n.is_multiple_of(2) && prime_factors(*n).iter().all(|&prime| prime <= 7);
         (2..3000).for_each(|n| assert_eq!(Some(next_fast_len(n)), (n..).find(is_fast)));
         assert_eq!([0, usize::MAX].map(next_fast_len), [1, usize::MAX]);
     }

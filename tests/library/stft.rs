@@ -59,7 +59,7 @@ impl Framing {
         let inverse = forward.inverse().unwrap_or_else(|error| panic!("{error}"));
 
         let numbers = [self.samples * self.width, forward.output().span() / self.batch * 2];
-        let oracles: [fn(&Self, &[f64]) -> Vec<f64>; 2] = [Self::forward, Self::inverse];
+        let oracles = [Self::forward, Self::inverse];
         for ((plan, numbers), oracle) in [forward, inverse].iter().zip(numbers).zip(oracles) {
             let input = noise_in(precision, numbers * self.batch, 3);
             let expected = Vec::from_iter(input.chunks(numbers).flat_map(|one| oracle(self, one)));
