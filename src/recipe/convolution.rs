@@ -41,8 +41,7 @@ impl Draft<'_> {
             .iter_mut()
             .filter(|stride| **stride == 0)
             .for_each(|stride| *stride = usize::MAX);
-        let mut batch: Vec<_> =
-            problem.batch_axes().filter(|_| !problem.transforms_collide()).collect();
+        let mut batch = problem.separable_axes();
         batch.extend((!problem.sides_meet()).then_some(shape.len() - 1));
         batch.sort_by_key(|&axis| nesting.stride(axis));
         let bytes = |piece: &[usize]| packed_bytes(&work_shape(problem, scheme, piece), complex);

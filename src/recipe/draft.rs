@@ -83,9 +83,7 @@ impl<'a> Draft<'a> {
         plan: impl FnOnce(&mut Self, &[usize], Role) -> Result<Schedule>,
     ) -> Result<Schedule> {
         let (room, area) = (self.room.min(claim.room), self.areas_in_use);
-        let mut axes = claim.axes.to_vec();
-        axes.retain(|&axis| Some(axis) != self.problem.bundled_axis());
-        let piece = largest_piece(claim.shape, &axes, |piece| (claim.bytes)(piece) <= room);
+        let piece = largest_piece(claim.shape, claim.axes, |piece| (claim.bytes)(piece) <= room);
         self.areas.resize(self.areas.len().max(area + 1), 0);
         // Whole complex numbers, so that the next area is aligned.
         let complex = self.problem.precision.complex().bytes() as u64;

@@ -45,8 +45,7 @@ impl Draft<'_> {
             return sweep_all(self, problem.shape(), &between);
         }
 
-        let mut batch: Vec<_> =
-            problem.batch_axes().filter(|_| !problem.transforms_collide()).collect();
+        let mut batch = problem.separable_axes();
         batch.sort_by_key(|&axis| input.stride(axis));
         let bytes = |piece: &[usize]| packed_bytes(&spectrum(problem, piece), element);
         let claim = Claim { shape: problem.shape(), axes: &batch, bytes: &bytes, room: u64::MAX };

@@ -89,6 +89,12 @@ impl Problem {
         !are_distinct(&shape, &strides)
     }
 
+    /// The batch axes along which one part can be finished before the next is begun.
+    pub fn separable_axes(&self) -> Vec<usize> {
+        let collide = self.transforms_collide();
+        self.batch_axes().filter(|&axis| !collide && Some(axis) != self.bundled_axis()).collect()
+    }
+
     /// Only the batch axes of `shape` count.
     fn block(&self, corner: &[usize], shape: &[usize]) -> Self {
         let side = |whole: &Layout| {

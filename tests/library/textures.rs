@@ -219,6 +219,19 @@ fn the_lines_of_a_texel_may_cross_workgroup_memory_in_slices() {
 }
 
 #[test]
+fn a_pass_before_the_last_may_gather_one_channel_at_a_time() {
+    let mut case = Case::packed(Kind::C2c, &[2, 48, 74, 2], &[1, 2]);
+    case.extras.filter = Some(Filter {
+        shape: vec![2, 4, 4, 2],
+        mode: Mode::Valid,
+        is_real: false,
+        correlates: true,
+    });
+    let narrow = limited(wgpu::Limits { max_storage_buffer_binding_size: 2048, ..tiny() });
+    assert_right(&case, [Rgba32Float; 2], &narrow);
+}
+
+#[test]
 fn they_cost_no_pass() {
     let dry = runs_nothing(wgpu::Limits::default());
     let spectra = Transform::c2c(&[256, 256, 2]).axes(&[0, 1]).inverse();
