@@ -1,6 +1,6 @@
 //! Turns a transform along one axis into jobs that each fit a kernel, and finds room between them.
 
-use super::array::Array;
+use super::array::{Array, Role};
 use super::draft::{Claim, Draft, packed_bytes};
 use super::line::Line;
 use super::lines::{Core, Lines};
@@ -56,9 +56,12 @@ impl Draft<'_> {
 
     /// One under which neighbouring points lie further apart than a binding reaches.
     fn course_that_jumps<'a>(&self, sweep: &'a Lines, side: usize) -> Option<&'a Course> {
-        let course = sweep.arrays[side].course(sweep.axis())?;
+        let (array, course) = (&sweep.arrays[side], sweep.arrays[side].course(sweep.axis())?);
         let line = &sweep.first_line().byte_ranges()[side];
-        let is_wide = line.end - line.start > self.window_bytes(sweep, side);
+        // The passes have their work array in scratch too.
+        let meeting =
+            if let Role::Scratch(_) = array.role { Meeting::Apart } else { self.meeting(sweep) };
+        let is_wide = line.end - line.start > self.window_bytes(array, meeting);
         (is_wide && course.longest_step().is_none()).then_some(course)
     }
 

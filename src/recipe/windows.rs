@@ -4,7 +4,7 @@
 //! spans too much, copies gather the lines into scratch, or scatter them from it. Each element is a
 //! line to a copy, so that can always be cut.
 
-use super::array::Role;
+use super::array::{Array, Role};
 use super::draft::{Claim, Draft, packed_bytes};
 use super::lines::{Core, Lines};
 use super::reach::hull;
@@ -66,9 +66,9 @@ impl Draft<'_> {
     /// Two writable bindings must not overlap. Sides that lie apart get half a binding each, so if
     /// alignment brings their windows together, one binding holds both. Two planes that are bound
     /// apart in one buffer get windows that cannot meet.
-    pub fn window_bytes(&self, job: &Lines, side: usize) -> u64 {
-        let (limits, array) = (self.planner.limits, &job.arrays[side]);
-        let share = if self.meeting(job) == Meeting::Apart { 2 } else { 1 };
+    pub fn window_bytes(&self, array: &Array, meeting: Meeting) -> u64 {
+        let limits = self.planner.limits;
+        let share = if meeting == Meeting::Apart { 2 } else { 1 };
         let between_planes = match (array.medium.imaginary, array.plane_distance) {
             (Imaginary::OwnBinding, distance @ 1..) => array.bytes(distance) - WORD_BYTES,
             _ => u64::MAX,
@@ -91,14 +91,14 @@ impl Draft<'_> {
 
     fn side_beyond_its_window(&self, job: &Lines) -> Option<usize> {
         let spans = self.spans(job);
-        (0..2).find(|&side| spans[side] > self.window_bytes(job, side))
+        (0..2).find(|&side| spans[side] > self.window_bytes(&job.arrays[side], self.meeting(job)))
     }
 
     fn side_with_few_lines(&self, job: &Lines, window: &[usize]) -> Option<usize> {
         let line = self.spans(&job.first_line());
         let too_few = job.with_shape(window).count() < job.count().min(FEWEST_LINES);
         (0..2).filter(|_| too_few).find(|&side| {
-            let most = self.window_bytes(job, side);
+            let most = self.window_bytes(&job.arrays[side], self.meeting(job));
             line[side] > most - most / FEWEST_LINES as u64
         })
     }

@@ -232,6 +232,14 @@ fn a_pass_before_the_last_may_gather_one_channel_at_a_time() {
 }
 
 #[test]
+fn a_long_cosine_transform_may_have_half_a_binding_for_its_results() {
+    let case =
+        Case::packed(Kind::C2c, &[2, 100, 4], &[1, 0]).with_bases(&[Basis::Dst2, Basis::Dst3]);
+    let narrow = limited(wgpu::Limits { max_storage_buffer_binding_size: 2048, ..tiny() });
+    assert_right(&case, [Rgba32Float; 2], &narrow);
+}
+
+#[test]
 fn they_cost_no_pass() {
     let dry = runs_nothing(wgpu::Limits::default());
     let spectra = Transform::c2c(&[256, 256, 2]).axes(&[0, 1]).inverse();
