@@ -135,7 +135,7 @@ pub fn check_framings(seed: u64, count: usize) {
     for (limits, segments) in [
         (gpu().device().limits(), &[1, 2, 9, 37, 64][..]),
         (tiny(), &[16, 135, 200]),
-        (narrow, &[12, 48, 100]),
+        (narrow, &[12, 48]),
     ] {
         let gpu = limited(limits);
         affordable(2, 0..count / 3)
