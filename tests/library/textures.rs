@@ -71,30 +71,33 @@ impl Picture {
     }
 
     fn download(&self, gpu: &Context, texture: &wgpu::Texture) -> Vec<f64> {
-        let (layout, row) = (
-            self.layout(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT),
-            self.layout(1).bytes_per_row.unwrap(),
-        );
-        let pitch = layout.bytes_per_row.unwrap() as usize;
-        let buffer = &gpu
-            .buffer::<u8>(pitch * (self.size.height * self.size.depth_or_array_layers) as usize)
-            .unwrap();
-        let mut encoder = gpu.device().create_command_encoder(&Default::default());
-        encoder.copy_texture_to_buffer(
-            texture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer, layout },
-            self.size,
-        );
-        gpu.queue().submit([encoder.finish()]);
-        let padded = gpu.download::<u8>(buffer).unwrap();
-        let bytes =
-            Vec::from_iter(padded.chunks(pitch).flat_map(|it| &it[..row as usize]).copied());
+        let layers = 0..self.size.depth_or_array_layers;
+        let bytes = Vec::from_iter(layers.flat_map(|layer| self.bytes_of(layer, gpu, texture)));
         match self.format {
             Rgba16Float => {
                 pod_collect_to_vec::<_, f16>(&bytes).into_iter().map(f64::from).collect()
             }
             _ => pod_collect_to_vec::<_, f32>(&bytes).into_iter().map(f64::from).collect(),
         }
+    }
+
+    fn bytes_of(&self, layer: u32, gpu: &Context, texture: &wgpu::Texture) -> Vec<u8> {
+        let layout = self.layout(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let [pitch, row] = [layout, self.layout(1)].map(|it| it.bytes_per_row.unwrap() as usize);
+        let buffer = &gpu.buffer::<u8>(pitch * self.size.height as usize).unwrap();
+        let origin = wgpu::Origin3d { x: 0, y: 0, z: layer };
+        let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        encoder.copy_texture_to_buffer(
+            wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() },
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            wgpu::Extent3d { depth_or_array_layers: 1, ..self.size },
+        );
+        gpu.queue().submit([encoder.finish()]);
+        gpu.download::<u8>(buffer)
+            .unwrap()
+            .chunks(pitch)
+            .flat_map(|it| it[..row].to_vec())
+            .collect()
     }
 
     fn layout(&self, alignment: u32) -> wgpu::TexelCopyBufferLayout {
