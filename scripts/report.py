@@ -77,7 +77,8 @@ def main() -> None:
         rows = [it for it in csv.DictReader(file, delimiter="\t") if it["error"]]
     print(table(rows))
     if args.chart:
-        if not all(row.get("cufft_us") and "vkfft_us" in row for row in rows):
+        rows = [row for row in rows if row.get("cufft_us") and "vkfft_us" in row]
+        if not rows:
             parser.error("a chart needs the times of cuFFT and VkFFT: compare without --only")
         chart(rows).savefig(args.chart, dpi=110)
 
