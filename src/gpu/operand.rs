@@ -35,7 +35,8 @@ pub struct Side<'a> {
 }
 
 impl<'a> Operand<'a> {
-    /// One mip level of a texture. A plain `&wgpu::Texture` stands for level 0.
+    /// One mip level of a texture. A plain `&wgpu::Texture` stands for level 0, which is the only
+    /// one on OpenGL.
     pub fn mip_level(texture: &'a wgpu::Texture, level: u32) -> Self {
         Self(Given::Texture(texture, level))
     }
@@ -83,6 +84,7 @@ impl Plan {
             (Given::Nothing, _, Some(_)) => Vec::new(),
             (Given::Texture(texture, level), Some(texels), _) => {
                 let view = texture::view(texture, level, texels, side, problem.side(side).shape())?;
+                texture::check_level(self.context.device(), level)?;
                 return Ok(Side { stretches: Vec::new(), texture: Some((view, level)) });
             }
             (Given::Buffer(stretch), None, None) if !takes_two => vec![stretch],

@@ -53,6 +53,12 @@ impl Program {
     async fn new(device: &wgpu::Device, kernel: &Kernel, slots: &[Slot]) -> Result<Self> {
         let slots = if kernel.callback().is_some() { slots } else { &[] };
         check_storage_buffers(device, kernel, slots)?;
+        kernel
+            .output
+            .medium
+            .texels
+            .iter()
+            .try_for_each(|it| texture::check_is_writable(device, it))?;
         slots.iter().try_for_each(|slot| check_number(device, slot))?;
         let (label, mut module) = (format!("wgfft {}", kernel.tile.length), None);
         let source = wgpu::ShaderSource::Wgsl(kernel.wgsl().into());

@@ -2,12 +2,13 @@
 
 use wgpu::{TextureFormat, TextureSampleType, TextureUsages, TextureViewDimension};
 
-use crate::error::ensure;
+use super::scope::catching_now;
+use crate::error::{ensure, error};
 use crate::storage::{TexelFormat, Texels};
 use crate::transform::SIDES;
 use crate::{Result, Transform};
 
-/// Those that any device can write from a compute shader, and that hold fractions.
+/// Those that WebGPU can write from a compute shader, and that hold fractions.
 const WRITABLE: [TextureFormat; 5] = [
     TextureFormat::R32Float,
     TextureFormat::Rg32Float,
@@ -76,6 +77,28 @@ pub fn binding_type(texels: &Texels, is_written: bool) -> wgpu::BindingType {
             wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }
         }
     }
+}
+
+/// OpenGL lacks one of WebGPU's formats.
+pub fn check_is_writable(device: &wgpu::Device, texels: &Texels) -> Result<()> {
+    let (ty, visibility) = (binding_type(texels, true), wgpu::ShaderStages::COMPUTE);
+    let entries = &[wgpu::BindGroupLayoutEntry { binding: 0, visibility, ty, count: None }];
+    let probe = || {
+        device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
+    };
+    catching_now(device, String::new(), probe).map(drop).map_err(|_| {
+        error!(Unsupported, "this device cannot write {} from a compute shader: use a format with four channels, or a buffer", texels.format)
+    })
+}
+
+/// On OpenGL, reading one level leaves the others unwritable, and stores to them are lost.
+pub fn check_level(device: &wgpu::Device, level: u32) -> Result<()> {
+    ensure!(
+        level == 0 || device.adapter_info().backend != wgpu::Backend::Gl,
+        Unsupported,
+        "mip level {level} was asked for, but on OpenGL a plan takes only level 0: use a texture of its own"
+    );
+    Ok(())
 }
 
 /// A view of one mip level, if that can hold a side of this shape.

@@ -2,7 +2,7 @@
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use fastrand::Rng;
-use wgfft::ErrorKind::{InvalidArgument, InvalidTransform};
+use wgfft::ErrorKind::{InvalidArgument, InvalidTransform, Unsupported};
 use wgfft::wgpu::TextureFormat::{
     self, R8Unorm, R32Float, Rg32Float, Rgba8Unorm, Rgba16Float, Rgba32Float,
 };
@@ -190,11 +190,20 @@ fn random_problems_from_one_texture_to_another() {
     check_textures(25, 24);
 }
 
+fn is_opengl() -> bool {
+    gpu().device().adapter_info().backend == wgpu::Backend::Gl
+}
+
 #[test]
 fn a_texel_may_be_one_real_or_one_complex_number() {
+    assert_right(&Case::whole(Kind::C2r, &[6, 10]), [Rg32Float, R32Float], gpu());
+    assert_right(&Case::whole(Kind::C2c, &[48]).with_bases(&[Basis::Dct2]), [R32Float; 2], gpu());
+    if is_opengl() {
+        let plan = gpu().plan(&Transform::c2c(&[8]).output_texture(Rg32Float));
+        return assert_error(plan, Unsupported, &["cannot write rg32float"]);
+    }
     assert_right(&Case::whole(Kind::C2c, &[37, 16]).centered(), [Rg32Float; 2], gpu());
     assert_right(&Case::packed(Kind::R2c, &[3, 9, 20], &[1, 2]), [R8Unorm, Rg32Float], gpu());
-    assert_right(&Case::whole(Kind::C2c, &[48]).with_bases(&[Basis::Dct2]), [R32Float; 2], gpu());
 }
 
 fn bloom(shape: [usize; 3], taps: usize) -> Case {
@@ -262,6 +271,10 @@ fn one_mip_level_goes_to_the_next_and_on_to_a_buffer() {
         .normalize(wgfft::Norm::Ortho)
         .input_texture(R32Float);
     let (level, buffer) = (Operand::mip_level(&texture, 1), gpu.buffer::<f32>(16).unwrap());
+    if is_opengl() {
+        let refusal = gpu.plan(&there).unwrap().submit(level, &buffer);
+        return assert_error(refusal, Unsupported, &["OpenGL", "level 0"]);
+    }
     gpu.plan(&there.clone().output_texture(R32Float))
         .unwrap()
         .submit(&texture, level.clone())
@@ -286,18 +299,25 @@ fn what_does_not_suit_a_texture_is_refused() {
     refused(plane.clone().input_texture(Rg32Float).input_strides(&[1, 8]), &["no strides"]);
     refused(plane.clone().input_texture(Rg32Float).precision(Precision::Double), &["f32"]);
 
-    let plan = gpu.plan(&plane.input_texture(Rg32Float).output_texture(Rg32Float)).unwrap();
+    let plan = gpu
+        .plan(
+            &Transform::c2c(&[8, 8, 1])
+                .axes(&[0, 1])
+                .input_texture(Rgba32Float)
+                .output_texture(Rgba32Float),
+        )
+        .unwrap();
     let both = TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING;
     let new = |format, width, usage| {
         texture(gpu, format, wgpu::Extent3d { width, height: 8, depth_or_array_layers: 1 }, usage)
     };
-    let good = new(Rg32Float, 8, both);
+    let good = new(Rgba32Float, 8, both);
     let wrong = |output: Operand<'_>, words: &[&str]| {
         assert_error(plan.submit(&good, output), InvalidArgument, words)
     };
-    wrong((&new(R32Float, 8, both)).into(), &["is r32float", "for rg32float"]);
-    wrong((&new(Rg32Float, 7, both)).into(), &["[7, 8, 1]", "[8, 8, 1]"]);
-    wrong((&new(Rg32Float, 8, TextureUsages::TEXTURE_BINDING)).into(), &["STORAGE_BINDING"]);
+    wrong((&new(R32Float, 8, both)).into(), &["is r32float", "for rgba32float"]);
+    wrong((&new(Rgba32Float, 7, both)).into(), &["[7, 8, 1]", "[8, 8, 1]"]);
+    wrong((&new(Rgba32Float, 8, TextureUsages::TEXTURE_BINDING)).into(), &["STORAGE_BINDING"]);
     wrong(Operand::mip_level(&good, 2), &["mip level 2"]);
     wrong((&good).into(), &["one texture"]);
     wrong((&gpu.buffer::<Complex32>(64).unwrap()).into(), &["has to be a texture"]);
