@@ -37,7 +37,7 @@ fn measure(gpu: &Context, shape: &[usize]) -> Result<()> {
     let error = relative_error(output.iter().flat_map(|z| [z.re, z.im]).zip(expected));
     ensure!(error <= tolerance(wgfft::Precision::Single, shape), "{shape:?} is off by {error:.1e}");
 
-    let dispatches = plan.dispatches();
+    let dispatches = plan.dispatch_count();
     ensure!(plan.profile()?.dispatches().len() == dispatches, "{shape:?} takes several pieces");
     let on_the_device = median_microseconds(|| Ok(plan.profile()?.time()))?;
     let host_to_host = median_microseconds(|| {

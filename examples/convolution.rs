@@ -4,6 +4,7 @@ mod common;
 
 use std::process::ExitCode;
 
+use anstream::println;
 use anyhow::Result;
 use clap::Parser;
 use wgfft::{Complex64, Mode, Transform};

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use std::thread::sleep;
 use std::time::Duration;
 
+use anstream::println;
 use anyhow::Result;
 use clap::Parser;
 use wgfft::{Complex32, Complex64, Context, Element, Norm, Plan, Transform};

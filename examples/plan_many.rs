@@ -5,8 +5,9 @@ mod common;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context as _, Result, ensure};
-use bytemuck::pod_collect_to_vec;
+use anstream::println;
+use anyhow::{Result, anyhow, ensure};
+use bytemuck::{cast_slice, cast_slice_mut, pod_collect_to_vec, try_zeroed_vec};
 use clap::{Parser, ValueEnum};
 use wgfft::cufft::{PlanMany, Type};
 use wgfft::{Complex32, Complex64, Element, Plan, Transform};
@@ -95,23 +96,19 @@ fn plan_many(args: Args) -> Result<()> {
         Kind::D2z => run::<f64, Complex64>,
         Kind::Z2d => run::<Complex64, f64>,
     };
-    common::save(&[(&args.output, &run(&plan, data, args.in_place)?)])
+    run(&plan, &data, &args)
 }
 
-/// The output file. In place, what the output layout leaves out stays as it was.
-fn run<I: Element, O: Element>(plan: &Plan, mut file: Vec<u8>, in_place: bool) -> Result<Vec<u8>> {
+/// In place, what the output layout leaves out stays as it was in the `file`.
+fn run<I: Element, O: Element>(plan: &Plan, file: &[u8], args: &Args) -> Result<()> {
     let input: Vec<I> = pod_collect_to_vec(&file[..plan.input().span_bytes() as usize]);
-    if !in_place {
-        return Ok(pod_collect_to_vec(&plan.run::<I, O>(&input)?));
-    }
-    let bytes = plan.output().span_bytes() as usize;
-    file.try_reserve(bytes.saturating_sub(file.len()))
-        .context("the output does not fit the host")?;
-    file.resize(file.len().max(bytes), 0);
-    let mut output: Vec<O> = pod_collect_to_vec(&file[..bytes]);
+    let kept = if args.in_place { file } else { &[] };
+    let bytes = kept.len().max(plan.output().span_bytes() as usize);
+    let mut output: Vec<O> = try_zeroed_vec(bytes.div_ceil(size_of::<O>()))
+        .map_err(|()| anyhow!("the host has no room for an output of {bytes} bytes"))?;
+    cast_slice_mut(&mut output)[..kept.len()].copy_from_slice(kept);
     plan.run_into(&input, &mut output)?;
-    file[..bytes].copy_from_slice(bytemuck::cast_slice(&output));
-    Ok(file)
+    common::save(&[(&args.output, &cast_slice(&output)[..bytes])])
 }
 
 impl Args {

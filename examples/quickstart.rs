@@ -1,11 +1,11 @@
 use wgfft::{Complex32, Context, Transform};
 
-fn spectrum() -> wgfft::Result<()> {
+fn spectrum(explain: bool) -> Result<(), Box<dyn std::error::Error>> {
     let gpu = Context::new()?;
     eprintln!("adapter: {gpu}");
 
     let plan = gpu.plan(&Transform::r2c(&[2048]))?;
-    if std::env::args_os().any(|argument| argument == "--explain") {
+    if explain {
         println!("{plan}");
     }
 
@@ -18,7 +18,12 @@ fn spectrum() -> wgfft::Result<()> {
 }
 
 fn main() {
-    if let Err(error) = spectrum() {
+    let outcome = match &Vec::from_iter(std::env::args_os().skip(1))[..] {
+        [] => spectrum(false),
+        [flag] if flag == "--explain" => spectrum(true),
+        _ => Err("the only option is --explain".into()),
+    };
+    if let Err(error) = outcome {
         eprintln!("error: {error}");
         std::process::exit(1);
     }

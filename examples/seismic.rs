@@ -7,6 +7,7 @@ mod common;
 
 use std::process::ExitCode;
 
+use anstream::println;
 use anyhow::{Context as _, Result, ensure};
 use clap::Parser;
 use rustfft::FftPlanner;

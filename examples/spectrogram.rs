@@ -6,6 +6,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anstream::{eprintln, println};
 use anyhow::{Result, ensure};
 use clap::Parser;
 use wgfft::Transform;
@@ -70,7 +71,9 @@ fn spectrogram(Args { input, output, size, hop, window, form, explain }: Args) -
     if explain {
         println!("{plan}");
     }
-    remove_offset(&mut samples);
+    if normalise(&mut samples) == 0.0 {
+        eprintln!("{} is silent, or its channels cancel", input.display());
+    }
     samples.resize((frames - 1) * hop + size, 0.0);
 
     let (bins, columns) = (size / 2 + 1, frames.min(MAX_COLUMNS));
@@ -107,8 +110,12 @@ fn spectrogram(Args { input, output, size, hop, window, form, explain }: Args) -
     Ok(())
 }
 
-/// Or the window would smear a recorder's DC offset into bin 1.
-fn remove_offset(samples: &mut [f32]) {
+/// Removes a recorder's DC offset, which the window would smear into bin 1. Then divides by the peak,
+/// which it returns, so that powers stay within f32's range.
+fn normalise(samples: &mut [f32]) -> f64 {
     let mean = samples.iter().map(|&x| f64::from(x)).sum::<f64>() / samples.len() as f64;
-    samples.iter_mut().for_each(|sample| *sample -= mean as f32);
+    let centred = |x: f32| f64::from(x) - mean;
+    let peak = samples.iter().fold(0.0, |peak, &x| centred(x).abs().max(peak));
+    samples.iter_mut().for_each(|x| *x = (centred(*x) / peak.max(f64::MIN_POSITIVE)) as f32);
+    peak
 }

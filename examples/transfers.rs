@@ -7,11 +7,12 @@ mod common;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use anstream::println;
 use anyhow::Result;
 use clap::Parser;
 use rustfft::FftPlanner;
 use wgfft::wgpu::{Buffer, Features, MapMode};
-use wgfft::{Complex32, Context, Plan, Transform};
+use wgfft::{Complex32, Context, ContextOptions, Plan, Transform};
 
 use common::timing::median_time;
 
@@ -41,7 +42,8 @@ fn main() -> ExitCode {
 }
 
 fn transfers(Args { mib, explain }: Args) -> Result<()> {
-    let gpu = Context::with_features(Features::MAPPABLE_PRIMARY_BUFFERS)?;
+    let gpu =
+        Context::open(&ContextOptions::default().features(Features::MAPPABLE_PRIMARY_BUFFERS))?;
     eprintln!("adapter: {gpu}");
     let length = (usize::from(mib) << 20) / size_of::<Complex32>();
     let plan = gpu.plan(&Transform::c2c(&[POINTS]).batch(length / POINTS))?;

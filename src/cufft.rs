@@ -13,6 +13,7 @@
 //! ```
 
 use crate::error::{ensure, error};
+use crate::transform::check_rank;
 use crate::{Precision, Result, Transform};
 
 /// cuFFT's `cufftType`.
@@ -98,8 +99,8 @@ impl PlanMany {
     /// What `CUFFT_FORWARD`, `cufftExecR2C` or `cufftExecD2Z` computes.
     pub fn forward(&self) -> Result<Transform> {
         match self.kind {
-            Type::C2C | Type::Z2Z => self.lay_out(Transform::c2c(&self.n)),
-            Type::R2C | Type::D2Z => self.lay_out(Transform::r2c(&self.n)),
+            Type::C2C | Type::Z2Z => self.lay_out(Transform::c2c),
+            Type::R2C | Type::D2Z => self.lay_out(Transform::r2c),
             kind @ (Type::C2R | Type::Z2D) => Err(error!(
                 InvalidTransform,
                 "{kind:?} is an inverse transform: ask for its inverse, or for R2C or D2Z"
@@ -110,8 +111,8 @@ impl PlanMany {
     /// What `CUFFT_INVERSE`, `cufftExecC2R` or `cufftExecZ2D` computes.
     pub fn inverse(&self) -> Result<Transform> {
         match self.kind {
-            Type::C2C | Type::Z2Z => self.lay_out(Transform::c2c(&self.n).inverse()),
-            Type::C2R | Type::Z2D => self.lay_out(Transform::c2r(&self.n)),
+            Type::C2C | Type::Z2Z => self.lay_out(|n| Transform::c2c(n).inverse()),
+            Type::C2R | Type::Z2D => self.lay_out(Transform::c2r),
             kind @ (Type::R2C | Type::D2Z) => Err(error!(
                 InvalidTransform,
                 "{kind:?} is a forward transform and cannot run as an inverse: that is C2R or Z2D"
@@ -119,12 +120,13 @@ impl PlanMany {
         }
     }
 
-    fn lay_out(&self, transform: Transform) -> Result<Transform> {
+    fn lay_out(&self, kind: fn(&[usize]) -> Transform) -> Result<Transform> {
+        check_rank("n", self.n.len(), 0)?;
         let precision = match self.kind {
             Type::C2C | Type::R2C | Type::C2R => Precision::Single,
             Type::Z2Z | Type::D2Z | Type::Z2D => Precision::Double,
         };
-        let transform = transform.batch(self.batch).precision(precision);
+        let transform = kind(&self.n).batch(self.batch).precision(precision);
         let transform = if self.in_place { transform.in_place() } else { transform };
         let only = |given, null| {
             error!(
@@ -147,6 +149,7 @@ impl Embedding {
     /// The batch's stride, then each axis's.
     fn strides(&self, name: &str, n: &[usize]) -> Result<Vec<usize>> {
         let Self { embed, stride, dist } = self;
+        check_rank(name, embed.len(), 0)?;
         ensure!(
             embed.len() == n.len(),
             InvalidTransform,

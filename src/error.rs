@@ -4,7 +4,7 @@ use std::fmt;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong. Its message names the argument, the numbers and the remedy.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
@@ -22,11 +22,14 @@ pub enum ErrorKind {
     Unsupported,
     /// No GPU or software driver was found.
     NoAdapter,
-    /// The device, or the host, has too little free memory.
+    /// The device, or the host, has too little free memory. The context still works.
     OutOfMemory,
-    /// The device or its driver failed.
+    /// wgpu or the driver refused something, such as a buffer that is mapped or destroyed.
     Device,
-    /// A [`Feed`](crate::Feed) has as many blocks in flight as it may. Collect one, and push again.
+    /// The device was reset, removed or destroyed. Nothing that was made on it works any longer.
+    /// A browser does not tell this from [`Device`](Self::Device).
+    DeviceLost,
+    /// A [`Feed`](crate::Feed) has as many blocks in flight as it may. Pop one, and push again.
     Full,
 }
 

@@ -1,32 +1,56 @@
 //! What every program around a transform needs.
 
+use crate::Result;
+use crate::error::{ensure, error};
 use crate::integers::smooth_numbers;
+use crate::transform::MAX_LENGTH;
 
 /// The frequency of each bin of a C2C of `n` samples that lie `spacing` apart, as
 /// `numpy.fft.fftfreq` gives them.
 ///
 /// ```
-/// let mut frequencies = wgfft::fftfreq(5, 0.1);
+/// let mut frequencies = wgfft::fftfreq(5, 0.1)?;
 /// assert_eq!(frequencies, [0.0, 2.0, 4.0, -4.0, -2.0]);
 /// frequencies.rotate_right(5 / 2); // for a centred spectrum
 /// assert_eq!(frequencies, [-4.0, -2.0, 0.0, 2.0, 4.0]);
+/// # Ok::<(), wgfft::Error>(())
 /// ```
-pub fn fftfreq(n: usize, spacing: f64) -> Vec<f64> {
+pub fn fftfreq(n: usize, spacing: f64) -> Result<Vec<f64>> {
     let signed = |k: usize| if k < n.div_ceil(2) { k as f64 } else { k as f64 - n as f64 };
-    (0..n).map(|k| signed(k) / (n as f64 * spacing)).collect()
+    frequencies(n, spacing, (0..n).map(signed))
 }
 
 /// The same for the `n / 2 + 1` bins of an R2C, as `numpy.fft.rfftfreq` gives them.
 ///
 /// ```
-/// assert_eq!(wgfft::rfftfreq(4, 0.125), [0.0, 2.0, 4.0]);
+/// assert_eq!(wgfft::rfftfreq(4, 0.125)?, [0.0, 2.0, 4.0]);
+/// # Ok::<(), wgfft::Error>(())
 /// ```
-pub fn rfftfreq(n: usize, spacing: f64) -> Vec<f64> {
-    (0..=n / 2).take(n).map(|k| k as f64 / (n as f64 * spacing)).collect()
+pub fn rfftfreq(n: usize, spacing: f64) -> Result<Vec<f64>> {
+    frequencies(n, spacing, (0..n / 2 + 1).map(|k| k as f64))
 }
 
-/// The least length from `n` on that is fast for complex and real data alike: 1, or an even number
-/// with no prime factor above 7. Near `usize::MAX`, where there is none, it is `n`.
+fn frequencies(
+    n: usize,
+    spacing: f64,
+    cycles: impl ExactSizeIterator<Item = f64>,
+) -> Result<Vec<f64>> {
+    ensure!(
+        (1..=MAX_LENGTH).contains(&n) && spacing.is_normal(),
+        InvalidArgument,
+        "`n` is {n} and `spacing` {spacing}: give from 1 to {MAX_LENGTH} samples, a finite distance other than 0 apart"
+    );
+    let mut frequencies = Vec::new();
+    frequencies.try_reserve_exact(cycles.len()).map_err(|_| {
+        error!(OutOfMemory, "the host has no room for the frequencies of {n} samples")
+    })?;
+    frequencies.extend(cycles.map(|cycles| cycles / (n as f64 * spacing)));
+    Ok(frequencies)
+}
+
+/// The least length from `n` on that is fast for complex and real data alike. Which lengths those are
+/// may change with the kernels: today 1, and the even ones with no prime factor above 7. Near
+/// `usize::MAX`, where there is none, it is `n`.
 ///
 /// Every length works. This is for padding that you are free to choose: see
 /// [`Transform::input_shape`](crate::Transform::input_shape).
@@ -57,7 +81,7 @@ mod tests {
 
     #[test]
     fn the_shortest_lines_have_numpys_frequencies() {
-        assert_eq!([0, 1, 2].map(|n| fftfreq(n, 1.0)), [vec![], vec![0.0], vec![0.0, -0.5]]);
-        assert_eq!([0, 1, 2].map(|n| rfftfreq(n, 1.0)), [vec![], vec![0.0], vec![0.0, 0.5]]);
+        assert_eq!([1, 2].map(|n| fftfreq(n, 1.0).unwrap()), [vec![0.0], vec![0.0, -0.5]]);
+        assert_eq!([1, 2].map(|n| rfftfreq(n, 1.0).unwrap()), [vec![0.0], vec![0.0, 0.5]]);
     }
 }

@@ -31,6 +31,18 @@
     allow(clippy::arc_with_non_send_sync, reason = "wgpu's types are `Send` on other targets")
 )]
 
+#[cfg(not(any(feature = "wgpu-30", feature = "wgpu-31")))]
+compile_error!("wgfft needs a version of wgpu: enable its feature `wgpu-31` or `wgpu-30`");
+
+#[cfg(feature = "wgpu-30")]
+extern crate naga_30 as naga;
+#[cfg(not(feature = "wgpu-30"))]
+extern crate naga_31 as naga;
+#[cfg(feature = "wgpu-30")]
+pub extern crate wgpu_30 as wgpu;
+#[cfg(not(feature = "wgpu-30"))]
+pub extern crate wgpu_31 as wgpu;
+
 mod basis;
 mod callbacks;
 pub mod cufft;
@@ -47,18 +59,20 @@ mod transform;
 mod window;
 
 pub use basis::Basis;
+pub use bytemuck;
 pub use callbacks::Callbacks;
 pub use element::{Element, ElementType, Form, Precision};
 pub use error::{Error, ErrorKind, Result};
 pub use frequencies::{fftfreq, next_fast_len, rfftfreq};
-pub use gpu::{BoundPlan, BufferRange, Context, DispatchTime, Feed, Operand, Plan, Profile};
+pub use gpu::{
+    BoundPlan, BufferRange, Context, ContextOptions, DispatchTime, Feed, Operand, Plan, Profile,
+};
 pub use half::f16;
 #[cfg(feature = "ndarray")]
 pub use ndarray;
 pub use num_complex::{self, Complex, Complex32, Complex64};
 pub use storage::{Planes, Storage};
 pub use transform::{Boundary, Layout, Mode, Norm, Stft, Transform};
-pub use wgpu;
 pub use window::Window;
 
 #[cfg(doctest)]

@@ -6,11 +6,12 @@ use std::sync::Arc;
 ///
 /// The named windows are periodic, as `scipy.signal.get_window` makes them for spectral analysis.
 /// For a symmetric one, give its [table](Self::table).
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Window(Weights);
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Window(pub(crate) Weights);
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Weights {
+/// A window as tables name it. They are sorted, which is no promise to make to users.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Weights {
     Hann,
     Hamming,
     Blackman,
@@ -37,13 +38,27 @@ impl Window {
     }
 
     pub(crate) fn weight(&self, point: usize, length: usize) -> f64 {
+        self.0.at(point, length)
+    }
+
+    /// The sum of a `term` for each weight, which is at most quadratic in it.
+    pub(crate) fn sum(&self, length: usize, term: fn(f64) -> f64) -> f64 {
+        // The cosines of a named window cancel over any 5 points or more, so a few give the mean.
+        let points = self.length().unwrap_or(length.min(8));
+        let sum: f64 = (0..points).map(|point| term(self.weight(point, points))).sum();
+        sum * (length as f64 / points as f64)
+    }
+}
+
+impl Weights {
+    pub fn at(&self, point: usize, length: usize) -> f64 {
         let cos = |turns: f64| (TAU * turns * point as f64 / length as f64).cos();
-        match &self.0 {
-            Weights::Table(table) => f64::from_bits(table[point]),
+        match self {
+            Self::Table(table) => f64::from_bits(table[point]),
             _ if length == 1 => 1.0,
-            Weights::Hann => 0.5 - 0.5 * cos(1.0),
-            Weights::Hamming => 0.54 - 0.46 * cos(1.0),
-            Weights::Blackman => 0.42 - 0.5 * cos(1.0) + 0.08 * cos(2.0),
+            Self::Hann => 0.5 - 0.5 * cos(1.0),
+            Self::Hamming => 0.54 - 0.46 * cos(1.0),
+            Self::Blackman => 0.42 - 0.5 * cos(1.0) + 0.08 * cos(2.0),
         }
     }
 }
@@ -55,6 +70,22 @@ impl fmt::Debug for Window {
             Weights::Hamming => f.write_str("Hamming"),
             Weights::Blackman => f.write_str("Blackman"),
             Weights::Table(table) => write!(f, "a table of {}", table.len()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_few_points_give_the_sums_of_a_named_window() {
+        let terms: [fn(f64) -> f64; 2] = [|weight| weight, |weight| weight * weight];
+        for window in [Window::HANN, Window::HAMMING, Window::BLACKMAN] {
+            for (length, term) in (1..40).flat_map(|length| terms.map(|term| (length, term))) {
+                let all: f64 = (0..length).map(|point| term(window.weight(point, length))).sum();
+                assert!((window.sum(length, term) - all).abs() < 1e-13, "{window:?} of {length}");
+            }
         }
     }
 }

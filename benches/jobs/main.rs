@@ -14,7 +14,7 @@ use anyhow::{Result, ensure};
 use bytemuck::{cast_slice, cast_slice_mut};
 use wgfft::cufft::{PlanMany, Type};
 use wgfft::wgpu::{Buffer, Features, MapMode};
-use wgfft::{Complex32, Complex64, Context, Mode, Norm, Plan, Transform};
+use wgfft::{Complex32, Complex64, Context, ContextOptions, Mode, Norm, Plan, Transform};
 
 use oracle::{Kind, relative_error};
 use timing::median_time;
@@ -23,7 +23,8 @@ use timing::median_time;
 const POINTS: usize = 1 << 25;
 
 fn main() -> Result<()> {
-    let gpu = &Context::with_features(Features::MAPPABLE_PRIMARY_BUFFERS)?;
+    let gpu =
+        &Context::open(&ContextOptions::default().features(Features::MAPPABLE_PRIMARY_BUFFERS))?;
     eprintln!("adapter: {gpu}");
     println!("job\twgfft_us");
     for (job, shape) in [("1024", &[1024][..]), ("4096", &[4096]), ("1024x1024", &[1024, 1024])] {

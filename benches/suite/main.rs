@@ -135,7 +135,7 @@ fn figures<T: Pod + Into<f64> + Send + Sync>(
         copy,
         error,
         format!("{:.2}", planning.as_secs_f64() * 1e3),
-        plan.dispatches().to_string(),
+        plan.dispatch_count().to_string(),
         format!("{:.0}", replanning.as_secs_f64() * 1e6),
         measured.map(|[microseconds, ..]| microseconds).unwrap_or_default(),
     ])
@@ -147,7 +147,7 @@ fn replanning(gpu: &Context, job: &Job, plan: &Plan) -> Result<Duration> {
     let batches = job.other_batches().map(|batch| job.transform(batch));
     for transform in batches.into_iter().chain([job.with_gaps(plan)]) {
         let start = Instant::now();
-        gpu.plan(&transform)?;
+        let _plan = gpu.plan(&transform)?;
         longest = longest.max(start.elapsed());
     }
     Ok(longest)

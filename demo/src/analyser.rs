@@ -43,6 +43,6 @@ impl Analyser {
 
     /// The oldest push's levels, if they are ready: `size / 2 + 1` for each frame.
     pub fn collect(&mut self) -> Result<Option<Vec<f32>>, JsError> {
-        Ok(self.feed.try_collect()?)
+        Ok(self.feed.try_pop()?)
     }
 }

@@ -13,9 +13,13 @@ use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 
+use anstream::eprintln;
 use anyhow::{Context as _, Result, ensure};
 use atomic_write_file::AtomicWriteFile;
 use wgfft::{Complex32, Complex64, Context};
+
+/// A sum of squares below which f32 has lost its precision.
+const SILENCE: f64 = 1e-50;
 
 /// Parses the command line and runs the program. A failure is one line on standard error.
 pub fn run<Args: clap::Parser>(program: fn(Args) -> Result<()>) -> ExitCode {
@@ -39,7 +43,7 @@ pub fn check(what: &str, pairs: impl IntoIterator<Item = (Complex64, Complex64)>
     let add = |(error, norm), (actual, expected): (Complex64, Complex64)| {
         (error + (actual - expected).norm_sqr(), norm + expected.norm_sqr())
     };
-    let (error, norm) = pairs.into_iter().fold((0.0, f64::MIN_POSITIVE), add);
+    let (error, norm) = pairs.into_iter().fold((0.0, SILENCE), add);
     let error = f64::sqrt(error / norm);
     ensure!(error <= 1e-5, "{what} is wrong, with a relative error of {error:.1e}");
     Ok(error)
@@ -66,7 +70,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 pub fn ensure_distinct<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     let mut seen = Vec::new();
     for path in paths {
-        let file = resolved(path)?;
+        let file = resolved(path).with_context(|| format!("cannot use {}", path.display()))?;
         ensure!(
             !seen.contains(&file),
             "{} is named twice, and would be overwritten",
@@ -99,5 +103,12 @@ fn draft(path: &Path, contents: &[u8]) -> io::Result<Option<AtomicWriteFile>> {
 }
 
 fn resolved(path: &Path) -> io::Result<PathBuf> {
-    path.canonicalize().or_else(|_| path::absolute(path))
+    if path.to_string_lossy().ends_with(path::is_separator) {
+        return Err(io::ErrorKind::IsADirectory.into());
+    }
+    path.canonicalize().or_else(|_| {
+        let path = path::absolute(path)?;
+        let folder = path.parent().unwrap_or(&path).canonicalize()?;
+        Ok(folder.join(path.file_name().unwrap_or_default()))
+    })
 }

@@ -9,6 +9,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anstream::println;
 use anyhow::{Context as _, Result, ensure};
 use clap::{Parser, ValueEnum};
 use npyz::AutoSerialize;
@@ -99,6 +100,12 @@ fn npy(args: Args) -> Result<()> {
     ensure!(
         is_single || gpu.device().features().contains(wgpu::Features::SHADER_F64),
         "the data calls for double precision, which this device lacks: add --single"
+    );
+    let mut parts =
+        kernel.iter().chain([&array]).flat_map(|it| &it.values).flat_map(|z| [z.re, z.im]);
+    ensure!(
+        !is_single || !parts.any(|x| x.is_finite() && (x as f32).is_infinite()),
+        "the data has numbers beyond single precision's range: leave out --single"
     );
     let precision = if is_single { Precision::Single } else { Precision::Double };
     let plan = gpu.plan(&transform.precision(precision))?;

@@ -10,6 +10,7 @@ mod passes;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anstream::println;
 use anyhow::{Context as _, Result};
 use clap::Parser;
 use wgfft::{Complex32, Context, Transform, wgpu};

@@ -139,6 +139,7 @@ fn texture(
         format,
         usage,
         view_formats: &[],
+        #[cfg(not(feature = "wgpu-30"))]
         texture_binding_view_dimension: None,
     })
 }

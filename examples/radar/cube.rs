@@ -65,6 +65,11 @@ impl Cube {
             data.iter().all(|x| x.is_finite()),
             "{name} holds NaN or infinity: is it little-endian f32?"
         );
+        let peak = data.iter().fold(0.0, |peak, x| x.abs().max(peak));
+        ensure!(
+            peak == 0.0 || peak > 1e-30,
+            "the largest sample in {name} is {peak:e}: is it little-endian f32?"
+        );
         Ok(Self { size, data })
     }
 

@@ -7,11 +7,11 @@ mod detect;
 mod range_doppler;
 mod spectrum;
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anstream::println;
+use anyhow::{Result, ensure};
 use clap::Parser;
 
 use common::heat_map::HeatMap;
@@ -65,16 +65,18 @@ fn radar(args: Args) -> Result<()> {
     let size = args.size()?;
     common::ensure_distinct(args.input.iter().chain(&args.spectrum).chain([&args.png]))?;
     let max_bytes = args.max_memory.map_or(u64::MAX, |mib| mib.saturating_mul(1 << 20));
+    let recorded = args.input.as_ref().map(|path| Cube::read(path, size)).transpose()?;
     let job = RangeDoppler::new(common::open_gpu()?, size, max_bytes, args.window, args.form)?;
-    let cube = match &args.input {
-        Some(path) => Cube::read(path, size)?,
-        None => Cube::synthetic(size)?,
-    };
+    let cube = recorded.map_or_else(|| Cube::synthetic(size), Ok)?;
     if args.explain {
         println!("{job}");
     }
 
     let spectrum = job.run(&cube)?;
+    ensure!(
+        spectrum.numbers.iter().all(|x| x.is_finite()),
+        "the spectrum overflows f32: scale the samples down, if they are little-endian f32"
+    );
     let error = cube.spot_check(&spectrum, args.window)?;
     println!("checked against rustfft: relative error {error:.1e}");
 
@@ -99,11 +101,11 @@ fn radar(args: Args) -> Result<()> {
         args.spectrum.as_deref().map(|path| (path, bytemuck::cast_slice(&spectrum.numbers))),
     );
     common::save(&files)?;
-    let mut report = std::io::stdout().lock();
     for (range, doppler) in &targets {
-        writeln!(report, "target: range {range} doppler {doppler}")?;
+        println!("target: range {range} doppler {doppler}");
     }
-    Ok(writeln!(report, "wrote {}", args.png.display())?)
+    println!("wrote {}", args.png.display());
+    Ok(())
 }
 
 impl Args {

@@ -47,5 +47,5 @@ fn compiles_a_kernel(device: &wgpu::Device) -> bool {
             cache: None,
         })
     };
-    catching_now(device, String::new(), build).is_ok()
+    catching_now(device, "probing", build).is_ok()
 }

@@ -3,27 +3,20 @@
 use wgpu::{Adapter, Backends, DeviceType, Features, InstanceFlags, PowerPreference};
 
 use crate::error::{ensure, error};
-use crate::{Context, Result};
+use crate::{Context, ContextOptions, Error, Result};
 
 impl Context {
     /// The async form of [`new`](Self::new).
     pub async fn new_async() -> Result<Self> {
-        Self::with_features_async(Features::empty()).await
+        Self::open_async(&ContextOptions::default()).await
     }
 
-    /// The async form of [`with_features`](Self::with_features).
-    pub async fn with_features_async(features: Features) -> Result<Self> {
-        let mut second_best: Option<Result<Self>> = None;
-        for adapter in named(Self::adapters_async().await)? {
-            match Self::open(&adapter, features).await {
-                Ok(context) if context.can_compute() => return Ok(context),
-                Ok(context) if !matches!(second_best, Some(Ok(_))) => {
-                    second_best = Some(Ok(context))
-                }
-                other => drop(second_best.get_or_insert(other)),
-            }
+    /// The async form of [`open`](Self::open).
+    pub async fn open_async(options: &ContextOptions) -> Result<Self> {
+        match &options.adapter {
+            Some(adapter) => Self::on_chosen(adapter, options.features).await,
+            None => Self::on_best(options.features).await,
         }
-        second_best.unwrap_or_else(|| Err(error!(NoAdapter, "no GPU adapter was found: {REMEDY}")))
     }
 
     /// The async form of [`adapters`](Self::adapters).
@@ -43,18 +36,31 @@ impl Context {
         adapters
     }
 
-    /// The async form of [`from_adapter`](Self::from_adapter).
-    pub async fn from_adapter_async(adapter: &Adapter, features: Features) -> Result<Self> {
+    async fn on_best(features: Features) -> Result<Self> {
+        let mut second_best: Option<Result<Self>> = None;
+        for adapter in named(Self::adapters_async().await)? {
+            match Self::on(&adapter, features).await {
+                Ok(context) if context.can_compute() => return Ok(context),
+                Ok(context) if !matches!(second_best, Some(Ok(_))) => {
+                    second_best = Some(Ok(context))
+                }
+                other => drop(second_best.get_or_insert(other)),
+            }
+        }
+        second_best.unwrap_or_else(|| Err(none_found()))
+    }
+
+    async fn on_chosen(adapter: &Adapter, features: Features) -> Result<Self> {
         // On OpenGL the devices of one adapter share their state. Once one of them is dropped, the
         // others draw nothing, without an error.
         let (info, mut twin) = (adapter.get_info(), None);
         if info.backend == wgpu::Backend::Gl && cfg!(not(target_family = "wasm")) {
             twin = opengl_adapters().await.into_iter().find(|twin| twin.get_info() == info);
         }
-        Self::open(twin.as_ref().unwrap_or(adapter), features).await
+        Self::on(twin.as_ref().unwrap_or(adapter), features).await
     }
 
-    async fn open(adapter: &Adapter, features: Features) -> Result<Self> {
+    async fn on(adapter: &Adapter, features: Features) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("wgfft"),
             required_features: adapter.features() & (Self::optional_features() | features),
@@ -68,11 +74,20 @@ impl Context {
     }
 }
 
-const REMEDY: &str = if cfg!(target_family = "wasm") {
-    "use a browser with WebGPU, on a page from https or localhost"
-} else {
-    "install the card's driver, or a software one such as lavapipe (`mesa-vulkan-drivers` and `libvulkan1` on Debian and Ubuntu), and check WGPU_BACKEND if it is set"
-};
+fn none_found() -> Error {
+    let remedy = match std::env::var("WGPU_BACKEND") {
+        _ if cfg!(target_family = "wasm") => {
+            "use a browser with WebGPU, on a page from https or localhost"
+        }
+        Ok(name) => &format!(
+            "WGPU_BACKEND is {name:?}, so unset it, or name a back end that has a driver here (vulkan, gl, dx12 or metal)"
+        ),
+        Err(_) => {
+            "install the card's driver, or a software one such as lavapipe (`mesa-vulkan-drivers` and `libvulkan1` on Debian and Ubuntu), and enable its back end among wgfft's features"
+        }
+    };
+    error!(NoAdapter, "no GPU adapter was found: {remedy}")
+}
 
 async fn opengl_adapters() -> Vec<Adapter> {
     // wgpu checks indirect calls with a compute shader, and loses a device that cannot build it.

@@ -16,6 +16,7 @@ use crate::{Context, Plan, Result};
 ///
 /// It keeps alive all that it needs, so the plan and the buffer handles may be dropped.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct BoundPlan {
     pub(super) context: Context,
     pub(super) dispatches: Vec<BoundDispatch>,
@@ -25,7 +26,7 @@ pub struct BoundPlan {
 
 impl BoundPlan {
     /// Records the transform into your compute pass. It replaces the pass's pipeline and its bind
-    /// groups 0 and 1, so set your own again afterwards.
+    /// groups, so set your own again afterwards.
     pub fn dispatch(&self, pass: &mut wgpu::ComputePass<'_>) {
         self.dispatches.iter().for_each(|dispatch| dispatch.record(pass));
     }
@@ -55,8 +56,9 @@ impl Plan {
     /// A buffer needs `STORAGE` usage, and a slice of one starts at a multiple of 8 bytes, or of 16 in
     /// `f64`. [`Operand`] lists what else a side may be. Binding never submits, polls or compiles.
     ///
-    /// wgpu does not show a library that a buffer is mapped, destroyed or another device's. Such a
-    /// buffer reaches your device's error handler, which by default panics.
+    /// wgpu looks at whether a buffer is mapped or destroyed when commands are submitted. If you
+    /// submit them, it tells your device's error handler, which by default panics. A buffer of another
+    /// device must not be given: wgpu 30 can take it for one of this device's.
     pub fn bind<'a>(
         &self,
         input: impl Into<Operand<'a>>,
@@ -75,7 +77,7 @@ impl Plan {
         [input, output]: [Operand<'_>; 2],
         submitter: Submitter,
     ) -> Result<BoundPlan> {
-        self.compute()?.compiled(Portion::Whole)?;
+        self.check_takes_buffers()?;
         ensure!(
             self.problem.placement != Placement::InPlace,
             InvalidArgument,
@@ -96,10 +98,15 @@ impl Plan {
             InvalidArgument,
             "this plan is out of place, but was given one buffer: give it an input and an output, or plan with `Transform::in_place`"
         );
-        self.compute()?.compiled(Portion::Whole)?;
+        self.check_takes_buffers()?;
         let sides = [self.checked_side(0, data.clone())?, self.checked_side(1, data)?];
         sides.iter().try_for_each(check_planes_are_apart)?;
         self.bind_to(Portion::Whole, &self.problem, sides, submitter)
+    }
+
+    /// This comes before any complaint about the buffers, which no others would cure.
+    fn check_takes_buffers(&self) -> Result<()> {
+        self.compute()?.compiled(Portion::Whole).map(drop)
     }
 
     fn check_are_apart(&self, [input, output]: &[Side<'_>; 2]) -> Result<()> {

@@ -3,7 +3,10 @@
 use bytemuck::Pod;
 use pollster::block_on;
 
-use crate::{BoundPlan, BufferRange, Context, Element, Feed, Plan, Profile, Result, Transform};
+use crate::{
+    BoundPlan, BufferRange, Context, ContextOptions, Element, Feed, Plan, Profile, Result,
+    Transform,
+};
 
 impl Context {
     /// Opens the first of the [`adapters`](Self::adapters) that [can compute](Self::can_compute), or
@@ -13,33 +16,15 @@ impl Context {
         block_on(Self::new_async())
     }
 
-    /// The same, with these features too where the adapter has them. For
-    /// [mappable buffers](Self::mappable_buffer), ask for `MAPPABLE_PRIMARY_BUFFERS`.
-    pub fn with_features(features: wgpu::Features) -> Result<Self> {
-        block_on(Self::with_features_async(features))
+    /// The same with another adapter, or with more features.
+    pub fn open(options: &ContextOptions) -> Result<Self> {
+        block_on(Self::open_async(options))
     }
 
     /// The adapters of the back ends that `WGPU_BACKEND` allows. Discrete GPUs come first, and
     /// software drivers last. A card is listed once for each back end that drives it.
-    ///
-    /// ```
-    /// use wgfft::{Context, wgpu};
-    ///
-    /// let adapters = Context::adapters();
-    /// adapters.iter().for_each(|adapter| println!("{:?}", adapter.get_info()));
-    /// let gpu = Context::from_adapter(&adapters[0], wgpu::Features::empty())?;
-    /// # Ok::<(), wgfft::Error>(())
-    /// ```
     pub fn adapters() -> Vec<wgpu::Adapter> {
         block_on(Self::adapters_async())
-    }
-
-    /// Opens this adapter, as [`with_features`](Self::with_features) does the best one.
-    ///
-    /// On OpenGL the device gets an instance of its own. To draw to a surface there, make the device
-    /// yourself, and use [`from_device`](Self::from_device).
-    pub fn from_adapter(adapter: &wgpu::Adapter, features: wgpu::Features) -> Result<Self> {
-        block_on(Self::from_adapter_async(adapter, features))
     }
 
     /// Checks a transform and compiles its kernels. It submits each new one once on no data, and
@@ -109,8 +94,11 @@ impl Plan {
         block_on(self.profile_async())
     }
 
-    /// The plan of [`Transform::inverse`], if this one is a transform and no more. With compute
-    /// shaders it shares this plan's scratch and every table that serves both, and for a C2C its
+    /// The plan of [`Transform::inverse`], if this one is a transform and no more. Where the two
+    /// sides differ in storage, planes or texture, it reads where this one writes, and writes where
+    /// this one reads.
+    ///
+    /// With compute shaders it shares this plan's scratch and every table that serves both, and for a C2C its
     /// pipelines too. Lent scratch has to be large enough for both.
     pub fn inverse(&self) -> Result<Plan> {
         block_on(self.inverse_async())
@@ -127,7 +115,7 @@ impl BoundPlan {
 
 impl<I: Element, O: Element> Feed<I, O> {
     /// Waits for the oldest block's result. `None` means that no block is in flight.
-    pub fn collect(&mut self) -> Result<Option<Vec<O>>> {
-        block_on(self.collect_async())
+    pub fn pop(&mut self) -> Result<Option<Vec<O>>> {
+        block_on(self.pop_async())
     }
 }

@@ -4,13 +4,16 @@ use bytemuck::Pod;
 use wgpu::{BufferUsages, COPY_BUFFER_ALIGNMENT, MapMode};
 
 use super::scope::catching_now;
-use crate::error::{ensure, error};
-use crate::{Context, Result};
+use crate::error::ensure;
+use crate::{Context, ErrorKind, Result};
 
 pub const STORAGE: BufferUsages =
     BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 pub const UPLOAD: BufferUsages = BufferUsages::MAP_WRITE.union(BufferUsages::COPY_SRC);
 pub const READ_BACK: BufferUsages = BufferUsages::MAP_READ.union(BufferUsages::COPY_DST);
+
+/// wgpu loses the device if it has no room for a staging buffer of its own, so it gets only small ones.
+const STAGED_BY_WGPU: u64 = 1 << 20;
 
 impl Context {
     /// A buffer of `length` zeros, which plans can use and which can be copied to and from.
@@ -28,13 +31,13 @@ impl Context {
     /// A buffer of zeros that plans can use, and that the host can write or else read without a
     /// copy on the device. [`write`](Self::write) and [`read`](Self::read) map it for you.
     ///
-    /// The device needs `MAPPABLE_PRIMARY_BUFFERS`: see [`with_features`](Self::with_features). On a
+    /// The device needs `MAPPABLE_PRIMARY_BUFFERS`: see [`ContextOptions`](crate::ContextOptions). On a
     /// discrete card, one to read lies in host memory, where transforms are many times slower.
     pub fn mappable_buffer<T: Pod>(&self, length: usize, mode: MapMode) -> Result<wgpu::Buffer> {
         ensure!(
             self.device().features().contains(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS),
             Unsupported,
-            "the device lacks MAPPABLE_PRIMARY_BUFFERS: ask for it with `Context::with_features`, or use `Context::buffer`"
+            "the device lacks MAPPABLE_PRIMARY_BUFFERS: ask for it with `ContextOptions::features`, or use `Context::buffer`"
         );
         let usage = if mode == MapMode::Write { UPLOAD } else { READ_BACK };
         self.allocate("wgfft mappable", bytes_of::<T>(length), usage | BufferUsages::STORAGE)
@@ -62,14 +65,27 @@ impl Context {
         contents: &[u8],
         usage: BufferUsages,
     ) -> Result<wgpu::Buffer> {
+        let bytes = contents.len() as u64;
+        if bytes <= STAGED_BY_WGPU {
+            return self.mapped_with(label, contents, usage);
+        }
+        let buffer = self.allocate(label, bytes, usage | BufferUsages::COPY_DST)?;
+        let (staging, mut commands) = (self.mapped_with(label, contents, UPLOAD)?, self.commands());
+        commands.encoder().copy_buffer_to_buffer(&staging, 0, &buffer, 0, buffer.size());
+        commands.submit().map(|_| buffer)
+    }
+
+    fn mapped_with(
+        &self,
+        label: &str,
+        contents: &[u8],
+        usage: BufferUsages,
+    ) -> Result<wgpu::Buffer> {
         let buffer = self.create(label, contents.len() as u64, usage, !contents.is_empty())?;
         if !contents.is_empty() {
-            let view = buffer.get_mapped_range_mut(..);
-            let mut view =
-                view.map_err(|cause| error!(Device, "a new buffer could not be filled: {cause}"))?;
-            view.slice(..contents.len()).copy_from_slice(contents);
-            drop(view);
-            buffer.unmap();
+            self.write_mapped(&buffer, 0..buffer.size(), |mut view| {
+                view.slice(..contents.len()).copy_from_slice(contents)
+            })?;
         }
         Ok(buffer)
     }
@@ -90,9 +106,18 @@ impl Context {
         let size = bytes.next_multiple_of(COPY_BUFFER_ALIGNMENT);
         let descriptor =
             wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation };
-        catching_now(self.device(), format!("allocating {size} bytes"), || {
-            self.device().create_buffer(&descriptor)
-        })
+        let create = || self.device().create_buffer(&descriptor);
+        let attempt =
+            || catching_now(self.device(), format_args!("allocating {size} bytes"), create);
+        match attempt() {
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => {
+                // These are kept only for speed.
+                self.shared.pool.clear();
+                self.shared.tables.forget_large();
+                attempt()
+            }
+            outcome => outcome,
+        }
     }
 }
 

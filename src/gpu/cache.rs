@@ -31,6 +31,10 @@ impl<K: Clone + PartialEq, V: Clone> Cache<K, V> {
         Some(value)
     }
 
+    pub fn clear(&self) {
+        lock(&self.entries).clear();
+    }
+
     #[cfg(test)]
     pub fn len(&self) -> usize {
         lock(&self.entries).len()

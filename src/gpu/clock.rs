@@ -5,6 +5,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::commands::Lap;
+use super::scope::catching_now;
 use crate::{Context, Result};
 
 /// Two queries for each, which is as many as a set may have.
@@ -34,7 +35,8 @@ impl Context {
             ty: wgpu::QueryType::Timestamp,
             count,
         };
-        let query_set = &self.device().create_query_set(&descriptor);
+        let create = || self.device().create_query_set(&descriptor);
+        let query_set = &catching_now(self.device(), "making timestamps", create)?;
         let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
         let resolved =
             self.allocate("wgfft timestamps", (count * wgpu::QUERY_SIZE).into(), usage)?;

@@ -1,12 +1,12 @@
 //! Cuts the library's own work into submits that a slow card finishes soon, so that it can draw its
 //! display between them.
 
-use super::lock;
-use crate::error::ensure;
+use super::scope::catching_now;
+use super::{lock, version};
 use crate::{Context, Result};
 
 /// A browser has no indices.
-pub type Submission = Option<wgpu::SubmissionIndex>;
+pub type Submission = Option<version::Index>;
 
 /// Commands for as many submits as their traffic takes.
 pub struct Commands {
@@ -37,8 +37,8 @@ impl Context {
     }
 
     fn encoder(&self) -> wgpu::CommandEncoder {
-        self.device()
-            .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("wgfft") })
+        let descriptor = wgpu::CommandEncoderDescriptor { label: Some("wgfft") };
+        self.device().create_command_encoder(&descriptor)
     }
 }
 
@@ -67,17 +67,13 @@ impl Commands {
     ///
     /// Fails if wgpu refused any, so that what a buffer held before is never taken for a result.
     pub fn submit(self) -> Result<Submission> {
-        let buffers =
-            Vec::from_iter(self.full.into_iter().chain([self.open]).map(|it| it.finish()));
-        let _turn = lock(&self.context.shared.turn);
+        let Self { context, full, open, .. } = self;
+        let (device, doing) = (context.device(), "taking commands");
+        let finish = || Vec::from_iter(full.into_iter().chain([open]).map(|it| it.finish()));
+        let buffers = catching_now(device, doing, finish)?;
+        let _turn = lock(&context.shared.turn);
         buffers.into_iter().try_fold(None, |_, buffer| {
-            let submission = self.context.queue().submit([buffer]);
-            ensure!(
-                submission.is_some() || cfg!(target_family = "wasm"),
-                Device,
-                "wgpu refused the commands: the device is lost, or a buffer is mapped, destroyed or another device's"
-            );
-            Ok(submission)
+            catching_now(device, doing, || version::submit(context.queue(), buffer))
         })
     }
 }

@@ -8,6 +8,7 @@ use super::compiled::Compiled;
 use super::filter::Filter;
 use super::scratch::Scratch;
 use super::stock::Stock;
+use super::version::directives;
 use crate::kernel::{Kernel, slots};
 use crate::recipe::{Lesson, Menu, Recipe};
 use crate::transform::{Portion, Problem};
@@ -33,7 +34,7 @@ impl Compute {
         problem: &Problem,
         relative: Option<&Self>,
     ) -> Result<Self> {
-        let slots = slots(&problem.callbacks, problem.precision)?;
+        let slots = slots(&problem.callbacks, problem.precision, directives(problem.precision))?;
         let lesson = match relative {
             Some(relative) => relative.lesson.clone(),
             None => context.lesson(transform).await?,

@@ -7,9 +7,10 @@ use super::cache::Cache;
 use super::measure::{Learned, Subject};
 use super::pool::Pool;
 use super::program::Program;
+use super::raster::Pipeline;
+use super::scope::check_is_alive;
 use super::shelf::Shelf;
 use crate::kernel::Kernel;
-use crate::raster::Pipeline;
 use crate::recipe::{Limits, Planner};
 use crate::{Plan, Result, Transform};
 
@@ -23,6 +24,7 @@ const CACHED_LESSONS: usize = 256;
 ///
 /// Clones share everything. On native targets it is `Send + Sync`.
 #[derive(Clone)]
+#[must_use]
 pub struct Context {
     pub(super) shared: Arc<Shared>,
     pub(super) spins: bool,
@@ -52,6 +54,7 @@ impl Context {
     /// Plans keep within the limits that the device was requested with. Ask for `adapter.limits()`
     /// to get the fewest passes and the largest arrays.
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
+        check_is_alive(&device)?;
         let (lack, planner) = (lack(&device), Planner::new(planning_limits(&device)));
         let shared = Arc::new(Shared {
             device,
@@ -95,7 +98,7 @@ impl Context {
 
     /// The async form of [`plan`](Self::plan).
     pub async fn plan_async(&self, transform: &Transform) -> Result<Plan> {
-        Plan::new(self, transform.clone(), None).await
+        Plan::new(self, transform, None).await
     }
 
     pub(super) fn limits(&self) -> Limits {

@@ -105,7 +105,7 @@ impl<'a> Convoy<'a> {
 
     async fn send(&mut self, share: f64) -> Result<()> {
         if let Some(leg) = self.loading.take() {
-            self.underway.push_back((leg.send()?, share));
+            self.underway.push_back((leg.send(self.context)?, share));
         }
         self.unload_all_but(LEGS_UNDERWAY - 1).await
     }

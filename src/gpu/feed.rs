@@ -22,15 +22,16 @@ use crate::{Element, Layout, Plan, Result};
 /// let mut feed = plan.feed::<f32, Complex32>(4)?;
 /// for rows in [64, 10, 33] {
 ///     feed.push(rows, &vec![1.0; rows * 256])?;
-///     while let Some(bins) = feed.try_collect()? {
+///     while let Some(bins) = feed.try_pop()? {
 ///         assert_eq!(bins[0].re, 256.0);
 ///     }
 /// }
-/// while let Some(bins) = feed.collect()? {
+/// while let Some(bins) = feed.pop()? {
 ///     assert_eq!(bins[0].re, 256.0);
 /// }
 /// # Ok::<(), wgfft::Error>(())
 /// ```
+#[must_use]
 pub struct Feed<I, O> {
     plan: Plan,
     /// A block of all the rows, as it lies on the device.
@@ -43,7 +44,7 @@ pub struct Feed<I, O> {
 }
 
 impl Plan {
-    /// A feed that holds at most `depth` blocks between their push and their collection.
+    /// A feed that holds at most `depth` blocks between their push and their pop.
     pub fn feed<I: Element, O: Element>(&self, depth: usize) -> Result<Feed<I, O>> {
         self.check_types::<I, O>()?;
         ensure!(
@@ -67,7 +68,7 @@ impl<I: Element, O: Element> Feed<I, O> {
         ensure!(
             !self.is_full(),
             Full,
-            "the feed holds {depth} blocks already: collect one, or make a deeper feed"
+            "the feed holds {depth} blocks already: pop one, or make a deeper feed"
         );
         let (context, all) = (&plan.context, &plan.problem);
         let block =
@@ -87,25 +88,25 @@ impl<I: Element, O: Element> Feed<I, O> {
         if let Some(cargo) = cargo(problems.map(|it| &it.output), Runs::of_elements) {
             leg.read_back(context, &sink, cargo)?;
         }
-        self.blocks.push_back((leg.send()?, block.output.span()));
+        self.blocks.push_back((leg.send(context)?, block.output.span()));
         Ok(())
     }
 
     /// The oldest block's result, as [`Plan::run`] gives it, if that is ready. It never waits.
-    pub fn try_collect(&mut self) -> Result<Option<Vec<O>>> {
-        self.plan.context.poll(wgpu::PollType::Poll)?;
+    pub fn try_pop(&mut self) -> Result<Option<Vec<O>>> {
+        self.plan.context.poll(wgpu::wgt::PollType::Poll)?;
         self.take_if_arrived()
     }
 
-    /// The async form of [`collect`](Self::collect).
-    pub async fn collect_async(&mut self) -> Result<Option<Vec<O>>> {
+    /// The async form of [`pop`](Self::pop).
+    pub async fn pop_async(&mut self) -> Result<Option<Vec<O>>> {
         if let Some((leg, _)) = self.blocks.front() {
             leg.arrive(&self.plan.context).await?;
         }
         self.take_if_arrived()
     }
 
-    /// The blocks that have been pushed and not collected.
+    /// The blocks that have been pushed and not popped.
     pub fn in_flight(&self) -> usize {
         self.blocks.len()
     }

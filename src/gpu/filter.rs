@@ -70,7 +70,8 @@ impl Plan {
     }
 
     /// The same from a buffer, recorded into your encoder. It takes effect in order with the
-    /// executions around it, even within one submit.
+    /// executions around it, even within one submit. The plan counts as having a filter from now on, so
+    /// submit the encoder before you run it.
     pub fn encode_filter<'a>(
         &self,
         encoder: &mut wgpu::CommandEncoder,
@@ -78,7 +79,7 @@ impl Plan {
     ) -> Result<()> {
         let Filter { steps, scratch, is_set } = &*self.compute()?.filter;
         let mut source = filter.into().0;
-        source.holding(self.filter_layout()?, "filter", &self.problem)?;
+        source.check_holds(self.filter_layout()?, "filter", &self.problem)?;
         let mut dispatches = Vec::new();
         for (compiled, sink) in steps {
             let buffers = Buffers {

@@ -3,19 +3,18 @@
 //! Both go through staging buffers from the pool: filling or reading one that has been used before
 //! is several times faster than a new one.
 
-use std::fmt::Display;
 use std::ops::Range;
 
-use wgpu::{BufferAsyncError, MapMode};
+use wgpu::MapMode;
 
 use super::buffer::{READ_BACK, UPLOAD};
 use super::commands::{Commands, Submission};
+use super::mapping::Mapping;
 use super::memcpy;
 use super::range::Stretch;
-use super::signal::Signal;
-use crate::error::error;
+use super::scope::Verdict;
 use crate::transform::Runs;
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 
 pub struct Leg {
     pub commands: Commands,
@@ -26,6 +25,7 @@ pub struct Leg {
 /// A leg that has been submitted.
 pub struct Underway {
     submission: Submission,
+    verdict: Verdict,
     upload: Option<Mapping>,
     read_back: Option<(Mapping, Cargo)>,
 }
@@ -56,10 +56,9 @@ impl Leg {
     ) -> Result<()> {
         let (staging, target) =
             (context.borrow(cargo.capacity, UPLOAD)?, device.part(&cargo.bytes));
-        let mut view = staging.get_mapped_range_mut(..target.size()).map_err(unmappable)?;
-        memcpy::to_mapped(host, &cargo.runs, cargo.bytes, view.slice(..));
-        drop(view);
-        staging.unmap();
+        context.write_mapped(&staging, 0..target.size(), |view| {
+            memcpy::to_mapped(host, &cargo.runs, cargo.bytes, view)
+        })?;
         self.commands.encoder().copy_buffer_to_buffer(
             &staging,
             0,
@@ -90,16 +89,19 @@ impl Leg {
         Ok(())
     }
 
-    pub fn send(self) -> Result<Underway> {
-        let submission = self.commands.submit()?;
+    pub fn send(self, context: &Context) -> Result<Underway> {
+        let (submission, verdict) =
+            Verdict::on(context.device(), "moving data", || self.commands.submit());
         let map = |staging: wgpu::Buffer, mode| {
             let all = 0..staging.size();
-            Mapping::start(staging, mode, all)
+            context.map(staging, mode, all)
         };
+        let read_back = |(staging, cargo)| map(staging, MapMode::Read).map(|it| (it, cargo));
         Ok(Underway {
-            submission,
-            upload: self.upload.map(|staging| map(staging, MapMode::Write)),
-            read_back: self.read_back.map(|(staging, cargo)| (map(staging, MapMode::Read), cargo)),
+            submission: submission?,
+            verdict,
+            upload: self.upload.map(|staging| map(staging, MapMode::Write)).transpose()?,
+            read_back: self.read_back.map(read_back).transpose()?,
         })
     }
 }
@@ -110,7 +112,7 @@ impl Underway {
     }
 
     pub async fn arrive(&self, context: &Context) -> Result<()> {
-        context.drive(self.submission.clone(), || self.has_arrived())?;
+        context.drive(Clone::clone(&self.submission), || self.has_arrived())?;
         for mapping in Vec::from_iter(self.mappings()) {
             mapping.done().await;
         }
@@ -119,12 +121,11 @@ impl Underway {
 
     /// Once it has arrived, copies what it read back to its place, and frees its staging buffers.
     pub fn unload(self, context: &Context, host: &mut [u8]) -> Result<()> {
+        self.verdict.heed()?;
         if let Some((mapping, Cargo { bytes, runs, .. })) = self.read_back {
             let staging = mapping.buffer()?;
-            let view = staging.get_mapped_range(..).map_err(unmappable)?;
-            memcpy::from_mapped(host, &runs, bytes, &view);
-            drop(view);
-            staging.unmap();
+            let take = |view: &[u8]| memcpy::from_mapped(host, &runs, bytes, view);
+            context.read_mapped(&staging, 0..staging.size(), take)?;
             context.shared.pool.put_back(staging);
         }
         if let Some(mapping) = self.upload {
@@ -136,39 +137,4 @@ impl Underway {
     fn mappings(&self) -> impl Iterator<Item = &Mapping> {
         self.upload.iter().chain(self.read_back.as_ref().map(|(mapping, _)| mapping))
     }
-}
-
-/// A buffer that is being mapped.
-pub struct Mapping {
-    buffer: wgpu::Buffer,
-    outcome: Signal<Result<(), BufferAsyncError>>,
-}
-
-impl Mapping {
-    pub fn start(buffer: wgpu::Buffer, mode: MapMode, bytes: Range<u64>) -> Self {
-        let (outcome, callback) = Signal::with_callback();
-        buffer.map_async(mode, bytes, callback);
-        Self { buffer, outcome }
-    }
-
-    pub fn is_done(&self) -> bool {
-        self.outcome.peek().is_some()
-    }
-
-    pub async fn done(&self) {
-        self.outcome.value().await.ok();
-    }
-
-    /// The buffer, if it has been mapped.
-    pub fn buffer(self) -> Result<wgpu::Buffer> {
-        self.outcome
-            .peek()
-            .unwrap_or(Err(BufferAsyncError))
-            .map(|()| self.buffer)
-            .map_err(unmappable)
-    }
-}
-
-pub fn unmappable(cause: impl Display) -> Error {
-    error!(Device, "a buffer could not be mapped, to move data to or from the device: {cause}")
 }

@@ -35,9 +35,9 @@ impl Context {
     /// budget. Plans that do not measure never use it.
     ///
     /// Measuring allocates stand-ins for the data and the scratch, and keeps the device busy. It
-    /// leaves the callbacks out, and has buffers stand in for textures. The winner may differ from run to run, and with it the result's
-    /// last bits and the [scratch](crate::Plan::scratch_bytes). Print the plan with `{:#}` to see
-    /// the trials.
+    /// leaves the callbacks out, and has buffers stand in for textures. The winner may differ from
+    /// run to run, and with it the result's last bits and the [scratch](crate::Plan::scratch_bytes).
+    /// Print the plan with `{:#}` to see the trials.
     ///
     /// ```
     /// # use std::time::Duration;

@@ -7,6 +7,7 @@ use std::ops::Range;
 use wgpu::WriteOnly;
 
 use super::threads::{self, share_out};
+use super::version::fill_shares;
 use crate::transform::Runs;
 
 /// Less than this is copied sooner than a thread starts.
@@ -22,7 +23,7 @@ pub fn to_mapped(host: &[u8], runs: &Runs, bytes: Range<u64>, mut mapped: WriteO
         let target = mapped.split_off(..(share.end - share.start) as usize);
         (share, target.expect("the mapped memory holds all the bytes"))
     });
-    share_out(shares, threads, |(share, mut target)| {
+    fill_shares(shares, threads, |(share, mut target)| {
         runs.for_each(&share, |run, at| {
             target.slice(at..at + run.len()).copy_from_slice(&host[run])
         })

@@ -26,7 +26,6 @@ enum Given<'a> {
 }
 
 /// An operand that has been checked.
-#[derive(Clone, Default)]
 pub struct Side<'a> {
     /// Its buffer, and then that of its imaginary parts if they have their own.
     pub stretches: Vec<Stretch<'a>>,
@@ -83,8 +82,8 @@ impl Plan {
         let mut stretches = match (operand.0, &problem.texels[side], replacing) {
             (Given::Nothing, _, Some(_)) => Vec::new(),
             (Given::Texture(texture, level), Some(texels), _) => {
-                let view = texture::view(texture, level, texels, side, problem.side(side).shape())?;
-                texture::check_level(self.context.device(), level)?;
+                let (device, shape) = (self.context.device(), problem.side(side).shape());
+                let view = texture::view(device, texture, level, texels, side, shape)?;
                 return Ok(Side { stretches: Vec::new(), texture: Some((view, level)) });
             }
             (Given::Buffer(stretch), None, None) if !takes_two => vec![stretch],
@@ -106,9 +105,7 @@ impl Plan {
             }
         };
         stretches.truncate(if has_two(side) { 2 } else { 1 });
-        stretches
-            .iter()
-            .try_for_each(|it| it.holding(problem.side(side), name, problem).map(drop))?;
+        stretches.iter().try_for_each(|it| it.check_holds(problem.side(side), name, problem))?;
         Ok(Side { stretches, texture: None })
     }
 }

@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use super::convoy::Progress;
 use super::engine::Engine;
+use super::scope::check_is_alive;
 use crate::error::ensure;
 use crate::transform::Problem;
 use crate::{Context, Layout, Result, Transform};
@@ -12,6 +13,7 @@ use crate::{Context, Layout, Result, Transform};
 /// Printing it with `{}` tells what it will do: its dispatches, radices, scratch and traffic.
 /// Clones share the device's objects.
 #[derive(Clone)]
+#[must_use]
 pub struct Plan {
     pub(super) context: Context,
     pub(super) transform: Transform,
@@ -24,12 +26,20 @@ impl Plan {
     /// Shares what it can with a `relative`.
     pub(super) async fn new(
         context: &Context,
-        transform: Transform,
+        transform: &Transform,
         relative: Option<&Plan>,
     ) -> Result<Self> {
         let problem = transform.check()?;
-        let engine = Engine::new(context, &transform, &problem, relative).await?;
-        Ok(Self { context: context.clone(), transform, problem, engine, progress: None })
+        check_is_alive(context.device())?;
+        let engine = Engine::new(context, transform, &problem, relative).await?;
+        let progress = relative.and_then(|it| it.progress.clone());
+        Ok(Self {
+            context: context.clone(),
+            transform: transform.clone(),
+            problem,
+            engine,
+            progress,
+        })
     }
 
     /// The async form of [`inverse`](Self::inverse).
@@ -39,8 +49,7 @@ impl Plan {
             InvalidTransform,
             "a window, a form, a callback, a conversion or an `input_shape` has no inverse: plan the opposite transform without them"
         );
-        let inverse =
-            Self::new(&self.context, self.transform.clone().inverse(), Some(self)).await?;
+        let inverse = Self::new(&self.context, &self.transform.undoing(), Some(self)).await?;
         match self.problem.outer_count() {
             count if count < inverse.problem.outer_count() => inverse.with_batch(count),
             _ => Ok(inverse),
@@ -65,7 +74,7 @@ impl Plan {
 
     /// How many dispatches one execution takes: on buffers, or in all its pieces if only the host
     /// can hold its data. Without compute shaders, each is a draw.
-    pub fn dispatches(&self) -> usize {
+    pub fn dispatch_count(&self) -> usize {
         self.engine.dispatches(&self.problem)
     }
 }
@@ -80,7 +89,7 @@ impl fmt::Debug for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Plan")
             .field("transform", &self.transform)
-            .field("dispatches", &self.dispatches())
+            .field("dispatches", &self.dispatch_count())
             .finish_non_exhaustive()
     }
 }

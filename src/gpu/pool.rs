@@ -25,6 +25,10 @@ impl Pool {
         lock(&self.0).iter().any(|buffer| suits(buffer, bytes, usage))
     }
 
+    pub fn clear(&self) {
+        lock(&self.0).clear();
+    }
+
     pub fn put_back(&self, buffer: wgpu::Buffer) {
         let mut idle = lock(&self.0);
         idle.extend((buffer.size() <= MAX_BYTES).then_some(buffer));

@@ -1,10 +1,11 @@
 //! A kernel, compiled for a device.
 
-use super::scope::catching;
-use super::{texture, threads};
+use super::scope::{catching, catching_now};
+use super::{texture, threads, version};
 use crate::error::{ensure, error};
 use crate::kernel::{Access, Binding, Kernel, Slot};
-use crate::{Context, Error, Result};
+use crate::storage::Texels;
+use crate::{Context, Error, ErrorKind, Result};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Program {
@@ -53,15 +54,11 @@ impl Program {
     async fn new(device: &wgpu::Device, kernel: &Kernel, slots: &[Slot]) -> Result<Self> {
         let slots = if kernel.callback().is_some() { slots } else { &[] };
         check_storage_buffers(device, kernel, slots)?;
-        kernel
-            .output
-            .medium
-            .texels
-            .iter()
-            .try_for_each(|it| texture::check_is_writable(device, it))?;
+        kernel.output.medium.texels.iter().try_for_each(|it| check_is_writable(device, it))?;
         slots.iter().try_for_each(|slot| check_number(device, slot))?;
         let (label, mut module) = (format!("wgfft {}", kernel.tile.length), None);
-        let source = wgpu::ShaderSource::Wgsl(kernel.wgsl().into());
+        let source = version::directives(kernel.precision).to_owned() + &kernel.wgsl();
+        let source = wgpu::ShaderSource::Wgsl(source.into());
         let doing = format!("compiling a kernel for {} points", kernel.tile.length);
         let program = catching(device, doing, || {
             let descriptor = wgpu::ShaderModuleDescriptor { label: Some(&label), source };
@@ -69,7 +66,7 @@ impl Program {
         });
         match (program.await, module) {
             // wgpu's own error has no detail. The caller's lines come first, and keep their numbers.
-            (Err(error), Some(module)) => {
+            (Err(error), Some(module)) if error.kind() == ErrorKind::Device => {
                 let notes = module.get_compilation_info().await.messages;
                 let notes: String = notes.iter().map(on_its_own_line).collect();
                 Err(match kernel.callback().filter(|_| !notes.is_empty()) {
@@ -153,15 +150,12 @@ impl Context {
         &self,
         layout: &wgpu::BindGroupLayout,
         resources: impl Iterator<Item = (wgpu::BindingResource<'a>, u32)>,
-    ) -> wgpu::BindGroup {
+    ) -> Result<wgpu::BindGroup> {
         let entries = &Vec::from_iter(
             resources.map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }),
         );
-        self.device().create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("wgfft"),
-            layout,
-            entries,
-        })
+        let descriptor = wgpu::BindGroupDescriptor { label: Some("wgfft"), layout, entries };
+        catching_now(self.device(), "binding", || self.device().create_bind_group(&descriptor))
     }
 }
 
@@ -177,6 +171,19 @@ fn check_storage_buffers(device: &wgpu::Device, kernel: &Kernel, slots: &[Slot])
         "the callbacks have {theirs} storage buffers and their kernel {ours}, but the device binds {most} at once: merge some, or make them uniform"
     );
     Ok(())
+}
+
+/// OpenGL lacks one of WebGPU's formats.
+fn check_is_writable(device: &wgpu::Device, texels: &Texels) -> Result<()> {
+    let probe = || group(device, [(texture::binding_type(texels, true), 0)].into_iter());
+    match catching_now(device, "probing", probe) {
+        Err(error) if error.kind() == ErrorKind::Device => Err(error!(
+            Unsupported,
+            "this device cannot write {} from a compute shader: use a format with four channels, or a buffer",
+            texels.format
+        )),
+        outcome => outcome.map(drop),
+    }
 }
 
 fn check_number(device: &wgpu::Device, Slot { name, place, number, .. }: &Slot) -> Result<()> {

@@ -58,9 +58,8 @@ impl<'a> Stretch<'a> {
         Self { bytes, ..*self }
     }
 
-    /// Checks that a kernel can use this range as the `side` of `problem`, and narrows it to the
-    /// bytes from that layout's first element to its last.
-    pub fn holding(&self, layout: &Layout, side: &str, problem: &Problem) -> Result<Self> {
+    /// Checks that a kernel can use this range as the `side` of `problem`.
+    pub fn check_holds(&self, layout: &Layout, side: &str, problem: &Problem) -> Result<()> {
         let alignment = problem.precision.complex().bytes() as u64;
         let (start, needed) = (self.bytes.start, layout.byte_range());
         ensure!(
@@ -97,6 +96,6 @@ impl<'a> Stretch<'a> {
             self.buffer.size(),
             words.bytes.end
         );
-        Ok(self.part(&needed))
+        Ok(())
     }
 }

@@ -40,6 +40,10 @@ impl Shelf {
         }
     }
 
+    pub fn forget_large(&self) {
+        self.large.clear();
+    }
+
     pub fn insert(&self, tables: &Tables, buffer: Buffer) -> Arc<Buffer> {
         let buffer = Arc::new(buffer);
         if !Self::is_large(tables) {

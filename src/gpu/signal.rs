@@ -15,19 +15,30 @@ struct State<T> {
 /// callback, so it need not have run when this thread's own poll returns.
 pub struct Signal<T>(Arc<Mutex<State<T>>>);
 
-impl<T: Send + Clone> Signal<T> {
-    pub fn with_callback() -> (Self, impl FnOnce(T) + Send) {
-        let state = Arc::new(Mutex::new(State { value: None, waker: None }));
-        let signal = Self(Arc::clone(&state));
-        let callback = move |value| {
-            let waker = {
-                let mut state = lock(&state);
-                state.value = Some(value);
-                state.waker.take()
-            };
-            waker.into_iter().for_each(Waker::wake);
+/// Gives the signal its value when it is dropped, so that no wait outlasts a callback that wgpu
+/// never calls.
+struct Sender<T: Clone>(Signal<T>, T);
+
+impl<T: Clone> Drop for Sender<T> {
+    fn drop(&mut self) {
+        let waker = {
+            let mut state = lock(&self.0.0);
+            state.value = Some(self.1.clone());
+            state.waker.take()
         };
-        (signal, callback)
+        waker.into_iter().for_each(Waker::wake);
+    }
+}
+
+impl<T: Send + Clone> Signal<T> {
+    pub fn with_callback(if_never_called: T) -> (Self, impl FnOnce(T) + Send) {
+        let state = Arc::new(Mutex::new(State { value: None, waker: None }));
+        let sender = Sender(Self(Arc::clone(&state)), if_never_called);
+        let callback = move |value| {
+            let mut sender = sender;
+            sender.1 = value;
+        };
+        (Self(state), callback)
     }
 
     pub fn peek(&self) -> Option<T> {

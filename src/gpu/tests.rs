@@ -113,7 +113,7 @@ fn long_work_is_cut_unless_another_submit_could_spoil_its_scratch() {
     let plan = |shape: &[usize]| gpu.plan(&Transform::c2c(shape).in_place()).unwrap();
 
     let (short, plane, line) = (plan(&[1 << 14]), plan(&[256, 256]), plan(&[1 << 16]));
-    assert_eq!([&short, &plane, &line].map(Plan::dispatches), [2; 3]);
+    assert_eq!([&short, &plane, &line].map(Plan::dispatch_count), [2; 3]);
     assert_eq!([&short, &plane, &line].map(|it| it.scratch_bytes() > 0), [true, false, true]);
     assert_eq!([&short, &plane, &line].map(both), [[1, 1], [2, 2], [2, 1]]);
     let lent = line.with_scratch(&gpu.buffer::<u8>(1 << 20).unwrap()).unwrap();
@@ -150,7 +150,7 @@ fn rivals_give_the_cost_models_results() {
         let models = gpu.plan(transform).unwrap();
         let lesson = Some(Arc::new(any_lesson(&models, &mut random)));
         let taught = models.with_compute(Compute { lesson, ..models.compute().unwrap().clone() });
-        let rivals = pollster::block_on(Plan::new(&gpu, transform.clone(), Some(&taught))).unwrap();
+        let rivals = pollster::block_on(Plan::new(&gpu, transform, Some(&taught))).unwrap();
         assert_ne!(resources(&models), resources(&rivals));
 
         let numbers = models.input().span_bytes() as usize / 4;

@@ -3,7 +3,8 @@
 use wgpu::{TextureFormat, TextureSampleType, TextureUsages, TextureViewDimension};
 
 use super::scope::catching_now;
-use crate::error::{ensure, error};
+use super::version;
+use crate::error::ensure;
 use crate::storage::{TexelFormat, Texels};
 use crate::transform::SIDES;
 use crate::{Result, Transform};
@@ -79,20 +80,8 @@ pub fn binding_type(texels: &Texels, is_written: bool) -> wgpu::BindingType {
     }
 }
 
-/// OpenGL lacks one of WebGPU's formats.
-pub fn check_is_writable(device: &wgpu::Device, texels: &Texels) -> Result<()> {
-    let (ty, visibility) = (binding_type(texels, true), wgpu::ShaderStages::COMPUTE);
-    let entries = &[wgpu::BindGroupLayoutEntry { binding: 0, visibility, ty, count: None }];
-    let probe = || {
-        device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
-    };
-    catching_now(device, String::new(), probe).map(drop).map_err(|_| {
-        error!(Unsupported, "this device cannot write {} from a compute shader: use a format with four channels, or a buffer", texels.format)
-    })
-}
-
 /// On OpenGL, reading one level leaves the others unwritable, and stores to them are lost.
-pub fn check_level(device: &wgpu::Device, level: u32) -> Result<()> {
+fn check_level(device: &wgpu::Device, level: u32) -> Result<()> {
     ensure!(
         level == 0 || device.adapter_info().backend != wgpu::Backend::Gl,
         Unsupported,
@@ -103,6 +92,7 @@ pub fn check_level(device: &wgpu::Device, level: u32) -> Result<()> {
 
 /// A view of one mip level, if that can hold a side of this shape.
 pub fn view(
+    device: &wgpu::Device,
     texture: &wgpu::Texture,
     level: u32,
     texels: &Texels,
@@ -112,7 +102,8 @@ pub fn view(
     let usage = [TextureUsages::TEXTURE_BINDING, TextureUsages::STORAGE_BINDING][side];
     check_kind(texture, texels, SIDES[side], usage)?;
     check_size(texture, level, texels.extent(shape), SIDES[side])?;
-    Ok(texture.create_view(&wgpu::TextureViewDescriptor {
+    check_level(device, level)?;
+    let descriptor = wgpu::TextureViewDescriptor {
         label: Some("wgfft"),
         dimension: Some(dimension(texels)),
         usage: Some(usage),
@@ -120,7 +111,8 @@ pub fn view(
         mip_level_count: Some(1),
         array_layer_count: (!texels.is_layered).then_some(1),
         ..Default::default()
-    }))
+    };
+    catching_now(device, "viewing a texture", || texture.create_view(&descriptor))
 }
 
 fn check_kind(
@@ -149,7 +141,7 @@ fn check_kind(
         texture.dimension(),
         texture.sample_count()
     );
-    let (only, needed) = (texture.texture_binding_view_dimension(), dimension(texels));
+    let (only, needed) = (version::only_view(texture), dimension(texels));
     ensure!(
         only.is_none_or(|only| only == needed),
         InvalidArgument,

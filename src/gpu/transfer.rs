@@ -1,10 +1,11 @@
 //! Moves data between the host and the caller's buffers.
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 use wgpu::{BufferUsages, COPY_BUFFER_ALIGNMENT, MAP_ALIGNMENT, MapMode};
 
 use super::convoy::{Convoy, Host};
-use super::leg::{Mapping, unmappable};
 use super::memcpy;
 use super::range::{BufferRange, Stretch};
 use crate::error::{ensure, error};
@@ -22,12 +23,10 @@ impl Context {
         let target = start_of(target.into().0, data.len(), MapMode::Write)?;
         let runs = Runs::one(data.len());
         if target.buffer.usage().contains(BufferUsages::MAP_WRITE) && !data.is_empty() {
-            let (slice, skip) = self.map(&target, MapMode::Write).await?;
-            let mut view = slice.get_mapped_range_mut().map_err(unmappable)?;
-            memcpy::to_mapped(data, &runs, 0..target.size(), view.slice(skip..));
-            drop(view);
-            target.buffer.unmap();
-            return Ok(());
+            let (bytes, skip) = self.map_stretch(&target, MapMode::Write).await?;
+            return self.write_mapped(target.buffer, bytes, |view| {
+                memcpy::to_mapped(data, &runs, 0..target.size(), view.into_slice(skip..))
+            });
         }
         let mut convoy = Convoy::new(self, Host::Apart(data, &mut []), None);
         convoy.upload(&target, 0..target.size(), &runs).await?;
@@ -44,12 +43,10 @@ impl Context {
         let source = start_of(source.into().0, data.len(), MapMode::Read)?;
         let runs = Runs::one(data.len());
         if source.buffer.usage().contains(BufferUsages::MAP_READ) && !data.is_empty() {
-            let (slice, skip) = self.map(&source, MapMode::Read).await?;
-            let view = slice.get_mapped_range().map_err(unmappable)?;
-            memcpy::from_mapped(data, &runs, 0..source.size(), &view[skip..]);
-            drop(view);
-            source.buffer.unmap();
-            return Ok(());
+            let (bytes, skip) = self.map_stretch(&source, MapMode::Read).await?;
+            return self.read_mapped(source.buffer, bytes, |view| {
+                memcpy::from_mapped(data, &runs, 0..source.size(), &view[skip..])
+            });
         }
         let mut convoy = Convoy::new(self, Host::Apart(&[], data), None);
         convoy.download(&source, 0..source.size(), &runs).await?;
@@ -75,21 +72,21 @@ impl Context {
         self.read_async(BufferRange(source), &mut data).await.map(|()| data)
     }
 
-    /// A mapped slice that ends with the stretch, and the bytes that alignment puts before it.
-    async fn map<'a>(
+    /// Maps bytes that end with the stretch. Gives those, and how many alignment puts before it.
+    async fn map_stretch(
         &self,
-        stretch: &Stretch<'a>,
+        stretch: &Stretch<'_>,
         mode: MapMode,
-    ) -> Result<(wgpu::BufferSlice<'a>, usize)> {
+    ) -> Result<(Range<u64>, usize)> {
         let skip = stretch.bytes.start % MAP_ALIGNMENT;
         let bytes = stretch.bytes.start - skip..stretch.bytes.end;
         // Writes through the queue wait for a submit.
-        let submission = self.commands().submit()?;
-        let mapping = Mapping::start(stretch.buffer.clone(), mode, bytes.clone());
-        self.drive(submission, || mapping.is_done())?;
+        self.commands().submit()?;
+        let mapping = self.map(stretch.buffer.clone(), mode, bytes.clone())?;
+        // Another thread may have submitted work on the buffer since.
+        self.drive(None, || mapping.is_done())?;
         mapping.done().await;
-        mapping.buffer()?;
-        Ok((stretch.buffer.slice(bytes), skip as usize))
+        mapping.buffer().map(|_| (bytes, skip as usize))
     }
 }
 

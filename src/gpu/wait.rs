@@ -2,8 +2,12 @@
 
 use std::time::Duration;
 
+use wgpu::wgt::PollType;
+
 use super::commands::Submission;
+use super::scope::{check_is_alive, lost};
 use super::signal::Signal;
+use super::version;
 use crate::error::error;
 use crate::{Context, Result};
 
@@ -19,11 +23,11 @@ impl Context {
 
     /// The async form of [`wait`](Self::wait).
     pub async fn wait_async(&self) -> Result<()> {
-        let (done, callback) = Signal::with_callback();
+        let (done, callback) = Signal::with_callback(());
         self.queue().on_submitted_work_done(|| callback(()));
         self.drive(None, || done.peek().is_some())?;
         done.value().await;
-        Ok(())
+        check_is_alive(self.device())
     }
 
     /// Lets wgpu run the callbacks of a submission, or of all so far, which make `is_done` true.
@@ -33,23 +37,25 @@ impl Context {
         is_done: impl Fn() -> bool,
     ) -> Result<()> {
         if !self.spins || cfg!(target_family = "wasm") {
-            let sleep = wgpu::PollType::Wait { submission_index, timeout: Some(LONGEST_SLEEP) };
-            while !self.poll(sleep.clone())? && !is_done() {}
+            let timeout = version::timeout(LONGEST_SLEEP, self.device());
+            let sleep =
+                || PollType::Wait { submission_index: Clone::clone(&submission_index), timeout };
+            while !self.poll(sleep())? && !is_done() {}
             return Ok(());
         }
         while !is_done() {
-            self.poll(wgpu::PollType::Poll)?;
+            self.poll(PollType::Poll)?;
         }
         Ok(())
     }
 
     /// `false` if a wait has timed out. A browser runs callbacks by itself.
-    pub(super) fn poll(&self, how: wgpu::PollType) -> Result<bool> {
+    pub(super) fn poll(&self, how: PollType<version::Index>) -> Result<bool> {
         if cfg!(target_family = "wasm") {
             return Ok(true);
         }
-        match self.device().poll(how) {
-            Ok(_) => Ok(true),
+        match version::poll(self.device(), how).ok_or_else(lost)? {
+            Ok(()) => Ok(true),
             Err(wgpu::PollError::Timeout) => Ok(false),
             Err(cause) => Err(error!(Device, "waiting for the device failed: {cause}")),
         }

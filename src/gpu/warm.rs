@@ -28,9 +28,10 @@ impl Context {
             let buffers =
                 kernel.bindings().into_iter().map(stand_in).collect::<Result<Vec<_>>>()?;
             let resources = buffers.iter().map(wgpu::Buffer::as_entire_binding).zip(0..);
+            let group = self.bind_group(&program.layout, resources)?;
             let mut pass = commands.encoder().begin_compute_pass(&Default::default());
             pass.set_pipeline(&program.pipeline);
-            pass.set_bind_group(0, &self.bind_group(&program.layout, resources), &[]);
+            pass.set_bind_group(0, &group, &[]);
             pass.dispatch_workgroups(1, 1, 1);
         }
         commands.submit()?;

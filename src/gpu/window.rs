@@ -61,7 +61,8 @@ impl Buffers<'_> {
 
     fn bind(&self, dispatch: &Dispatch<'_>) -> Result<BoundDispatch> {
         let (context, resources) = (self.context, &self.compiled.resources[dispatch.number]);
-        let mut windows = [0, 1].map(|plane| self.windows(dispatch, plane));
+        let reached = Vec::from_iter(dispatch.pass.roles().into_iter().zip(dispatch.byte_ranges()));
+        let mut windows = [0, 1].map(|plane| self.windows(dispatch, &reached, plane));
         let (mut kernel, mut program) = (&dispatch.pass.kernel, &resources.program);
         let distant;
         if kernel.sharing == Sharing::OneBinding {
@@ -77,9 +78,9 @@ impl Buffers<'_> {
 
         let callers = self.callers.iter().map(|(stretch, number)| (stretch.binding(), *number));
         let mut groups = vec![self.own_group(dispatch, kernel, &program.layout, &windows)?];
-        groups.extend(
-            program.callers_layout.as_ref().map(|layout| context.bind_group(layout, callers)),
-        );
+        if let Some(layout) = &program.callers_layout {
+            groups.push(context.bind_group(layout, callers)?);
+        }
         let (pipeline, grid) = (program.pipeline.clone(), dispatch.grid());
         Ok(BoundDispatch {
             pipeline,
@@ -129,42 +130,40 @@ impl Buffers<'_> {
                 Binding::Tables => tables.map(wgpu::Buffer::as_entire_binding),
                 _ => uniform.as_ref().map(wgpu::Buffer::as_entire_binding),
             });
-        Ok(self.context.bind_group(layout, resources.zip(0..)))
+        self.context.bind_group(layout, resources.zip(0..))
     }
 
     /// Each covers the bytes that a port reaches, from as early as the device's alignment demands.
     /// Plane 1 is that of the imaginary parts, where a port binds them apart.
-    fn windows(&self, dispatch: &Dispatch<'_>, plane: usize) -> Windows<'_> {
+    fn windows(
+        &self,
+        dispatch: &Dispatch<'_>,
+        reached: &[(Role, Range<u64>)],
+        plane: usize,
+    ) -> Windows<'_> {
         let alignment = self.context.limits().binding_alignment;
-        let window = |(port, bytes): (usize, Range<u64>)| {
-            let (buffer, base) = self.start(dispatch, port, plane)?;
+        let window = |(port, (role, bytes)): (usize, &(Role, Range<u64>))| {
+            let distance = if plane == 0 { 0 } else { dispatch.distance_to_own_plane(port)? };
+            let (buffer, start) = self.start(dispatch.number, *role, plane)?;
+            let base = start + distance;
             let end = (base + bytes.end).next_multiple_of(WORD_BYTES);
             let bytes = (base + bytes.start) / alignment * alignment..end;
             Some(Window { stretch: Stretch { buffer, bytes }, base })
         };
-        dispatch.byte_ranges().into_iter().enumerate().map(window).collect()
+        reached.iter().enumerate().map(window).collect()
     }
 
-    /// The buffer behind a plane of a port, and where its data starts.
-    fn start(
-        &self,
-        dispatch: &Dispatch<'_>,
-        port: usize,
-        plane: usize,
-    ) -> Option<(&wgpu::Buffer, u64)> {
+    /// The buffer behind a plane of a role in a pass, and where its data starts.
+    fn start(&self, pass: usize, role: Role, plane: usize) -> Option<(&wgpu::Buffer, u64)> {
         let Compiled { recipe, resources } = self.compiled;
-        let distance = if plane == 0 { 0 } else { dispatch.distance_to_own_plane(port)? };
         let side = |side: usize| {
             let stretches = &self.sides[side].stretches;
-            stretches
-                .get(plane)
-                .or(stretches.first())
-                .map(|it| (it.buffer, it.bytes.start + distance))
+            stretches.get(plane).or(stretches.first()).map(|it| (it.buffer, it.bytes.start))
         };
-        match dispatch.pass.roles()[port] {
+        match role {
             Role::Input => side(0),
             Role::Output => side(1),
-            Role::Table => Some((resources[dispatch.number].factors.as_deref()?, 0)),
+            Role::Table => Some((resources[pass].factors.as_deref()?, 0)),
             Role::Filter => Some((self.filter?, 0)),
             Role::Scratch(area) => Some((self.scratch.as_ref()?, recipe.area_start(area))),
         }

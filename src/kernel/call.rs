@@ -45,8 +45,7 @@ const OUR_NAMES: [&str; 35] = [
 
 /// The caller's WGSL as a module. Its lines keep their numbers, for the sake of error messages.
 pub fn callback_module(source: &str, precision: Precision) -> String {
-    let enable = if precision == Precision::Double { "enable wgpu_f64; " } else { "" };
-    format!("{enable}{source}\nalias Real = {};\n", precision.real())
+    format!("{source}\nalias Real = {};\n", precision.real())
 }
 
 /// The parameters and the result that the function of a side has to have.

@@ -32,15 +32,21 @@ pub enum Access {
     ReadWrite,
 }
 
-/// The buffers of the input's and the output's callbacks, which share one source.
-pub fn slots(callbacks: &[Option<Callback>; 2], precision: Precision) -> Result<Vec<Slot>> {
+/// The buffers of the input's and the output's callbacks, which share one source. A shader
+/// of this precision starts with the `directives`.
+pub fn slots(
+    callbacks: &[Option<Callback>; 2],
+    precision: Precision,
+    directives: &str,
+) -> Result<Vec<Slot>> {
     let sides = || (0..2).filter_map(|side| Some((side, callbacks[side].as_ref()?)));
     let Some((_, Callback { source, .. })) = sides().next() else { return Ok(Vec::new()) };
-    let mut text = callback_module(source, precision);
+    let alone = directives.to_owned() + &callback_module(source, precision);
+    let mut text = alone.clone();
     text.extend(sides().map(|(side, callback)| model(callback, side)));
     let (module, info) = parse(&text, source)?;
     let taken =
-        taken_name(source, precision).map(|at| (at, "takes a name that kernels need: rename it"));
+        taken_name(source, alone).map(|at| (at, "takes a name that kernels need: rename it"));
     if let Some((span, fault)) = taken.or_else(|| misfit(&module, &info)) {
         let (line, words) = (span.location(&text).line_number, text.as_str()[span].lines().next());
         return Err(error!(
@@ -103,11 +109,10 @@ fn misfit(module: &Module, info: &ModuleInfo) -> Option<(Span, &'static str)> {
 }
 
 /// Where the caller declares a name that kernels need. They would call its `sqrt` in place of WGSL's.
-fn taken_name(source: &str, precision: Precision) -> Option<Span> {
+fn taken_name(source: &str, mut text: String) -> Option<Span> {
     let is_needed = |word: &&str| BUILTIN_IDENTIFIERS.contains(word) || word.starts_with("wgfft_");
     let words = BTreeSet::from_iter(source.split(|c| !is_in_name(c)).filter(is_needed));
     // A parsed module has lost its untyped constants, so declare each again and see what clashes.
-    let mut text = callback_module(source, precision);
     text.extend(words.iter().map(|word| format!("const {word} = 0;")));
     let clash = naga::front::wgsl::parse_str(&text).err()?;
     let places = clash.labels().map(|(span, _)| span);

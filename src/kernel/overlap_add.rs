@@ -14,7 +14,7 @@ pub struct OverlapAdd {
 
 impl OverlapAdd {
     pub fn table(&self) -> Table {
-        Table::Window { window: self.window.clone(), length: self.segment }
+        Table::Window { window: self.window.0.clone(), length: self.segment }
     }
 
     /// The first and the last element that the points from `first` to `last` are sums of.

@@ -117,7 +117,7 @@ impl Port {
 
 impl Course {
     fn window_table(&self) -> Option<Table> {
-        self.window.clone().map(|window| Table::Window { window, length: self.elements })
+        self.window.clone().map(|window| Table::Window { window: window.0, length: self.elements })
     }
 }
 

@@ -3,8 +3,8 @@
 use super::body::Body;
 use super::element::Memory;
 use super::{Access, Imaginary, Kernel, Sharing, Strands, form};
+use crate::Form;
 use crate::storage::Texels;
-use crate::{Form, Precision};
 
 /// A buffer or a texture that a kernel binds, in group 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,7 +82,7 @@ impl Kernel {
         parts.push(self.entry_point(&body.code.finish()));
         match self.callback() {
             Some(callback) => self.joined(&callback.source, &parts.join("\n")),
-            None => self.preamble() + &parts.join("\n"),
+            None => format!("alias Real = {};\n{}", self.precision.real(), parts.join("\n")),
         }
     }
 
@@ -101,11 +101,6 @@ impl Kernel {
 
     pub(super) fn filter_memory(&self) -> Option<Memory<'_>> {
         self.filter.as_ref().map(|port| Memory { port, array: Some("weights"), side: 'z' })
-    }
-
-    fn preamble(&self) -> String {
-        let enable = if self.precision == Precision::Double { "enable wgpu_f64;\n" } else { "" };
-        format!("{enable}alias Real = {};\n", self.precision.real())
     }
 
     fn declarations(&self, workspace_words: usize) -> String {

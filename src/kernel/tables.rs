@@ -8,8 +8,9 @@ use super::root::root;
 use super::value::Value;
 use super::writer::Writer;
 use super::{Chirp, Kernel, Phases, Rader, Stage, Step, chirp, rader};
+use crate::Precision;
 use crate::integers::generator_powers;
-use crate::{Precision, Window};
+use crate::window::Weights;
 
 /// The names of some tables, which lie end to end in one buffer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -46,11 +47,11 @@ pub enum Table {
     },
     /// Two weights to an entry.
     Window {
-        window: Window,
+        window: Weights,
         length: usize,
     },
     WindowedChirp {
-        window: Window,
+        window: Weights,
         length: usize,
     },
 }
@@ -141,12 +142,12 @@ impl Table {
             }
             Self::RootSpectrum { prime } => rader::root_spectrum(prime),
             Self::Window { ref window, length } => {
-                let weight = |point: usize| window.weight(point.min(length - 1), length);
+                let weight = |point: usize| window.at(point.min(length - 1), length);
                 (0..self.len()).map(|i| Complex64::new(weight(2 * i), weight(2 * i + 1))).collect()
             }
             Self::WindowedChirp { ref window, length } => (0..length)
                 .zip(chirp::chirp(length, false))
-                .map(|(i, z)| z * window.weight(i, length))
+                .map(|(i, z)| z * window.at(i, length))
                 .collect(),
         }
     }

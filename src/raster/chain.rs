@@ -32,7 +32,7 @@ impl Chain {
     pub fn of_problem(problem: &Problem, input: &[usize], filter: &[usize]) -> Self {
         let mut chain = Self::new(input);
         for (axis, window) in problem.windows.iter().cloned() {
-            let table = Table::Window { window, length: input[axis] };
+            let table = Table::Window { window: window.0, length: input[axis] };
             chain.push(Step::Window { axis, table });
         }
         match (&problem.convolution, &problem.frames) {

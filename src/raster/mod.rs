@@ -10,18 +10,14 @@
 
 mod array;
 mod chain;
-mod draw;
 mod explain;
 mod pass;
 mod recipe;
 mod shader;
-mod sheet;
 mod step;
 
-pub use draw::{Draw, Pipeline};
 pub use pass::Pass;
 pub use recipe::{Menu, Recipe};
-pub use sheet::Sheets;
 
 /// The largest texture that an array may fill.
 #[derive(Clone, Copy, Debug)]
@@ -34,8 +30,8 @@ impl Canvas {
     /// As wide as the oldest cards allow. A power of two spares the shaders their divisions.
     const WIDEST: u32 = 8192;
 
-    pub fn of(limits: &wgpu::Limits) -> Self {
-        let side = limits.max_texture_dimension_2d.max(1);
+    pub fn within(longest_side: u32) -> Self {
+        let side = longest_side.max(1);
         Self { width: 1 << side.min(Self::WIDEST).ilog2(), height: side as usize }
     }
 

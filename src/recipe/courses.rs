@@ -6,18 +6,13 @@ use crate::Window;
 use crate::kernel::Course;
 use crate::transform::Problem;
 
-/// The digits of a split axis come after the problem's own axes, and are never padded.
-pub fn is_padded(problem: &Problem, axis: usize) -> bool {
-    axis < problem.shape().len() && problem.is_padded(axis)
-}
-
 pub fn with_courses(problem: &Problem, mut sweep: Lines, split: Option<Split>) -> Lines {
     let top_digit = problem.shape().len() + Split::top_digit(problem.kind);
     let spectrum = usize::from(!problem.kind.is_inverse());
     for (side, axis) in Vec::from_iter(sweep.own_axes().flat_map(|axis| [(0, axis), (1, axis)])) {
         let stands_for = split.filter(|_| axis == top_digit).map_or(axis, |split| split.axis);
         let points = sweep.side_shape(side)[axis];
-        let is_padded = side == 0 && is_padded(problem, axis);
+        let is_padded = side == 0 && problem.is_padded(axis);
         let elements = if is_padded { problem.input.shape()[axis] } else { points };
         let course = match side == spectrum && problem.centered.contains(&stands_for) {
             true => Some(Course::centered(elements, points)),

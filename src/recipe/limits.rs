@@ -3,10 +3,7 @@
 use super::schedule::largest_piece;
 use crate::error::ensure;
 use crate::transform::Problem;
-use crate::{Basis, Precision, Result};
-
-/// Kernels count a line's points in `u32`, with room for padding.
-const MAX_LENGTH: usize = 1 << 30;
+use crate::{Precision, Result};
 
 /// Large enough to hide the cost of a submit, and small enough for the first and the last copy,
 /// which overlap with nothing.
@@ -85,18 +82,6 @@ impl Limits {
             self.has_f64 || problem.precision == Precision::Single,
             Unsupported,
             "this {problem} needs f64, but the device lacks SHADER_F64: use `Precision::Single`, or a Vulkan device that was requested with that feature"
-        );
-        let taps = problem.convolution.iter().map(|filter| filter.taps.shape());
-        let mut shapes = taps.chain([problem.shape()]);
-        // A transform of type I works on a line and its mirror image.
-        let fits = |axis: usize, length: usize| match problem.basis(axis) {
-            Some(basis @ (Basis::Dct1 | Basis::Dst1)) => basis.period(length) <= MAX_LENGTH as f64,
-            _ => length <= MAX_LENGTH,
-        };
-        ensure!(
-            shapes.all(|shape| problem.axes.iter().all(|&axis| fits(axis, shape[axis]))),
-            Unsupported,
-            "this {problem} has a line of more than {MAX_LENGTH} points, the most that kernels can index"
         );
         Ok(())
     }

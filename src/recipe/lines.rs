@@ -159,7 +159,7 @@ impl Lines {
             (strides[axis], next) = (next, next * self.shape[axis]);
         }
         self.filter = Some(Array::new(Role::Table, self.precision.real(), strides));
-        self.table = Some(Table::Window { window: window.clone(), length: self.length() });
+        self.table = Some(Table::Window { window: window.0.clone(), length: self.length() });
         self.maps[0].push(Map::Window);
         self
     }

@@ -49,10 +49,9 @@ impl Menu {
         let filter = steps.transpose()?.unwrap_or_default();
 
         let whole = recipe(problem);
-        let piece = planner
-            .limits
-            .piece(problem, |_| true)
-            .filter(|_| problem.special_operand().is_none())
+        let piece = (problem.special_operand().is_none())
+            .then(|| planner.limits.piece(problem, |_| true))
+            .flatten()
             .filter(|piece| problem.blocks(piece).len() as u64 <= MAX_DISPATCHES)
             .and_then(|piece| recipe(&piece).ok());
         match whole {

@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 
 use super::array::{Array, Linear, Role};
-use super::courses::{is_padded, window, with_courses};
+use super::courses::{window, with_courses};
 use super::demand::SECTOR_BYTES;
 use super::digits::{falling, rising};
 use super::draft::{Claim, Draft, packed_bytes};
@@ -89,8 +89,7 @@ impl Draft<'_> {
                 ..Lines::transform(kind, problem.precision, shape, block[0], ends.map(Array::clone))
             };
             // An axis is padded only as its own sweep loads it, so the earlier ones never see its zeros.
-            for axis in
-                blocks[i + 1..].concat().into_iter().filter(|&axis| is_padded(problem, axis))
+            for axis in blocks[i + 1..].concat().into_iter().filter(|&axis| problem.is_padded(axis))
             {
                 sweep.shape[axis] = problem.input.shape()[axis];
             }

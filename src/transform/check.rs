@@ -1,5 +1,6 @@
 //! Turns a [`Transform`] into a [`Problem`], or says what is wrong with it.
 
+use super::bounds::check_size;
 use super::overlap::{self, Overlap};
 use super::{Addressing, Kind, Layout, Norm, Placement, Problem, Transform};
 use crate::error::{ensure, error};
@@ -9,11 +10,18 @@ pub const SIDES: [&str; 2] = ["input", "output"];
 
 impl Transform {
     pub(crate) fn check(&self) -> Result<Problem> {
+        self.check_ranks()?;
+        self.check_within_ranks()
+    }
+
+    /// The transforms that are made here for a filter have its batch among their axes.
+    pub(super) fn check_within_ranks(&self) -> Result<Problem> {
         let shape: Vec<_> = self.batch.iter().chain(&self.shape).copied().collect();
         let (frames, axes) = (self.checked_frames()?, self.checked_axes()?);
+        let bases = self.checked_bases(&shape, &axes)?;
+        check_size(&shape, &axes, &bases)?;
         self.check_both_sides_are_given()?;
         let convolution = self.checked_convolution(&shape, &axes)?;
-        let bases = self.checked_bases(&shape, &axes)?;
         let centered = self.checked_centered(&axes)?;
         let [input, output] = self.layouts(&shape, &axes, &centered, convolution.as_ref())?;
         self.check_outputs_are_distinct(&output)?;

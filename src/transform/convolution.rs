@@ -23,7 +23,7 @@ pub enum Mode {
 /// What the caller said of the filter.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Filter {
-    shape: Vec<usize>,
+    pub shape: Vec<usize>,
     mode: Mode,
     correlates: bool,
 }
@@ -132,8 +132,11 @@ impl Transform {
         );
         let taps = filter.broadcast(shape, axes)?;
         let spectrum = if real { Self::c2r(&taps) } else { Self::c2c(&taps).inverse() };
-        let problem =
-            spectrum.axes(axes).precision(self.precision).normalize(Norm::Backward).check()?;
+        let problem = spectrum
+            .axes(axes)
+            .precision(self.precision)
+            .normalize(Norm::Backward)
+            .check_within_ranks()?;
         Ok(Some(Convolution {
             mode: filter.mode,
             correlates: filter.correlates,
@@ -183,8 +186,11 @@ impl Convolution {
     pub fn between(&self, [input, output]: [&[usize]; 2], precision: Precision) -> Result<Problem> {
         let (real, rank) = (!self.taps.element().is_complex(), input.len());
         let filter = Filter { shape: vec![1; rank], mode: Mode::Same, correlates: false };
-        let array =
-            |shape| Transform::filtering(shape, real, filter.clone()).precision(precision).check();
+        let array = |shape| {
+            Transform::filtering(shape, real, filter.clone())
+                .precision(precision)
+                .check_within_ranks()
+        };
         Ok(Problem { output: array(output)?.output, convolution: None, ..array(input)? })
     }
 

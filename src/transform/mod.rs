@@ -1,5 +1,6 @@
 //! Describes and checks what was asked for. Knows nothing of wgpu or WGSL.
 
+mod bounds;
 mod check;
 mod convolution;
 mod layout;
@@ -14,6 +15,7 @@ mod stft;
 
 use crate::storage::TexelFormat;
 use crate::{Basis, Callbacks, Form, Planes, Precision, Storage, Window};
+pub(crate) use bounds::{MAX_LENGTH, check_rank};
 pub(crate) use check::SIDES;
 pub(crate) use convolution::Convolution;
 use convolution::Filter;
@@ -33,6 +35,9 @@ pub use stft::{Boundary, Stft};
 /// counted in its own side's elements. Each side has its own offset and strides. By default both
 /// are packed in row-major order, every axis of the shape is transformed, the precision is `f32`,
 /// and nothing is normalised.
+///
+/// A shape has at most 32 axes, a transformed one at most 2³⁰ points, and the whole with its batch
+/// at most 2⁴⁰. A device has lower limits, which planning reports too.
 ///
 /// ```
 /// use wgfft::Transform;
@@ -265,9 +270,9 @@ impl Transform {
 
     /// The opposite transform, with the same [`Norm`], scale factor and rules for scratch.
     ///
-    /// It reads where this one writes, in that side's layout and storage, and writes where this one
-    /// reads. Only a C2C or an R2R whose sides are stored alike keeps its layouts. Windows, a [`Form`],
-    /// callbacks and the input's shape and conversion stay as they are, and a convolution has no inverse.
+    /// A C2C or an R2R changes only its direction. An R2C, a C2R or an STFT also swaps all that was
+    /// said of its input with all that was said of its output, but for the input's shape and conversion.
+    /// Windows, a [`Form`] and callbacks stay as they are, and a convolution has no inverse.
     pub fn inverse(mut self) -> Self {
         self.kind = match self.kind {
             Kind::C2c { inverse } => Kind::C2c { inverse: !inverse },
@@ -276,12 +281,25 @@ impl Transform {
             Kind::R2r { inverse } => Kind::R2r { inverse: !inverse },
             Kind::Convolution { real, inverse } => Kind::Convolution { real, inverse: !inverse },
         };
-        let [from, to] =
-            [&self.input, &self.output].map(|it| (it.storage, it.planes.is_some(), &it.texture));
-        if self.kind.is_halved() || self.stft.is_some() || from != to {
+        if self.inverse_swaps_sides() {
             std::mem::swap(&mut self.input, &mut self.output);
         }
         self
+    }
+
+    /// The inverse, which reads the type that this one writes.
+    pub(crate) fn undoing(&self) -> Self {
+        let [from, to] =
+            [&self.input, &self.output].map(|it| (it.storage, it.planes.is_some(), &it.texture));
+        let mut inverse = self.clone().inverse();
+        if from != to && !self.inverse_swaps_sides() {
+            std::mem::swap(&mut inverse.input, &mut inverse.output);
+        }
+        inverse
+    }
+
+    fn inverse_swaps_sides(&self) -> bool {
+        self.kind.is_halved() || self.stft.is_some()
     }
 
     /// Whether it pads or crops its input.

@@ -91,8 +91,11 @@ impl Problem {
         if is_halved && self.axes.last() == Some(&axis) { length / 2 + 1 } else { length }
     }
 
+    /// An axis beyond its own, such as a digit of one, never is.
     pub fn is_padded(&self, axis: usize) -> bool {
-        self.frames.is_none() && self.input.shape()[axis] < self.points(0, axis)
+        self.frames.is_none()
+            && axis < self.shape.len()
+            && self.input.shape()[axis] < self.points(0, axis)
     }
 
     pub fn window(&self, axis: usize) -> Option<&Window> {

@@ -1,11 +1,8 @@
 //! Describes and checks a short-time Fourier transform.
 
-use super::{Kind, Norm, Placement, Transform};
+use super::{Kind, MAX_LENGTH, Norm, Placement, Transform};
 use crate::error::ensure;
 use crate::{Result, Window};
-
-/// Kernels count the points of a signal with its boundaries in `u32`.
-const LONGEST: usize = 1 << 30;
 
 /// How a signal is cut into frames. The defaults and the results are those of `scipy.signal.stft`
 /// and `istft`.
@@ -134,10 +131,9 @@ impl Stft {
 
     /// What the forward transform divides by.
     fn gain(&self) -> f64 {
-        let weights = (0..self.segment).map(|point| self.window.weight(point, self.segment));
         match self.sample_rate {
-            None => weights.sum(),
-            Some(rate) => (rate * weights.map(|weight| weight * weight).sum::<f64>()).sqrt(),
+            None => self.window.sum(self.segment, |weight| weight),
+            Some(rate) => (rate * self.window.sum(self.segment, |weight| weight * weight)).sqrt(),
         }
     }
 
@@ -149,10 +145,9 @@ impl Stft {
             "the STFT's hop, segment and FFT length are {hop}, {segment} and {fft_length}: each has to be at least 1, and at least the one before"
         );
         ensure!(
-            self.extended().saturating_add(fft_length) <= LONGEST,
+            self.extended().saturating_add(fft_length) <= MAX_LENGTH,
             Unsupported,
-            "the STFT has {samples} samples and an FFT length of {fft_length}, but kernels index at most {} together: take the signal in parts",
-            LONGEST
+            "the STFT has {samples} samples and an FFT length of {fft_length}, but kernels index at most {MAX_LENGTH} together: take the signal in parts"
         );
         ensure!(samples > 0, InvalidTransform, "the STFT has no samples: give at least 1");
         let least = if self.boundary == Boundary::Even { self.lead() + 1 } else { 1 };

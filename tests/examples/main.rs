@@ -30,7 +30,13 @@ fn an_adapter_that_is_not_there_is_an_error_that_lists_those_that_are() {
 }
 
 #[test]
-fn with_no_adapter_the_error_says_what_to_install() {
-    let output = Shell::new().command("quickstart").env("WGPU_BACKEND", "webgpu").output().unwrap();
-    shell::assert_refusal(&output, "no GPU adapter was found: install the card's driver");
+fn with_no_adapter_the_error_says_what_to_install_or_to_unset() {
+    let mut quickstart = Shell::new().command("quickstart");
+    let output = quickstart.current_dir(".").env("WGPU_BACKEND", "vulcan").output().unwrap();
+    shell::assert_refusal(&output, "no GPU adapter was found: WGPU_BACKEND is \"vulcan\"");
+    if cfg!(target_os = "linux") {
+        let drivers = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "__EGL_VENDOR_LIBRARY_FILENAMES"];
+        quickstart.env_remove("WGPU_BACKEND").envs(drivers.map(|it| (it, "none.json")));
+        shell::assert_refusal(&quickstart.output().unwrap(), "install the card's driver");
+    }
 }

@@ -58,7 +58,7 @@ fn a_line_can_fill_workgroup_memory_to_the_last_byte() {
         limited(wgpu::Limits { max_compute_workgroup_storage_size: 576, ..Default::default() });
     for case in [Case::rows(Kind::C2c, 143), Case::rows(Kind::R2c, 286), Case::rows(Kind::C2r, 286)]
     {
-        assert_eq!(case.plan(&gpu).dispatches(), 1);
+        assert_eq!(case.plan(&gpu).dispatch_count(), 1);
         case.assert_right(&gpu);
     }
 }
@@ -69,7 +69,7 @@ fn a_longer_line_crosses_workgroup_memory_in_slices() {
     for (kind, n) in [(Kind::C2c, 96), (Kind::C2c, 81), (Kind::R2c, 160), (Kind::C2r, 150)] {
         let case = Case::rows(kind, n);
         let plan = case.plan(&tiny);
-        assert!(plan.dispatches() == 1 && plan.to_string().contains("slices"), "{plan}");
+        assert!(plan.dispatch_count() == 1 && plan.to_string().contains("slices"), "{plan}");
         case.assert_right(&tiny);
     }
 }
@@ -78,7 +78,7 @@ fn a_longer_line_crosses_workgroup_memory_in_slices() {
 fn large_prime_factors_in_one_kernel() {
     let lengths = [37, 2 * 41, 127, 3 * 67, 509, 1009, 2039, 2 * 2039];
     for case in affordable(7, of_all_kinds(Case::rows, &lengths)) {
-        assert_eq!(case.plan(gpu()).dispatches(), 1);
+        assert_eq!(case.plan(gpu()).dispatch_count(), 1);
         case.assert_right(gpu());
     }
 }
@@ -182,7 +182,7 @@ fn small_axes_share_a_kernel() {
         ),
     ];
     for (case, dispatches) in blocks {
-        assert_eq!(case.plan(gpu()).dispatches(), dispatches, "{}", case.plan(gpu()));
+        assert_eq!(case.plan(gpu()).dispatch_count(), dispatches, "{}", case.plan(gpu()));
         case.assert_right(gpu());
     }
     let (tiny, sliced) = (limited(tiny()), Case::packed(Kind::C2c, &[51, 6, 16], &[1, 2]));
@@ -203,7 +203,7 @@ fn a_real_axis_shares_a_kernel_too() {
         let apart = Case::packed(kind, shape, &Vec::from_iter(1..shape.len()));
         for case in [apart.clone(), apart.in_place()] {
             let plan = case.plan(gpu());
-            assert_eq!((plan.dispatches(), plan.scratch_bytes()), (1, 0), "{plan}");
+            assert_eq!((plan.dispatch_count(), plan.scratch_bytes()), (1, 0), "{plan}");
             case.assert_right(gpu());
         }
     }
@@ -212,7 +212,7 @@ fn a_real_axis_shares_a_kernel_too() {
 #[test]
 fn three_axes_take_two_passes_where_the_middle_one_can_be_split() {
     for case in KINDS.map(|kind| Case::whole(kind, &[24, 192, 128])) {
-        assert_eq!(case.plan(gpu()).dispatches(), 2, "{}", case.plan(gpu()));
+        assert_eq!(case.plan(gpu()).dispatch_count(), 2, "{}", case.plan(gpu()));
         case.assert_right(gpu());
     }
 }

@@ -47,7 +47,7 @@ fn the_modes_are_scipys() {
 fn a_line_that_fits_takes_one_dispatch() {
     for case in every_kind(&[50], &[11]).step_by(3).chain(every_kind(&[37], &[4]).take(4)) {
         let plan = case.plan(gpu());
-        assert_eq!((plan.dispatches(), plan.scratch_bytes()), (1, 0), "{plan}");
+        assert_eq!((plan.dispatch_count(), plan.scratch_bytes()), (1, 0), "{plan}");
         case.assert_right(gpu());
     }
 }
@@ -58,7 +58,7 @@ fn a_longer_line_and_a_plane_share_their_middle_pass() {
     for case in
         every_kind(&[200], &[151]).step_by(3).chain(every_kind(&[20, 15], &[4, 5]).step_by(3))
     {
-        assert_eq!(case.plan(&gpu).dispatches(), 3, "{}", case.plan(&gpu));
+        assert_eq!(case.plan(&gpu).dispatch_count(), 3, "{}", case.plan(&gpu));
         case.assert_right(&gpu);
     }
 }
@@ -68,7 +68,7 @@ fn a_long_signal_with_a_short_filter_goes_in_blocks() {
     let narrow = limited(wgpu::Limits { max_storage_buffer_binding_size: 2048, ..tiny() });
     for case in every_kind(&[20_001], &[12]).skip(4).step_by(3) {
         let plan = case.plan(gpu());
-        assert_eq!((plan.dispatches(), plan.scratch_bytes()), (1, 0), "{plan}");
+        assert_eq!((plan.dispatch_count(), plan.scratch_bytes()), (1, 0), "{plan}");
         case.assert_right(gpu());
     }
     for case in every_kind(&[701], &[6]).skip(5).step_by(3) {

@@ -121,11 +121,11 @@ fn all_recorded_calls_match() {
 #[test]
 fn the_shorthands_are_packed_and_list_the_outermost_length_first() {
     let double = |transform: Transform| transform.batch(1).precision(Precision::Double);
-    assert_eq!(cufft::plan_1d(8, Type::R2C, 3).forward(), Ok(Transform::r2c(&[8]).batch(3)));
-    assert_eq!(cufft::plan_2d(4, 6, Type::Z2D).inverse(), Ok(double(Transform::c2r(&[4, 6]))));
+    assert_eq!(cufft::plan_1d(8, Type::R2C, 3).forward().unwrap(), Transform::r2c(&[8]).batch(3));
+    assert_eq!(cufft::plan_2d(4, 6, Type::Z2D).inverse().unwrap(), double(Transform::c2r(&[4, 6])));
     assert_eq!(
-        cufft::plan_3d(2, 3, 4, Type::Z2Z).forward(),
-        Ok(double(Transform::c2c(&[2, 3, 4])))
+        cufft::plan_3d(2, 3, 4, Type::Z2Z).forward().unwrap(),
+        double(Transform::c2c(&[2, 3, 4]))
     );
 }
 

@@ -18,7 +18,7 @@ fn blocks_of_any_size_come_back_in_order_without_a_wait() {
             feed.push(rows[pushed], rest.split_off(..96 * rows[pushed]).unwrap()).unwrap();
             pushed += 1;
         }
-        results.extend(feed.try_collect().unwrap());
+        results.extend(feed.try_pop().unwrap());
     }
     assert_eq!(Vec::from_iter(results.iter().map(|bins| bins.len() / 49)), rows);
     let bins = results.concat().into_iter().flat_map(|z| [z.re, z.im]);
@@ -31,7 +31,7 @@ fn a_full_feed_refuses_and_loses_nothing() {
     let mut feed = plan.feed::<f32, Complex32>(2).unwrap();
     [1.0, 2.0].into_iter().for_each(|x| feed.push(1, &[x; 4]).unwrap());
     assert_error(feed.push(1, &[3.0; 4]), Full, &["2 blocks", "collect"]);
-    let sums = std::iter::from_fn(|| feed.collect().unwrap()).map(|bins| bins[0].re);
+    let sums = std::iter::from_fn(|| feed.pop().unwrap()).map(|bins| bins[0].re);
     assert_eq!(Vec::from_iter(sums), [4.0, 8.0]);
 }
 

@@ -45,7 +45,7 @@ fn lengths_at_which_the_number_of_passes_changes() {
     let tiny = limited(tiny());
     let cases: Vec<_> = (5..=16).map(|power| Case::rows(Kind::C2c, 1 << power)).collect();
     cases.iter().for_each(|case| case.assert_right(&tiny));
-    let mut passes: Vec<_> = cases.iter().map(|case| case.plan(&tiny).dispatches()).collect();
+    let mut passes: Vec<_> = cases.iter().map(|case| case.plan(&tiny).dispatch_count()).collect();
     passes.dedup();
     assert!(passes.starts_with(&[1, 2, 3]), "{passes:?}");
 }
@@ -66,7 +66,7 @@ fn a_batch_beyond_the_workgroups_of_one_dimension() {
 fn a_batch_of_0_does_nothing_and_a_length_of_0_is_an_error() {
     for shape in [&[64][..], &[65537], &[5, 6]] {
         let plan = gpu().plan(&Transform::r2c(shape).batch(0)).unwrap();
-        assert_eq!((plan.dispatches(), plan.input().span(), plan.output().span()), (0, 0, 0));
+        assert_eq!((plan.dispatch_count(), plan.input().span(), plan.output().span()), (0, 0, 0));
         assert_eq!(plan.run::<f32, Complex32>(&[]).unwrap(), []);
 
         let output = gpu().upload(&[7.0_f32; 2]).unwrap();

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use wgfft::ErrorKind::{InvalidArgument, Unsupported};
-use wgfft::{Complex32, Context, Transform, wgpu};
+use wgfft::{Complex32, Context, ContextOptions, Transform, wgpu};
 
 use crate::case::{Case, KINDS, Placement};
 use crate::devices::{gpu, limited};
@@ -171,9 +171,12 @@ fn a_plan_runs_on_mappable_buffers() {
     assert_error(
         gpu().mappable_buffer::<f32>(8, wgpu::MapMode::Read),
         Unsupported,
-        &["with_features"],
+        &["ContextOptions::features"],
     );
-    let gpu = Context::with_features(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS).unwrap();
+    let gpu = Context::open(
+        &ContextOptions::default().features(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS),
+    )
+    .unwrap();
     if gpu.device().adapter_info().backend == wgpu::Backend::Gl {
         let refusal = gpu.mappable_buffer::<f32>(8, wgpu::MapMode::Read);
         return assert_error(refusal, Unsupported, &["MAPPABLE_PRIMARY_BUFFERS"]);

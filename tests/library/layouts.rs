@@ -17,7 +17,7 @@ fn real_rows_in_place_need_no_scratch_when_padded() {
 
         let by_default = gpu().plan(&kind.transform(&[n]).batch(case.shape[0]).in_place()).unwrap();
         assert_eq!([by_default.input().strides(), by_default.output().strides()], case.strides);
-        assert_eq!((by_default.dispatches(), by_default.scratch_bytes()), (1, 0));
+        assert_eq!((by_default.dispatch_count(), by_default.scratch_bytes()), (1, 0));
     }
 }
 
@@ -27,7 +27,7 @@ fn data_beyond_one_binding_goes_through_windows() {
         limited(wgpu::Limits { max_storage_buffer_binding_size: 1 << 14, ..Default::default() });
     for kind in KINDS {
         let rows = Case::rows(kind, 48);
-        assert!(rows.plan(&gpu).dispatches() > 1 && rows.plan(&gpu).scratch_bytes() == 0);
+        assert!(rows.plan(&gpu).dispatch_count() > 1 && rows.plan(&gpu).scratch_bytes() == 0);
         rows.assert_right(&gpu);
         // Here a single line spans more than a binding.
         Case::columns(kind, 48).assert_right(&gpu);
@@ -55,7 +55,7 @@ pub fn check_columns_to_rows_in_place(columns: usize) {
         1024,
     );
     let plan = gpu().plan(&call.in_place().forward().unwrap()).unwrap();
-    assert_eq!((plan.dispatches(), plan.scratch_bytes()), (2, 8 * 1024 * columns as u64));
+    assert_eq!((plan.dispatch_count(), plan.scratch_bytes()), (2, 8 * 1024 * columns as u64));
 
     let case = Case {
         shape: vec![columns, 1024],

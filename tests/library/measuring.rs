@@ -57,5 +57,8 @@ fn filters_callbacks_and_empty_batches_need_nothing_more_to_be_measured() {
     for transform in [gained, Transform::convolve_complex(&[4], &[2], Mode::Circular).batch(9)] {
         assert!(trials(&without_timestamps.plan(&transform).unwrap()).len() > 2);
     }
-    assert_eq!(without_timestamps.plan(&Transform::c2c(&[4]).batch(0)).unwrap().dispatches(), 0);
+    assert_eq!(
+        without_timestamps.plan(&Transform::c2c(&[4]).batch(0)).unwrap().dispatch_count(),
+        0
+    );
 }

@@ -119,8 +119,8 @@ fn they_cost_no_pass() {
             let narrow = plain.clone().input_storage(I8).output_storage(F16);
             let [plain, planar, narrow] = [plain, planar, narrow].map(|it| dry.plan(&it).unwrap());
             assert_eq!(
-                [planar.dispatches(), narrow.dispatches()],
-                [plain.dispatches(); 2],
+                [planar.dispatch_count(), narrow.dispatch_count()],
+                [plain.dispatch_count(); 2],
                 "{narrow}"
             );
         }

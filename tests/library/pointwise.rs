@@ -42,7 +42,7 @@ fn a_window_suits_every_way_of_taking_a_line() {
 fn neither_costs_a_pass() {
     let frames = Transform::r2c(&[1024]).batch(9).input_strides(&[256, 1]);
     let plan = gpu().plan(&frames.window(0, Window::HANN).output_form(Form::Decibels)).unwrap();
-    assert_eq!((plan.dispatches(), plan.scratch_bytes()), (1, 0));
+    assert_eq!((plan.dispatch_count(), plan.scratch_bytes()), (1, 0));
     assert!(
         plan.to_string().contains("load, window, radix")
             && plan.to_string().contains("decibels, store")
@@ -52,7 +52,7 @@ fn neither_costs_a_pass() {
     for windows in [vec![2], vec![1, 3]] {
         let extras = Extras { windows, ..Extras::default() };
         let blocks = Case { extras, ..Case::packed(Kind::C2c, &[21, 4, 6, 10], &[1, 2, 3]) };
-        assert_eq!(blocks.plan(gpu()).dispatches(), 1);
+        assert_eq!(blocks.plan(gpu()).dispatch_count(), 1);
         blocks.assert_right(gpu());
     }
 }

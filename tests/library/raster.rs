@@ -113,20 +113,20 @@ fn feeds_inverses_and_profiles_work() {
     for rows in [9, 0, 4] {
         let samples = noise(48 * rows, 2);
         feed.push(rows, &samples).unwrap();
-        let bins = feed.collect().unwrap().unwrap();
+        let bins = feed.pop().unwrap().unwrap();
         let back: Vec<f32> = inverse.with_batch(rows).unwrap().run(&bins).unwrap();
         assert_eq!(back.len(), samples.len());
         assert!(relative_error(back.into_iter().zip(samples.into_iter().map(f64::from))) <= 6e-7);
     }
     let passes = Vec::from_iter(plan.profile().unwrap().dispatches().iter().map(|it| it.pass));
-    assert_eq!((passes, plan.dispatches()), (vec![1, 2], 2));
+    assert_eq!((passes, plan.dispatch_count()), (vec![1, 2], 2));
 }
 
 #[test]
 fn a_profile_times_the_draws_of_one_piece() {
     let plan = tiny_card().plan(&Transform::c2c(&[8]).batch(1024)).unwrap();
-    let (profile, piece) = (plan.profile().unwrap(), 8 * 1024 / plan.dispatches() as u64);
-    assert!(plan.dispatches() > 1, "{plan}");
+    let (profile, piece) = (plan.profile().unwrap(), 8 * 1024 / plan.dispatch_count() as u64);
+    assert!(plan.dispatch_count() > 1, "{plan}");
     assert_eq!(Vec::from_iter(profile.dispatches().iter().map(|it| it.bytes)), [piece * 9 * 8]);
 }
 

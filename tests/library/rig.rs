@@ -1,6 +1,6 @@
 //! What `scripts/test-rigs` asks of each driver first.
 
-use wgfft::{Basis, Context, wgpu};
+use wgfft::{Basis, Context, ContextOptions, wgpu};
 
 use crate::case::{Case, KINDS};
 use crate::cufft::assert_recorded_calls_match;
@@ -43,7 +43,7 @@ fn the_adapters_are_listed_with_software_last_and_any_can_be_chosen() {
     let is_software = |it: &wgpu::Adapter| it.get_info().device_type == wgpu::DeviceType::Cpu;
     assert!(!adapters.is_empty() && adapters.iter().map(is_software).is_sorted());
     for adapter in adapters {
-        let open = || Context::from_adapter(&adapter, wgpu::Features::empty()).unwrap();
+        let open = || Context::open(&ContextOptions::default().adapter(&adapter)).unwrap();
         let gpu = open();
         // On OpenGL, this could take the first one's state with it.
         drop(open());

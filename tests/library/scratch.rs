@@ -41,7 +41,7 @@ fn under_a_cap_the_batch_goes_through_in_pieces() {
         let capped = Case { max_scratch_bytes: 10_000, ..whole.clone() };
         let [whole_plan, capped_plan] = [&whole, &capped].map(|case| case.plan(&gpu));
         assert!(whole_plan.scratch_bytes() > 10_000 && capped_plan.scratch_bytes() <= 10_000);
-        assert!(capped_plan.dispatches() > whole_plan.dispatches());
+        assert!(capped_plan.dispatch_count() > whole_plan.dispatch_count());
         capped.assert_right(&gpu);
     }
 }
@@ -73,7 +73,7 @@ fn a_cap_is_met_by_one_slow_pass_where_two_fast_ones_would_take_scratch() {
     let fast = Case::packed(Kind::C2c, &[2, 4096, 16], &[1, 2]).in_place();
     let frugal = Case { max_scratch_bytes: 0, ..fast.clone() };
     let webgpu = limited(wgpu::Limits::default());
-    assert_eq!([&fast, &frugal].map(|case| case.plan(&webgpu).dispatches()), [3, 2]);
+    assert_eq!([&fast, &frugal].map(|case| case.plan(&webgpu).dispatch_count()), [3, 2]);
     frugal.assert_right(&webgpu);
 }
 

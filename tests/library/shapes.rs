@@ -82,12 +82,12 @@ fn they_cost_no_pass_and_no_scratch() {
                 [plain.clone(), plain.clone().centered(), plain.input_shape(&halves)]
                     .map(|it| dry.plan(&it).unwrap());
             assert_eq!(
-                (centered.dispatches(), centered.scratch_bytes()),
-                (plain.dispatches(), 0),
+                (centered.dispatch_count(), centered.scratch_bytes()),
+                (plain.dispatch_count(), 0),
                 "{centered}"
             );
             assert!(
-                padded.dispatches() <= shape.len().max(plain.dispatches())
+                padded.dispatch_count() <= shape.len().max(plain.dispatch_count())
                     && padded.scratch_bytes() == 0,
                 "{padded}"
             );

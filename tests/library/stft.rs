@@ -207,7 +207,7 @@ fn it_is_one_pass_and_its_inverse_two() {
     let plan = runs_nothing(wgpu::Limits::default())
         .plan(&Transform::stft_real(Stft::new(1 << 20, 1024).hop(256)))
         .unwrap();
-    assert_eq!([plan.dispatches(), plan.inverse().unwrap().dispatches()], [1, 2]);
+    assert_eq!([plan.dispatch_count(), plan.inverse().unwrap().dispatch_count()], [1, 2]);
     assert_eq!(plan.scratch_bytes(), 0);
 }
 

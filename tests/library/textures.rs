@@ -123,6 +123,7 @@ fn texture(
         format,
         usage,
         view_formats: &[],
+        #[cfg(not(feature = "wgpu-30"))]
         texture_binding_view_dimension: None,
     })
 }
@@ -225,7 +226,7 @@ fn the_lines_of_a_texel_may_cross_workgroup_memory_in_slices() {
     let lines = [(Kind::C2c, 144), (Kind::R2c, 288), (Kind::C2r, 288)];
     for case in lines.map(|(kind, n)| Case::packed(kind, &[5, n, 2], &[1])) {
         let plan = small.plan(&case.with_extras().axes(&[1]).output_texture(Rgba32Float)).unwrap();
-        assert!(plan.dispatches() == 1 && plan.to_string().contains("slices"), "{plan}");
+        assert!(plan.dispatch_count() == 1 && plan.to_string().contains("slices"), "{plan}");
         assert_right(&case, [Rgba32Float; 2], &small);
     }
 }
@@ -258,7 +259,7 @@ fn they_cost_no_pass() {
     for transform in [bloom([1080, 1920, 3], 255).with_extras().axes(&[0, 1]), spectra] {
         let textured = transform.clone().input_texture(Rgba32Float).output_texture(Rgba16Float);
         let [plain, textured] = [transform, textured].map(|it| dry.plan(&it).unwrap());
-        assert!(textured.dispatches() <= plain.dispatches(), "{textured}");
+        assert!(textured.dispatch_count() <= plain.dispatch_count(), "{textured}");
     }
 }
 

@@ -114,10 +114,10 @@ fn the_inverse_undoes_each_under_the_three_norms() {
 fn they_take_as_many_passes_as_a_real_transform() {
     let dry = runs_nothing(wgpu::Limits::default());
     for shape in [&[1024][..], &[1 << 18], &[1024, 1024], &[8, 8], &[8, 8, 8]] {
-        let fourier = dry.plan(&Transform::r2c(shape).batch(3)).unwrap().dispatches();
+        let fourier = dry.plan(&Transform::r2c(shape).batch(3)).unwrap().dispatch_count();
         for basis in [Dct2, Dst3, Dct4] {
             let plan = dry.plan(&Transform::r2r(shape, &[basis]).batch(3)).unwrap();
-            assert!(plan.dispatches() <= fourier, "{plan}");
+            assert!(plan.dispatch_count() <= fourier, "{plan}");
         }
     }
 }

@@ -95,7 +95,7 @@ impl Trip<'_> {
         gpu.write_async(&input, self.input).await?;
         let bound = plan.bind(&input, &output)?;
         for profile in [plan.profile_async().await?, bound.profile_async().await?] {
-            if profile.dispatches().len() != plan.dispatches() {
+            if profile.dispatches().len() != plan.dispatch_count() {
                 return Err(format!("this profile\n{profile}\nis not of\n{plan}").into());
             }
         }
@@ -108,11 +108,11 @@ impl Trip<'_> {
         let (mut feed, mut results) = (self.plan.feed::<I, O>(2)?, Vec::new());
         for row in cast_slice(self.input).chunks(self.plan.input().strides()[0]) {
             if feed.is_full() {
-                results.extend(feed.collect_async().await?.into_iter().flatten());
+                results.extend(feed.pop_async().await?.into_iter().flatten());
             }
             feed.push(1, row)?;
         }
-        while let Some(row) = feed.collect_async().await? {
+        while let Some(row) = feed.pop_async().await? {
             results.extend(row);
         }
         Ok(flat(&results))

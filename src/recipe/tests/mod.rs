@@ -53,13 +53,14 @@ fn kernel(transform: &Transform, limits: Limits) -> Kernel {
 }
 
 fn assert_valid(kernel: &Kernel, limits: Limits) {
-    use naga::valid::{Capabilities, ValidationFlags, Validator};
-    let wgsl = kernel.wgsl();
+    use naga_31::valid::{Capabilities, ValidationFlags, Validator};
+    let directive = if kernel.precision == Precision::Double { "enable wgpu_f64;" } else { "" };
+    let wgsl = directive.to_owned() + &kernel.wgsl();
     assert!(!wgsl.contains("sin(") && !wgsl.contains("cos("), "{wgsl}");
     assert!(!kernel.has_a_race(), "{wgsl}");
 
     let module =
-        naga::front::wgsl::parse_str(&wgsl).unwrap_or_else(|error| panic!("{error}\n{wgsl}"));
+        naga_31::front::wgsl::parse_str(&wgsl).unwrap_or_else(|error| panic!("{error}\n{wgsl}"));
     let capabilities = match kernel.precision {
         Precision::Single => Capabilities::empty(),
         Precision::Double => Capabilities::FLOAT64,
@@ -68,7 +69,7 @@ fn assert_valid(kernel: &Kernel, limits: Limits) {
     verdict.unwrap_or_else(|error| panic!("{error:?}\n{wgsl}"));
 
     let variables = module.global_variables.iter().map(|(_, variable)| variable);
-    let shared = variables.filter(|variable| variable.space == naga::AddressSpace::WorkGroup);
+    let shared = variables.filter(|variable| variable.space == naga_31::AddressSpace::WorkGroup);
     let bytes: u32 =
         shared.map(|variable| module.types[variable.ty].inner.size(module.to_ctx())).sum();
     assert!(bytes.next_multiple_of(16) as usize <= limits.workgroup_bytes, "{wgsl}");

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use naga::back::hlsl;
+use naga_31::back::hlsl;
 
 use super::super::{DX12, kernel};
 use super::{Kernel, Shader, check_each, sample};

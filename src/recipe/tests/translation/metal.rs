@@ -1,7 +1,7 @@
 //! MSL. Only Apple's systems can compile it.
 
-use naga::back::msl;
-use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
+use naga_31::back::msl;
+use naga_31::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 
 use super::super::METAL;
 use super::{Access, Kernel, Shader, check_each, sample};

@@ -5,9 +5,9 @@ mod dx12;
 mod metal;
 mod sample;
 
-use naga::back::pipeline_constants::process_overrides;
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{AddressSpace, Module, ResourceBinding, ShaderStage, StorageAccess};
+use naga_31::back::pipeline_constants::process_overrides;
+use naga_31::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga_31::{AddressSpace, Module, ResourceBinding, ShaderStage, StorageAccess};
 use rayon::prelude::*;
 
 use crate::kernel::{Access, Kernel};
@@ -21,7 +21,7 @@ struct Shader {
 
 impl Shader {
     fn new(kernel: &Kernel) -> Self {
-        let module = naga::front::wgsl::parse_str(&kernel.wgsl()).unwrap();
+        let module = naga_31::front::wgsl::parse_str(&kernel.wgsl()).unwrap();
         let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
         let info = validator.validate(&module).unwrap();
         let (stage, name) = (ShaderStage::Compute, kernel.entry_point_name());

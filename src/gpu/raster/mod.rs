@@ -1,5 +1,8 @@
 //! A plan's render passes, on a device without compute shaders.
 
+mod draw;
+mod sheet;
+
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -8,9 +11,12 @@ use super::engine::Job;
 use super::filter::check_is_set;
 use super::scope::{catching, catching_now};
 use crate::kernel::Tables;
-use crate::raster::{Canvas, Draw, Menu, Pass, Pipeline, Recipe, Sheets};
+use crate::raster::{Canvas, Menu, Pass, Recipe};
 use crate::transform::{Portion, Problem};
 use crate::{Complex32, Context, Result};
+use draw::Draw;
+pub use draw::Pipeline;
+use sheet::Sheets;
 
 pub struct Raster {
     /// As in the [`Menu`].
@@ -75,7 +81,7 @@ impl Raster {
         });
         let painter = job.portion.of(&self.whole, &self.piece)?;
         let sheets = painter.kept_sheets(context)?;
-        Ok(painter.bind(context, sheets, |pass| pass.texels(job.part), spectrum))
+        painter.bind(context, sheets, |pass| pass.texels(job.part), spectrum)
     }
 
     pub fn record_filter(
@@ -86,7 +92,7 @@ impl Raster {
     ) -> Result<()> {
         if let Some((painter @ Painter { recipe, .. }, spectrum)) = &self.filter {
             let sheets = painter.new_sheets(context)?;
-            let strokes = painter.bind(context, &sheets, |pass| pass.target.texels(), None);
+            let strokes = painter.bind(context, &sheets, |pass| pass.target.texels(), None)?;
             let sides =
                 [(taps, recipe.passes[0].source.texels()), (spectrum, recipe.spectrum().texels())];
             paint(&sheets, &strokes, sides, commands);
@@ -117,15 +123,15 @@ impl Painter {
         Sheets(sheets): &Sheets,
         texels: impl Fn(&Pass) -> usize,
         spectrum: Option<(&wgpu::Buffer, u64)>,
-    ) -> Vec<Stroke> {
+    ) -> Result<Vec<Stroke>> {
         let stroke = |(i, (pass, (pipeline, tables))): (usize, (&Pass, &(Pipeline, Option<_>)))| {
             let origins = [tables.as_ref().map(|tables| (tables, 0)), spectrum];
             let annex = pass.annex().into_iter().zip(origins).filter_map(|(texels, origin)| {
                 origin.map(|(buffer, offset)| sheets[i].transfer(texels, buffer, offset))
             });
             let (source, target) = ((&sheets[i], annex.collect()), (&sheets[i + 1], texels(pass)));
-            let draw = pipeline.bind(context.device(), source, target);
-            Stroke(draw, i, texels(pass) as u64 * pass.bytes_per_texel())
+            let draw = pipeline.bind(context, source, target)?;
+            Ok(Stroke(draw, i, texels(pass) as u64 * pass.bytes_per_texel()))
         };
         self.recipe.passes.iter().zip(&self.tools).enumerate().map(stroke).collect()
     }
@@ -193,7 +199,7 @@ impl Shop<'_> {
             return Ok(pipeline);
         }
         let new = || Pipeline::new(device, &key.0, key.1);
-        Ok(cache.insert(&key, catching(device, "compiling a render pass".into(), new).await?))
+        Ok(cache.insert(&key, catching(device, "compiling a render pass", new).await?))
     }
 
     fn buffer_of(&mut self, tables: Tables) -> Result<Option<wgpu::Buffer>> {
@@ -206,5 +212,5 @@ impl Shop<'_> {
 }
 
 fn canvas(context: &Context) -> Canvas {
-    Canvas::of(&context.device().limits())
+    Canvas::within(context.device().limits().max_texture_dimension_2d)
 }

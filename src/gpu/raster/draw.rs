@@ -1,6 +1,7 @@
 //! A pass on a device: its pipeline, and one draw with it.
 
 use super::sheet::{Sheet, Transfer, extent, format};
+use crate::{Context, Result};
 
 #[derive(Clone)]
 pub struct Pipeline {
@@ -54,17 +55,13 @@ impl Pipeline {
     /// For the first `texels` of `target`.
     pub fn bind(
         &self,
-        device: &wgpu::Device,
+        context: &Context,
         (source, annex): (&Sheet, Vec<Transfer>),
         (target, texels): (&Sheet, usize),
-    ) -> Draw {
+    ) -> Result<Draw> {
         let resource = wgpu::BindingResource::TextureView(&source.0);
-        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some("wgfft"),
-            layout: &self.layout,
-            entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
-        });
-        Draw { pipeline: self.pipeline.clone(), group, annex, target: target.clone(), texels }
+        let group = context.bind_group(&self.layout, [(resource, 0)].into_iter())?;
+        Ok(Draw { pipeline: self.pipeline.clone(), group, annex, target: target.clone(), texels })
     }
 }
 

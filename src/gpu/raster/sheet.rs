@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::{Canvas, Recipe};
+use crate::gpu::version::flat_texture;
+use crate::raster::{Canvas, Recipe};
 
 /// An array's texels, row after row.
 #[derive(Clone)]
@@ -28,20 +29,12 @@ type Rectangle<'a> =
 
 impl Sheet {
     fn new(device: &wgpu::Device, canvas: Canvas, texels: usize, is_complex: bool) -> Self {
-        let texture = device.create_texture(&wgpu::TextureDescriptor {
-            label: Some("wgfft sheet"),
-            size: extent(texels, canvas.width),
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: format(is_complex),
-            usage: TextureUsages::TEXTURE_BINDING
-                | TextureUsages::RENDER_ATTACHMENT
-                | TextureUsages::COPY_SRC
-                | TextureUsages::COPY_DST,
-            view_formats: &[],
-            texture_binding_view_dimension: None,
-        });
+        let usage = TextureUsages::TEXTURE_BINDING
+            | TextureUsages::RENDER_ATTACHMENT
+            | TextureUsages::COPY_SRC
+            | TextureUsages::COPY_DST;
+        let (size, format) = (extent(texels, canvas.width), format(is_complex));
+        let texture = device.create_texture(&flat_texture("wgfft sheet", size, format, usage));
         Self(texture.create_view(&Default::default()))
     }
 
