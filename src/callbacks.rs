@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use crate::strides::row_major;
+
 /// Your own WGSL, called on each element as a transform loads or stores it.
 ///
 /// ```
@@ -79,6 +81,6 @@ impl Callbacks {
 impl Callback {
     /// What a step along each axis adds to an element's number, which a kernel decodes the index from.
     pub fn weights(&self) -> Vec<usize> {
-        (0..=self.inner_shape.len()).map(|axis| self.inner_shape[axis..].iter().product()).collect()
+        row_major(&[&[1], &self.inner_shape[..]].concat())
     }
 }

@@ -22,7 +22,10 @@
 //!
 //! [`Context::from_device`] works on a device that you already have, and [`cufft`] takes
 //! `cufftPlanMany`'s arguments. Each call that waits has an `_async` form, which is the only one
-//! in a browser.
+//! in a browser. On other targets it occupies its thread while the device works.
+//!
+//! The feature `wgpu-31`, a default, or `wgpu-30` picks the version of [`wgpu`], and `vulkan`, `metal`,
+//! `dx12`, `gles`, `webgpu` and `noop` its back ends. `ndarray` adds `Plan::run_array`.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs, clippy::print_stdout, clippy::print_stderr)]
@@ -55,6 +58,7 @@ mod kernel;
 mod raster;
 mod recipe;
 mod storage;
+mod strides;
 mod transform;
 mod window;
 
@@ -67,9 +71,11 @@ pub use frequencies::{fftfreq, next_fast_len, rfftfreq};
 pub use gpu::{
     BoundPlan, BufferRange, Context, ContextOptions, DispatchTime, Feed, Operand, Plan, Profile,
 };
+#[doc(no_inline)]
 pub use half::f16;
 #[cfg(feature = "ndarray")]
 pub use ndarray;
+#[doc(no_inline)]
 pub use num_complex::{self, Complex, Complex32, Complex64};
 pub use storage::{Planes, Storage};
 pub use transform::{Boundary, Layout, Mode, Norm, Stft, Transform};

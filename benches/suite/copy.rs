@@ -15,7 +15,7 @@ pub fn of(gpu: &Context, source: &wgpu::Buffer) -> Result<impl Fn(&mut wgpu::Com
     let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: None,
         layout: None,
-        module: &device.create_shader_module(wgpu::include_wgsl!("../../shaders/copy.wgsl")),
+        module: &device.create_shader_module(wgpu::include_wgsl!("copy.wgsl")),
         entry_point: None,
         compilation_options: Default::default(),
         cache: None,

@@ -3,11 +3,11 @@
 
 use std::iter;
 
-use super::commands::{Commands, Lap};
+use super::compute::dispatch::{BoundDispatch, Buffers};
+use super::compute::stint::Stint;
+use super::device::commands::{Commands, Lap};
 use super::operand::{Operand, Side};
 use super::scratch::Submitter;
-use super::stint::Stint;
-use super::window::{BoundDispatch, Buffers};
 use crate::error::{ensure, error};
 use crate::transform::{Placement, Portion, Problem};
 use crate::{Context, Plan, Result};
@@ -168,7 +168,7 @@ impl Plan {
             "the buffer that was lent as scratch also holds the input or the output: lend another"
         );
         ours.extend(scratch.iter().map(|scratch| (scratch, true)));
-        let callers = compute.bindings.beside(&ours)?;
+        let callers = compute.callback_buffers.beside(&ours)?;
         let dispatches =
             Buffers { context, compiled, sides, scratch, filter, callers }.bind_all(problem)?;
         Ok(BoundPlan { context: context.clone(), dispatches, is_divisible })

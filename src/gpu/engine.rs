@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::commands::Commands;
 use super::compute::Compute;
+use super::device::commands::Commands;
 use super::operand::Side;
 use super::range::Stretch;
 use super::raster::Raster;
@@ -20,7 +20,7 @@ pub enum Engine {
 }
 
 /// One execution on buffers of the library's own.
-pub struct Job<'a> {
+pub struct Execution<'a> {
     pub portion: Portion,
     /// That portion's problem, or the same with a smaller batch.
     pub part: &'a Problem,
@@ -62,8 +62,8 @@ impl Engine {
     /// What the printed plan describes: all of the data, unless it has to come from the host.
     pub fn main_portion(&self) -> Portion {
         match self {
-            Self::Compute(compute) if compute.whole.is_ok() => Portion::Whole,
-            _ => Portion::Piece,
+            Self::Compute(compute) => compute.main_portion(),
+            Self::Raster(_) => Portion::Piece,
         }
     }
 
@@ -71,7 +71,10 @@ impl Engine {
         match self {
             Self::Compute(compute) => {
                 let recipe = compute.main_recipe();
-                problem.parts(&recipe.problem).map(|part| recipe.dispatches(&part)).sum()
+                problem
+                    .parts(&recipe.problem)
+                    .map(|(part, repeats)| recipe.dispatches(&part) * repeats)
+                    .sum()
             }
             Self::Raster(raster) => raster.host_recipe().draws(problem),
         }
@@ -102,19 +105,21 @@ impl Plan {
         Self { engine: Engine::Compute(compute), ..self.clone() }
     }
 
-    pub(super) fn record(&self, job: Job<'_>, commands: &mut Commands) -> Result<()> {
+    pub(super) fn record(&self, execution: Execution<'_>, commands: &mut Commands) -> Result<()> {
         match &self.engine {
-            Engine::Compute(_) => self.bind_job(job).map(|bound| bound.add_to(commands)),
-            Engine::Raster(raster) => raster.record(&self.context, &job, commands),
+            Engine::Compute(_) => {
+                self.bind_execution(execution).map(|bound| bound.add_to(commands))
+            }
+            Engine::Raster(raster) => raster.record(&self.context, &execution, commands),
         }
     }
 
     /// Times each dispatch or draw.
-    pub(super) async fn time(&self, job: Job<'_>) -> Result<Profile> {
+    pub(super) async fn time(&self, execution: Execution<'_>) -> Result<Profile> {
         match &self.engine {
-            Engine::Compute(_) => self.bind_job(job)?.profile_async().await,
+            Engine::Compute(_) => self.bind_execution(execution)?.profile_async().await,
             Engine::Raster(raster) => {
-                self.context.profile(&raster.bind(&self.context, &job)?).await
+                self.context.profile(&raster.bind(&self.context, &execution)?).await
             }
         }
     }
@@ -127,7 +132,10 @@ impl Plan {
         }
     }
 
-    fn bind_job(&self, Job { portion, part, sides }: Job<'_>) -> Result<crate::BoundPlan> {
+    fn bind_execution(
+        &self,
+        Execution { portion, part, sides }: Execution<'_>,
+    ) -> Result<crate::BoundPlan> {
         self.bind_to(portion, part, sides.map(Side::from), Submitter::Library)
     }
 }

@@ -2,14 +2,14 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::commands::Lap;
-use super::compiled::Compiled;
-use super::host::check_length;
+use super::compute::compiled::Compiled;
+use super::compute::dispatch::Buffers;
+use super::compute::stint::Stint;
+use super::device::commands::Lap;
+use super::host::run::check_length;
 use super::operand::Side;
 use super::range::Stretch;
 use super::scratch::Scratch;
-use super::stint::Stint;
-use super::window::Buffers;
 use crate::error::{ensure, error};
 use crate::{BufferRange, Element, Layout, Plan, Result};
 

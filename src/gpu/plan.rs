@@ -1,9 +1,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::convoy::Progress;
+use super::device::scope::check_is_alive;
 use super::engine::Engine;
-use super::scope::check_is_alive;
+use super::host::convoy::Progress;
 use crate::error::ensure;
 use crate::transform::Problem;
 use crate::{Context, Layout, Result, Transform};

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::compiled::Resources;
 use super::compute::Compute;
+use super::compute::compiled::Resources;
 use super::context::CACHED_KERNELS;
+use super::device::threads;
 use super::scratch::Submitter;
-use super::threads;
 use crate::recipe::{Lesson, Search};
 use crate::transform::Portion;
 use crate::{Context, Mode, Plan, Transform};

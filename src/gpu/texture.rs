@@ -2,8 +2,8 @@
 
 use wgpu::{TextureFormat, TextureSampleType, TextureUsages, TextureViewDimension};
 
-use super::scope::catching_now;
-use super::version;
+use super::device::scope::catching_now;
+use super::device::version;
 use crate::error::ensure;
 use crate::storage::{TexelFormat, Texels};
 use crate::transform::SIDES;

@@ -8,7 +8,7 @@ use std::ops::{Add, BitXor, Div, Mul, Rem};
 
 use super::Workspace;
 use super::index::Index;
-use super::traffic::{Access, Traffic};
+use super::traffic::{Touch, Traffic};
 use crate::Precision;
 use crate::integers::lcm;
 
@@ -109,7 +109,7 @@ impl Arrangement {
     /// A swizzle is linear in the bits, so two words share a bank exactly when their XOR falls in
     /// bank 0. Each mask in turn keeps out of it the most XORs that have its bit as their highest.
     /// In a tile of powers of two those to avoid are two proper subspaces, so one is always free.
-    fn swizzle(traffic: &Traffic, accesses: &[Access], banks: usize) -> Self {
+    fn swizzle(traffic: &Traffic, accesses: &[Touch], banks: usize) -> Self {
         let points = traffic.points;
         let mut differences = Vec::new();
         for access in accesses {
@@ -132,12 +132,7 @@ impl Arrangement {
     }
 
     /// The extra turns that the accesses take, unless those reach `limit`.
-    pub fn conflicts_below(
-        &self,
-        limit: usize,
-        accesses: &[Access],
-        banks: usize,
-    ) -> Option<usize> {
+    pub fn conflicts_below(&self, limit: usize, accesses: &[Touch], banks: usize) -> Option<usize> {
         accesses.iter().try_fold(0, |conflicts, access| {
             let mut queues = [0; BANKS];
             for &(line, position) in access {

@@ -116,7 +116,7 @@ impl Kernel {
 
     /// The function of each side that has one.
     pub(super) fn medium_functions(&self) -> Vec<String> {
-        let access = |side: usize| Access {
+        let access = |side: usize| Accessor {
             port: self.sides()[side],
             precision: self.precision,
             cell: self.cell(side),
@@ -130,7 +130,7 @@ impl Kernel {
     }
 }
 
-struct Access<'a> {
+struct Accessor<'a> {
     port: &'a Port,
     precision: Precision,
     cell: Cell,
@@ -138,7 +138,7 @@ struct Access<'a> {
     side: usize,
 }
 
-impl Access<'_> {
+impl Accessor<'_> {
     fn reader(&self) -> String {
         let value = match &self.port.medium.texels {
             Some(texels) => texels.element(self.port.word),

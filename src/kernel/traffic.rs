@@ -18,7 +18,7 @@ pub struct Traffic {
 }
 
 /// The distinct (line, position) pairs that neighbouring threads reach at the same moment.
-pub type Access = Vec<(usize, usize)>;
+pub type Touch = Vec<(usize, usize)>;
 
 impl Traffic {
     /// Positions wrap, so the bin after a line's last is bin 0.
@@ -27,7 +27,7 @@ impl Traffic {
     }
 
     /// Up to `count` accesses from either side, each by `lanes` neighbouring threads.
-    pub fn sample(&self, lanes: usize, count: usize) -> Vec<Access> {
+    pub fn sample(&self, lanes: usize, count: usize) -> Vec<Touch> {
         let groups = self.tile.threads.div_ceil(lanes);
         let mut accesses = Vec::new();
         for places in [&self.from, &self.to] {
@@ -36,7 +36,7 @@ impl Traffic {
             // A large prime step visits distinct accesses, and falls in with no pattern of theirs.
             for pick in (0..all.min(count)).map(|i| i * 104_729 % all) {
                 let (place, position) = registers[pick / groups];
-                let mut access: Access = (pick % groups * lanes..self.tile.threads)
+                let mut access: Touch = (pick % groups * lanes..self.tile.threads)
                     .take(lanes)
                     .filter(|&thread| place.live.iter().all(|live| live.holds_in(thread)))
                     .map(|thread| {

@@ -14,7 +14,7 @@ use crate::transform::{Convolution, Frames, Kind, Mode, Problem};
 const LARGEST_RADIX: usize = 8;
 
 /// A line with a larger factor goes through Bluestein's algorithm.
-const LARGEST_PRIME: usize = 31;
+const LARGEST_BUTTERFLY: usize = 31;
 
 /// Steps that one pass takes together, and the shape that they leave.
 pub struct Link {
@@ -183,7 +183,7 @@ impl Chain {
 
     fn dft(&mut self, axis: usize) {
         let (length, mut span) = (self.last.shape[axis], 1);
-        if prime_factors(length).last().is_some_and(|&prime| prime > LARGEST_PRIME) {
+        if prime_factors(length).last().is_some_and(|&prime| prime > LARGEST_BUTTERFLY) {
             return self.bluestein(axis, length);
         }
         for radix in radices(length) {

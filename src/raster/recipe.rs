@@ -7,6 +7,7 @@ use super::pass::Pass;
 use crate::Result;
 use crate::error::ensure;
 use crate::recipe::Limits;
+use crate::strides::nested_like;
 use crate::transform::{Placement, Problem};
 
 /// A fragment of an inverse STFT has straight-line code for each frame that covers its sample.
@@ -130,14 +131,9 @@ impl Recipe {
 
 /// Every array that is drawn has no gaps, and nests its axes as the `model` strides do.
 fn passes(chain: Chain, mut source: Array, model: &[usize], ends_complex: bool) -> Vec<Pass> {
-    let mut inside_out = Vec::from_iter(0..model.len());
-    inside_out.sort_by_key(|&axis| model[axis]);
     let links = chain.finished.into_iter().map(|link| (link, true));
     let pass = |(Link { steps, shape }, is_complex)| {
-        let (mut strides, mut next) = (vec![0; shape.len()], 1_usize);
-        for &axis in &inside_out {
-            (strides[axis], next) = (next, next.saturating_mul(shape[axis]));
-        }
+        let strides = nested_like(&shape, 0..model.len(), |axis| model[axis]);
         let target = Array { shape, strides, is_complex };
         Pass { source: std::mem::replace(&mut source, target.clone()), steps, target }
     };

@@ -2,15 +2,15 @@
 
 use std::fmt;
 
-use super::array::Array;
-use super::demand::{Algorithm, Demand};
 use super::draft::Draft;
-use super::grouping::Grouping;
-use super::line::Line;
-use super::lines::Core;
-use super::method::Method;
-use super::price::cheapest;
-use super::shape::Shape;
+use super::job::Core;
+use super::job::array::Array;
+use super::model::demand::{Algorithm, Demand};
+use super::model::line::Line;
+use super::model::method::Method;
+use super::model::price::cheapest;
+use super::model::shape::Shape;
+use super::passes::grouping::Grouping;
 use crate::error::error;
 use crate::kernel::Word;
 use crate::{Error, Result};

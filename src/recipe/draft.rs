@@ -1,11 +1,11 @@
 //! A recipe in the making: the passes so far, and the scratch that they have claimed.
 
-use super::array::{Array, Role};
 use super::choice::Choice;
-use super::grouping::Grouping;
-use super::line::Line;
-use super::lines::Lines;
-use super::pace::Pace;
+use super::job::Job;
+use super::job::array::{Array, Role};
+use super::model::line::Line;
+use super::model::pace::Pace;
+use super::passes::grouping::Grouping;
 use super::schedule::{Cut, Schedule, largest_piece};
 use super::{Pass, Planner};
 use crate::transform::Problem;
@@ -72,7 +72,7 @@ impl<'a> Draft<'a> {
     }
 
     /// A job's line, at this problem's pace.
-    pub fn line(&self, job: &Lines) -> Line {
+    pub fn line(&self, job: &Job) -> Line {
         job.line(self.pace)
     }
 

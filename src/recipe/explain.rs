@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use super::array::Array;
+use super::job::array::Array;
 use super::{Pass, Recipe, Role};
 use crate::Storage;
 use crate::kernel::{Course, Kernel, Port, Step, Strands, Tables, Tile, Word, Workspace};
 use crate::transform::{Placement, Problem};
 
+#[cfg(test)]
 impl fmt::Display for Recipe {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.explain(f, &self.problem, [self.problem.clone()].into_iter())
+        self.explain(f, &self.problem, [(self.problem.clone(), 1)].into_iter())
     }
 }
 
@@ -21,7 +22,7 @@ impl Recipe {
         &self,
         f: &mut fmt::Formatter<'_>,
         problem: &Problem,
-        parts: impl Iterator<Item = Problem>,
+        parts: impl Iterator<Item = (Problem, usize)>,
     ) -> fmt::Result {
         let placement = match problem.placement {
             Placement::TwoBuffers => "out of place",
@@ -30,10 +31,10 @@ impl Recipe {
         };
         writeln!(f, "{problem}, {placement}")?;
         let (mut dispatches, mut moved) = (vec![0; self.passes.len()], 0);
-        for part in parts {
+        for (part, repeats) in parts {
             self.for_each_dispatch(&part, |dispatch| {
-                dispatches[dispatch.number] += 1;
-                moved += dispatch.bytes_moved();
+                dispatches[dispatch.number] += repeats;
+                moved += dispatch.bytes_moved() * repeats as u64;
             });
         }
         writeln!(f, "dispatches: {}", dispatches.iter().sum::<usize>())?;
@@ -53,10 +54,10 @@ impl fmt::Display for Pass {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (from, to) = self.ends();
         let Tile { length, lines, threads } = self.kernel.tile;
-        write!(f, "{from} to {to}: {} × {threads} threads, ", self.lines.count().div_ceil(lines))?;
+        write!(f, "{from} to {to}: {} × {threads} threads, ", self.job.count().div_ceil(lines))?;
         write!(f, "each workgroup on {lines} × {length} points")?;
-        if !self.lines.outer.is_empty() {
-            write!(f, " along {} axes", self.lines.own_axes().count())?;
+        if !self.job.outer.is_empty() {
+            write!(f, " along {} axes", self.job.own_axes().count())?;
         }
 
         let steps = &self.kernel.steps;
@@ -83,7 +84,7 @@ impl Pass {
             Role::Table | Role::Filter => "filter",
             Role::Scratch(_) => "scratch",
         };
-        self.lines.arrays.each_ref().map(name).into()
+        self.job.arrays.each_ref().map(name).into()
     }
 
     fn steps(&self) -> String {

@@ -1,8 +1,8 @@
 //! All the recipes of one plan.
 
 use super::draft::{Draft, packed_bytes};
-use super::pace::Pace;
-use super::scheme::Scheme;
+use super::model::pace::Pace;
+use super::passes::scheme::Scheme;
 use super::{Choice, MAX_DISPATCHES, Planner, Recipe};
 use crate::transform::{Convolution, Problem};
 use crate::{ErrorKind, Result};
@@ -32,7 +32,11 @@ impl Menu {
     fn choosing(problem: &Problem, planner: &Planner, overruling: &[Choice]) -> Result<Self> {
         planner.limits.admit(problem)?;
         let filter = problem.convolution.as_ref().filter(|_| !problem.is_empty());
-        let scheme = filter.map(|filter| Scheme::choose(problem, filter, planner)).transpose()?;
+        let scheme = |filter: &Convolution| {
+            planner.limits.admit_buffer("filter", filter.given().span_bytes(), problem)?;
+            Scheme::choose(problem, filter, planner)
+        };
+        let scheme = filter.map(scheme).transpose()?;
         let filter = filter.zip(scheme.as_ref());
         // A piece keeps the pace of its whole, and so its kernels.
         let pace = Pace::of(problem);

@@ -1,56 +1,29 @@
 //! Turns a problem and plain limits into passes. Knows nothing of wgpu or WGSL.
 //!
-//! Each step works on a piece of the one before: `rank` makes a sweep for each axis, `sweep` makes
-//! jobs of a kernel's length, and `windows` makes passes of a binding's size.
+//! The algorithms in `passes` cut it into each `job` that a kernel can do, and ask the `model` which
+//! way is cheapest.
 
-mod array;
-mod axis;
-mod bluestein;
-mod candidates;
 mod choice;
-mod convolution;
-mod copy;
-mod cost;
-mod courses;
-mod demand;
-mod digits;
 mod dispatch;
 mod draft;
 mod explain;
-mod four_step;
-mod grouping;
-mod ladder;
+mod job;
 mod limits;
-mod line;
-mod lines;
-mod memo;
 mod menu;
-mod method;
-mod pace;
+mod model;
 mod pass;
-mod planner;
-mod price;
-mod rank;
-mod reach;
+mod passes;
 mod rivals;
 mod schedule;
-mod scheme;
 mod search;
-mod shape;
-mod stft;
-mod stockham;
-mod sweep;
-mod trig;
-mod weights;
-mod windows;
 
-pub use array::Role;
 pub use choice::Choice;
 pub use dispatch::Dispatch;
+pub use job::array::Role;
 pub use limits::Limits;
 pub use menu::Menu;
+pub use model::planner::Planner;
 pub use pass::Pass;
-pub use planner::Planner;
 pub use search::{Lesson, Search};
 
 use crate::error::{ensure, error};
@@ -58,8 +31,8 @@ use crate::kernel::Kernel;
 use crate::transform::Problem;
 use crate::{Error, Result};
 use draft::Draft;
-use grouping::Grouping;
-use pace::Pace;
+use model::pace::Pace;
+use passes::grouping::Grouping;
 use schedule::{Piece, Schedule};
 
 /// Each dispatch takes a bind group, and many more would exhaust the host or the driver.

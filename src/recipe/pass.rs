@@ -1,9 +1,9 @@
 //! A kernel, and the job that it was made for.
 
-use super::array::{Array, Role};
 use super::draft::Draft;
-use super::lines::{Core, Lines};
-use super::windows::Meeting;
+use super::job::array::{Array, Role};
+use super::job::{Core, Job};
+use super::passes::fit::Meeting;
 use crate::Form;
 use crate::kernel::{
     Course, Kernel, Part, Port, Sharing, Step, Tables, Tile, View, Word, Workspace,
@@ -14,7 +14,7 @@ use crate::transform::Problem;
 pub struct Pass {
     pub kernel: Kernel,
     /// The first and largest of the pieces that it runs on.
-    pub(super) lines: Lines,
+    pub(super) job: Job,
     pub(super) shrinking: Vec<usize>,
     meeting: Meeting,
 }
@@ -33,7 +33,7 @@ pub struct Design {
 
 impl Pass {
     pub(super) fn new(
-        mut lines: Lines,
+        mut job: Job,
         design: Design,
         meeting: Meeting,
         Draft { problem, shrinking, .. }: &Draft<'_>,
@@ -41,15 +41,15 @@ impl Pass {
         let Design { tile, steps, views, extents, workspace, gain } = design;
         let extent = |side: usize| extents.map(|extents| extents[side]);
         let [mut input, mut output] =
-            [0, 1].map(|side| port(&lines, side, views[side], extent(side)));
-        let filter = lines.filter.as_ref().map(|array| {
-            let view = match (array.element.is_complex(), lines.core) {
-                (true, Core::RealConvolution) => View::HalfSpectrum { length: lines.length() },
+            [0, 1].map(|side| port(&job, side, views[side], extent(side)));
+        let filter = job.filter.as_ref().map(|array| {
+            let view = match (array.element.is_complex(), job.core) {
+                (true, Core::RealConvolution) => View::HalfSpectrum { length: job.length() },
                 (true, _) => View::Complex,
                 (false, _) if views[0] == View::PairedReals => View::PairedReals,
                 (false, _) => View::Real,
             };
-            port(&lines, 2, view, extent(0))
+            port(&job, 2, view, extent(0))
         });
         let sharing = match meeting {
             Meeting::TwoBuffers => Sharing::TwoBuffers,
@@ -61,28 +61,28 @@ impl Pass {
             (input.word, output.word) = (Word::Scalar, Word::Scalar);
         }
         let kernel = Kernel {
-            precision: lines.precision,
+            precision: job.precision,
             tile,
             steps,
             input,
             output,
             filter,
             sharing,
-            batch_axes: batch_axes(&lines, problem, shrinking),
+            batch_axes: batch_axes(&job, problem, shrinking),
             workspace,
         };
-        lines.scale /= gain;
-        Self { kernel, lines, shrinking: shrinking.to_vec(), meeting }
+        job.scale /= gain;
+        Self { kernel, job, shrinking: shrinking.to_vec(), meeting }
     }
 
     /// The buffer behind each port: the input, the output, and the filter if there is one.
     pub fn roles(&self) -> Vec<Role> {
-        self.lines.ports().map(|array| array.role).collect()
+        self.job.ports().map(|array| array.role).collect()
     }
 
     /// The contents of the filter's buffer, if they are known at planning.
     pub fn filter(&self) -> Tables {
-        Tables::new(self.lines.precision, Vec::from_iter(self.lines.table.clone()))
+        Tables::new(self.job.precision, Vec::from_iter(self.job.table.clone()))
     }
 
     /// The kernel for sides that lie too far apart in their buffer for one binding, if they can.
@@ -94,22 +94,22 @@ impl Pass {
 
 /// The problem's batch always has an axis to itself, even where it has one entry or carries on from
 /// a transform's own lines. Other counts and distances then take the same kernel.
-fn batch_axes(lines: &Lines, problem: &Problem, shrinking: &[usize]) -> usize {
-    let mut one = lines.shape.clone();
+fn batch_axes(job: &Job, problem: &Problem, shrinking: &[usize]) -> usize {
+    let mut one = job.shape.clone();
     problem.batch_axes().for_each(|axis| one[axis] = 1);
-    let (_, within_one) = lines.with_shape(&one).axes(shrinking);
+    let (_, within_one) = job.with_shape(&one).axes(shrinking);
     let own = within_one.iter().filter(|axis| axis.length > 1).count();
-    lines.axes(shrinking).1.len().max(own + 1)
+    job.axes(shrinking).1.len().max(own + 1)
 }
 
 /// `points` of the tile are in memory, if not all are.
-fn port(lines: &Lines, number: usize, view: View, points: Option<usize>) -> Port {
-    let array = lines.port(number);
-    let (shape, inner) = (lines.side_shape(number % 2), lines.own_axes().take(lines.outer.len()));
+fn port(job: &Job, number: usize, view: View, points: Option<usize>) -> Port {
+    let array = job.port(number);
+    let (shape, inner) = (job.side_shape(number % 2), job.own_axes().take(job.outer.len()));
     let per_point = if view == View::PairedReals { 2 } else { 1 };
     let course = |(i, axis)| Some((i, array.course(axis)?.clone()));
-    let is_one_run = array.courses.is_empty() && lines.carries_on(number);
-    let is_one_point = array.courses.is_empty() && lines.length() == 1;
+    let is_one_run = array.courses.is_empty() && job.carries_on(number);
+    let is_one_point = array.courses.is_empty() && job.length() == 1;
     let mut port = Port {
         view,
         word: if array.form.stored(array.unformed()).is_complex() {
@@ -117,29 +117,29 @@ fn port(lines: &Lines, number: usize, view: View, points: Option<usize>) -> Port
         } else {
             Word::Scalar
         },
-        contiguous: lines.along.is_none_or(|axis| array.stride(axis) == 1 || is_one_point),
+        contiguous: job.along.is_none_or(|axis| array.stride(axis) == 1 || is_one_point),
         rows: inner.filter(|_| !is_one_run).map(|axis| shape[axis]).collect(),
         extent: points.map(|points| 0..points * per_point),
         part: Part::ALL,
-        courses: lines.own_axes().enumerate().filter_map(course).collect(),
+        courses: job.own_axes().enumerate().filter_map(course).collect(),
         medium: array.medium.clone(),
         form: array.form,
         callback: array.callback.clone(),
     };
     if let Some(whole) = &array.whole {
-        let spacing = lines.along.map_or(1, |axis| lines.origin.stride(axis));
-        let origins = whole.padded - (lines.length() - 1) * spacing;
+        let spacing = job.along.map_or(1, |axis| job.origin.stride(axis));
+        let origins = whole.padded - (job.length() - 1) * spacing;
         port.view = if array.element.is_complex() { whole.view } else { view };
         port.contiguous = array.stride(whole.axis) == 1;
         port.extent = Some(whole.extent.clone());
         port.part = Part { origins, spacing, owned: whole.owned.clone() };
         port.courses = Vec::from_iter(course((0, whole.axis)));
     }
-    in_pairs(&port, lines, array).unwrap_or(port)
+    in_pairs(&port, job, array).unwrap_or(port)
 }
 
 /// Two reals move as one complex number where nothing parts them, and the alignment allows.
-fn in_pairs(port: &Port, lines: &Lines, array: &Array) -> Option<Port> {
+fn in_pairs(port: &Port, job: &Job, array: &Array) -> Option<Port> {
     let is_plain = port.part == Part::ALL && port.form == Form::Value && port.callback.is_none();
     let extent = match &port.courses[..] {
         _ if !is_plain || port.medium.texels.is_some() => return None,
@@ -149,9 +149,9 @@ fn in_pairs(port: &Port, lines: &Lines, array: &Array) -> Option<Port> {
         }
         _ => return None,
     };
-    let starts = lines
+    let starts = job
         .batch_axes()
-        .chain(lines.outer.iter().copied())
+        .chain(job.outer.iter().copied())
         .filter(|&axis| array.whole.as_ref().is_none_or(|whole| whole.axis != axis));
     let starts = starts.map(|axis| array.stride(axis));
     let ends = extent.iter().flat_map(|extent| [extent.start, extent.end]);

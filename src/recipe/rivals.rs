@@ -1,8 +1,8 @@
 //! Lists the choices that might beat a recipe's own, if the cost model is wrong about the card.
 
 use super::choice::Choice;
-use super::method::Breadth;
-use super::shape::Shape;
+use super::model::method::Breadth;
+use super::model::shape::Shape;
 use super::{Planner, Recipe};
 
 /// The model is seldom wrong by more than this factor.

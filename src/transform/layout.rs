@@ -1,5 +1,6 @@
 use std::ops::Range;
 
+use crate::strides::nested_like;
 use crate::{ElementType, Planes};
 
 /// Buffers are bound and copied in whole words of this size.
@@ -118,13 +119,9 @@ impl Layout {
             return self.with_offset(0);
         }
         let [shape, given] = self.axes_in_memory();
-        let mut axes: Vec<_> = (0..shape.len()).collect();
-        axes.sort_by_key(|&axis| given[axis]);
-        let (mut strides, mut span) = (vec![0; axes.len()], 1);
-        for axis in axes.into_iter().filter(|&axis| given[axis] > 0) {
-            strides[axis] = span;
-            span *= shape[axis];
-        }
+        let moving = || (0..shape.len()).filter(|&axis| given[axis] > 0);
+        let mut strides = nested_like(&shape, moving(), |axis| given[axis]);
+        let span = moving().map(|axis| shape[axis]).product();
         let planes = strides.drain(self.shape.len()..).next().map(Planes::Offset).or(self.planes);
         Self { strides, planes, span, offset: 0, ..self.clone() }
     }
@@ -139,13 +136,4 @@ impl Layout {
         let Range { start, end } = self.byte_range();
         start / WORD_BYTES * WORD_BYTES..end.next_multiple_of(WORD_BYTES)
     }
-}
-
-/// Row-major strides without gaps, or `None` if they overflow.
-pub(super) fn packed_strides(shape: &[usize]) -> Option<Vec<usize>> {
-    let mut strides = vec![1_usize; shape.len()];
-    for axis in (1..shape.len()).rev() {
-        strides[axis - 1] = strides[axis].checked_mul(shape[axis].max(1))?;
-    }
-    Some(strides)
 }

@@ -9,7 +9,6 @@ mod overlap;
 mod piece;
 mod pointwise;
 mod problem;
-mod runs;
 mod sides;
 mod stft;
 
@@ -25,7 +24,6 @@ pub(crate) use layout::WORD_BYTES;
 pub(crate) use overlap::are_distinct;
 pub(crate) use piece::Portion;
 pub(crate) use problem::Problem;
-pub(crate) use runs::Runs;
 pub(crate) use stft::Frames;
 pub use stft::{Boundary, Stft};
 

@@ -58,9 +58,20 @@ impl Problem {
         })
     }
 
-    /// The same blocks, as they lie in the piece.
-    pub fn parts(&self, piece: &Self) -> impl Iterator<Item = Self> {
-        self.blocks(piece).map(|block| piece.holding(&block))
+    /// The shapes of those blocks as they lie in the piece, each once and with how many have it. The
+    /// largest comes first.
+    pub fn parts(&self, piece: &Self) -> impl Iterator<Item = (Self, usize)> {
+        let mut parts = vec![(Vec::new(), 1)];
+        for (&length, &step) in self.shape().iter().zip(piece.shape()) {
+            let kinds = [(step, length / step.max(1)), (length % step.max(1), 1)];
+            let kinds = || kinds.into_iter().filter(|&(length, count)| length > 0 && count > 0);
+            let longer = |(shape, outer): (Vec<_>, usize)| {
+                kinds()
+                    .map(move |(length, count)| ([&shape[..], &[length]].concat(), outer * count))
+            };
+            parts = parts.into_iter().flat_map(longer).collect();
+        }
+        parts.into_iter().map(|(shape, count)| (piece.block(&[], &shape), count))
     }
 
     /// This piece, cut to hold one of those blocks.

@@ -1,10 +1,10 @@
 //! Works out the shape of each side, and fills in its layout's defaults.
 
 use super::check::SIDES;
-use super::layout::packed_strides;
 use super::{Addressing, Convolution, Kind, Layout, Placement, Transform};
 use crate::Result;
 use crate::error::{ensure, error};
+use crate::strides::row_major;
 
 impl Transform {
     /// The `shape` and the axes are numbered as in the layouts.
@@ -101,7 +101,7 @@ impl Transform {
         let full = self.precision.element(self.kind.is_complex()[side]);
         let element =
             self.checked_element(side, if side == 1 { self.form.stored(full) } else { full })?;
-        let strides = strides.clone().or_else(|| packed_strides(room)).ok_or_else(too_large)?;
+        let strides = strides.clone().unwrap_or_else(|| row_major(room));
         ensure!(
             strides.len() == shape.len(),
             InvalidTransform,

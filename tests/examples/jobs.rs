@@ -41,3 +41,14 @@ fn latency_has_six_times_for_each_direction() {
     let output = Shell::new().succeed("latency --sleep");
     assert_eq!(["R2C  2048", "C2R  2048"].map(|row| figures(&output, row).len()), [6, 6]);
 }
+
+#[test]
+fn absurd_sizes_are_refused() {
+    for (line, cause) in [
+        ("transfers --mib 0", "--mib"),
+        ("transfers --mib 99999999999999999", "--mib"),
+        ("seismic --max-memory -1", "-1"),
+    ] {
+        Shell::new().refuse(line, cause, "file");
+    }
+}

@@ -40,3 +40,21 @@ fn with_no_adapter_the_error_says_what_to_install_or_to_unset() {
         shell::assert_refusal(&quickstart.output().unwrap(), "install the card's driver");
     }
 }
+
+#[test]
+fn every_example_refuses_what_is_none_of_its_options() {
+    let names =
+        "quickstart radar spectrogram plan_many npy convolution seismic latency transfers ocean";
+    for name in names.split(' ') {
+        let cause = if name == "quickstart" { "only option" } else { "--abacus" };
+        Shell::new().refuse(&format!("{name} --abacus"), cause, "file");
+    }
+}
+
+#[test]
+fn a_reader_may_close_the_pipe() {
+    let (shell, (reader, writer)) = (Shell::new(), std::io::pipe().unwrap());
+    drop(reader);
+    let output = shell.command("convolution --explain").stdout(writer).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}

@@ -77,11 +77,24 @@ fn neither_rounding_nor_sidelobes_pass_for_targets_in_a_cube_without_noise() {
 }
 
 #[test]
+fn an_empty_cube_has_no_target_even_in_decibels() {
+    let shell = Shell::new();
+    shell.write("cube", &[0.0_f32; 8]);
+    let line = "radar --input cube --samples 4 --chirps 2 --channels 1 --form decibels";
+    assert_eq!(targets(&shell.succeed(line)), [""; 0]);
+}
+
+#[test]
 fn bad_input_is_refused() {
     let shell = Shell::new();
     shell.write("short", &[0.0_f32; 7]);
     shell.write("nan", &[f32::NAN; 8]);
+    shell.write("swapped", &[7.0_f32.to_be_bytes(); 8]);
+    shell.write("huge", &[3e38_f32; 8]);
     for (arguments, cause) in [
+        ("--input swapped --samples 4 --chirps 2 --channels 1", "little-endian"),
+        ("--input huge --samples 4 --chirps 2 --channels 1", "overflows"),
+        ("--png radar.png/", "directory"),
         ("--input missing", "cannot read missing"),
         ("--input short", "holds 28 bytes"),
         ("--input nan --samples 4 --chirps 2 --channels 1", "NaN"),
@@ -93,7 +106,7 @@ fn bad_input_is_refused() {
             if GPU.can_compute() { "one channel takes 1" } else { "one channel takes 3" },
         ),
         ("--spectrum ./radar.png", "named twice"),
-        ("--spectrum no/folder", "cannot write no/folder"),
+        ("--spectrum no/folder", "cannot use no/folder"),
     ] {
         shell.refuse(&format!("radar {arguments}"), cause, "radar.png");
     }

@@ -119,6 +119,23 @@ fn a_short_file_is_padded_and_an_offset_is_no_tone() {
 }
 
 #[test]
+fn any_level_that_a_float_can_hold_will_do() {
+    for level in [1e-30, 1e30] {
+        let samples = Vec::from_iter((0..3000).map(|i| level * tone(2000.0, i)));
+        let file = wav(Format { tag: 3, bits: 32, ..MONO }, &samples);
+        assert_eq!(strongest(&file, ""), "strongest: 2000.00 Hz");
+    }
+}
+
+#[test]
+fn silence_is_called_that() {
+    let shell = Shell::new();
+    shell.write("in.wav", &wav(MONO, &[0.0; 3000]));
+    let output = shell.command("spectrogram in.wav").output().unwrap();
+    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("silent"));
+}
+
+#[test]
 fn every_block_of_a_long_recording_counts() {
     // More frames than one block holds, and the louder tone comes only in the last.
     let sample = |i| if i < 90_000 { 0.01 * tone(400.0, i) } else { 0.9 * tone(4000.0, i) };

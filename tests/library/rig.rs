@@ -2,13 +2,13 @@
 
 use wgfft::{Basis, Context, ContextOptions, wgpu};
 
-use crate::case::{Case, KINDS};
-use crate::cufft::assert_recorded_calls_match;
-use crate::devices::gpu;
-use crate::media::check_media;
-use crate::random::{cases, check_extras};
-use crate::stft::check_framings;
-use crate::textures::check_textures;
+use crate::results::cufft::assert_recorded_calls_match;
+use crate::results::media::check_media;
+use crate::results::stft::check_framings;
+use crate::results::textures::check_textures;
+use crate::support::case::{Case, KINDS};
+use crate::support::devices::gpu;
+use crate::support::generate::{cases, check_extras};
 
 /// A rig whose variables did not take would otherwise pass on another driver.
 #[test]

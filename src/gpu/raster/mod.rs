@@ -6,10 +6,10 @@ mod sheet;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::commands::{Commands, Lap, Stamps};
-use super::engine::Job;
+use super::device::commands::{Commands, Lap, Stamps};
+use super::device::scope::{catching, catching_now};
+use super::engine::Execution;
 use super::filter::check_is_set;
-use super::scope::{catching, catching_now};
 use crate::kernel::Tables;
 use crate::raster::{Canvas, Menu, Pass, Recipe};
 use crate::transform::{Portion, Problem};
@@ -63,25 +63,32 @@ impl Raster {
         self.recipe(Portion::Piece).expect("a plan can run in some way")
     }
 
-    pub fn record(&self, context: &Context, job: &Job<'_>, commands: &mut Commands) -> Result<()> {
-        let (strokes, [input, output]) = (self.bind(context, job)?, &job.sides);
-        let sides =
-            [(input.buffer, job.part.input.span()), (output.buffer, job.part.output.span())];
-        let sheets = job.portion.of(&self.whole, &self.piece)?.kept_sheets(context)?;
+    pub fn record(
+        &self,
+        context: &Context,
+        execution: &Execution<'_>,
+        commands: &mut Commands,
+    ) -> Result<()> {
+        let (strokes, [input, output]) = (self.bind(context, execution)?, &execution.sides);
+        let sides = [
+            (input.buffer, execution.part.input.span()),
+            (output.buffer, execution.part.output.span()),
+        ];
+        let sheets = execution.portion.of(&self.whole, &self.piece)?.kept_sheets(context)?;
         paint(sheets, &strokes, sides, commands);
         Ok(())
     }
 
-    pub fn bind(&self, context: &Context, job: &Job<'_>) -> Result<Vec<Stroke>> {
+    pub fn bind(&self, context: &Context, execution: &Execution<'_>) -> Result<Vec<Stroke>> {
         check_is_set(self.filter.is_none() || self.has_filter.load(Ordering::Acquire))?;
         let spectrum = self.filter.as_ref().map(|(filter, spectrum)| {
-            let skipped = job.part.corner.iter().zip(filter.recipe.spectrum_strides());
+            let skipped = execution.part.corner.iter().zip(filter.recipe.spectrum_strides());
             let first_bin: usize = skipped.map(|(index, stride)| index * stride).sum();
             (spectrum, (first_bin * size_of::<Complex32>()) as u64)
         });
-        let painter = job.portion.of(&self.whole, &self.piece)?;
+        let painter = execution.portion.of(&self.whole, &self.piece)?;
         let sheets = painter.kept_sheets(context)?;
-        painter.bind(context, sheets, |pass| pass.texels(job.part), spectrum)
+        painter.bind(context, sheets, |pass| pass.texels(execution.part), spectrum)
     }
 
     pub fn record_filter(

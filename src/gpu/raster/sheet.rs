@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use wgpu::{TextureFormat, TextureUsages};
 
-use crate::gpu::version::flat_texture;
+use crate::gpu::device::version::flat_texture;
 use crate::raster::{Canvas, Recipe};
 
 /// An array's texels, row after row.

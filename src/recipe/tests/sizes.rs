@@ -112,10 +112,10 @@ fn scratch_is_at_most_the_padded_problem_and_twice_that_where_lines_are_gathered
 
         let mut points = vec![0; recipe.passes.len()];
         recipe.for_each_dispatch(&recipe.problem, |dispatch| {
-            points[dispatch.number] += dispatch.lines.shape.iter().product::<usize>();
+            points[dispatch.number] += dispatch.job.shape.iter().product::<usize>();
         });
         let padded = points.into_iter().fold(shape.iter().product(), usize::max);
-        let gathers = recipe.passes.iter().any(|pass| pass.lines.along.is_none());
+        let gathers = recipe.passes.iter().any(|pass| pass.job.along.is_none());
         let bound =
             if recipe.passes.len() == 1 { 0 } else { 8 * padded as u64 * (1 + u64::from(gathers)) };
         assert!(recipe.scratch_bytes() <= bound, "over {bound} bytes in {recipe}");

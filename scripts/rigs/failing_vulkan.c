@@ -1,0 +1,114 @@
+// Stands in for libvulkan.so.1, and makes the driver behind it fail as a real card can.
+// It has MEMORY bytes, and a device is lost from when a buffer of FATAL_SIZE is made on it.
+// It knows one device at a time. Build it with -DLOADER=<the real library's path>.
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <string.h>
+#include <vulkan/vulkan.h>
+
+#define MEMORY (1600ull << 20)
+#define FATAL_SIZE 0xdead0
+#define MOST_ALLOCATIONS 1024
+
+static PFN_vkGetDeviceProcAddr real_GetDeviceProcAddr;
+static PFN_vkCreateDevice real_CreateDevice;
+static PFN_vkCreateBuffer real_CreateBuffer;
+static PFN_vkAllocateMemory real_AllocateMemory;
+static PFN_vkFreeMemory real_FreeMemory;
+static PFN_vkQueueSubmit real_QueueSubmit;
+static PFN_vkWaitSemaphores real_WaitSemaphores;
+static PFN_vkGetSemaphoreCounterValue real_GetSemaphoreCounterValue;
+
+static atomic_bool is_lost;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    VkDeviceMemory memory;
+    uint64_t bytes;
+} allocations[MOST_ALLOCATIONS];
+
+static VkResult CreateDevice(VkPhysicalDevice card, const VkDeviceCreateInfo *info,
+                             const VkAllocationCallbacks *host, VkDevice *device) {
+    is_lost = 0;
+    return real_CreateDevice(card, info, host, device);
+}
+
+static VkResult CreateBuffer(VkDevice device, const VkBufferCreateInfo *info,
+                             const VkAllocationCallbacks *host, VkBuffer *buffer) {
+    if (info->size == FATAL_SIZE) is_lost = 1;
+    return real_CreateBuffer(device, info, host, buffer);
+}
+
+static VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
+                               const VkAllocationCallbacks *host, VkDeviceMemory *memory) {
+    VkResult result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    uint64_t needed = info->allocationSize;
+    int unused = -1;
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < MOST_ALLOCATIONS; i++) {
+        needed += allocations[i].bytes;
+        if (allocations[i].bytes == 0) unused = i;
+    }
+    if (needed <= MEMORY && unused >= 0) result = real_AllocateMemory(device, info, host, memory);
+    if (result == VK_SUCCESS) {
+        allocations[unused].memory = *memory;
+        allocations[unused].bytes = info->allocationSize;
+    }
+    pthread_mutex_unlock(&lock);
+    return result;
+}
+
+static void FreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks *host) {
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < MOST_ALLOCATIONS; i++) {
+        if (allocations[i].memory == memory) allocations[i].bytes = 0;
+    }
+    real_FreeMemory(device, memory, host);
+    pthread_mutex_unlock(&lock);
+}
+
+static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *info, VkFence fence) {
+    return is_lost ? VK_ERROR_DEVICE_LOST : real_QueueSubmit(queue, count, info, fence);
+}
+
+// A lost card has stopped. This one has to finish first, or it would use what is then freed.
+static VkResult WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info, uint64_t timeout) {
+    VkResult result = real_WaitSemaphores(device, info, timeout);
+    return is_lost && result == VK_SUCCESS ? VK_ERROR_DEVICE_LOST : result;
+}
+
+static VkResult GetSemaphoreCounterValue(VkDevice device, VkSemaphore semaphore, uint64_t *value) {
+    return is_lost ? VK_ERROR_DEVICE_LOST : real_GetSemaphoreCounterValue(device, semaphore, value);
+}
+
+static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name);
+
+static PFN_vkVoidFunction intercepted(const char *name, PFN_vkVoidFunction real) {
+#define INTERCEPT(function)                                                                  \
+    if (real && (!strcmp(name, "vk" #function) || !strcmp(name, "vk" #function "KHR"))) {    \
+        real_##function = (PFN_vk##function)real;                                            \
+        return (PFN_vkVoidFunction)function;                                                 \
+    }
+    INTERCEPT(GetDeviceProcAddr)
+    INTERCEPT(CreateDevice)
+    INTERCEPT(CreateBuffer)
+    INTERCEPT(AllocateMemory)
+    INTERCEPT(FreeMemory)
+    INTERCEPT(QueueSubmit)
+    INTERCEPT(WaitSemaphores)
+    INTERCEPT(GetSemaphoreCounterValue)
+    return real;
+}
+
+static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name) {
+    return intercepted(name, real_GetDeviceProcAddr(device, name));
+}
+
+PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char *name) {
+    void *loader = dlopen(LOADER, RTLD_NOW | RTLD_DEEPBIND);
+    PFN_vkGetInstanceProcAddr real = dlsym(loader, "vkGetInstanceProcAddr");
+    return intercepted(name, real(instance, name));
+}

@@ -1,0 +1,14 @@
+//! The device itself: opening it, its buffers and submits, waiting for it, and its failures.
+
+pub mod ability;
+pub mod adapter;
+pub mod buffer;
+pub mod cache;
+pub mod commands;
+pub mod mapping;
+pub mod options;
+pub mod scope;
+pub mod signal;
+pub mod threads;
+pub mod version;
+pub mod wait;

@@ -1,0 +1,63 @@
+//! Waits for work.
+
+use std::time::Duration;
+
+use wgpu::wgt::PollType;
+
+use super::commands::Submission;
+use super::scope::{check_is_alive, lost};
+use super::signal::Signal;
+use super::version;
+use crate::error::error;
+use crate::{Context, Result};
+
+/// On OpenGL a wait holds a lock, and wgpu panics in a thread that is kept from it for a second.
+const LONGEST_SLEEP: Duration = Duration::from_millis(100);
+
+impl Context {
+    /// This context, but it and its plans wait by spinning where they would sleep. That keeps a
+    /// core busy, and saves the tens of microseconds that waking takes. A browser never spins.
+    pub fn spinning(&self) -> Self {
+        Self { spins: true, ..self.clone() }
+    }
+
+    /// The async form of [`wait`](Self::wait).
+    pub async fn wait_async(&self) -> Result<()> {
+        let (done, callback) = Signal::with_callback(());
+        self.queue().on_submitted_work_done(|| callback(()));
+        self.drive(None, || done.peek().is_some())?;
+        done.value().await;
+        check_is_alive(self.device())
+    }
+
+    /// Lets wgpu run the callbacks of a submission, or of all so far, which make `is_done` true.
+    pub(crate) fn drive(
+        &self,
+        submission_index: Submission,
+        is_done: impl Fn() -> bool,
+    ) -> Result<()> {
+        if !self.spins || cfg!(target_family = "wasm") {
+            let timeout = version::timeout(LONGEST_SLEEP, self.device());
+            let sleep =
+                || PollType::Wait { submission_index: Clone::clone(&submission_index), timeout };
+            while !self.poll(sleep())? && !is_done() {}
+            return Ok(());
+        }
+        while !is_done() {
+            self.poll(PollType::Poll)?;
+        }
+        Ok(())
+    }
+
+    /// `false` if a wait has timed out. A browser runs callbacks by itself.
+    pub(crate) fn poll(&self, how: PollType<version::Index>) -> Result<bool> {
+        if cfg!(target_family = "wasm") {
+            return Ok(true);
+        }
+        match version::poll(self.device(), how).ok_or_else(lost)? {
+            Ok(()) => Ok(true),
+            Err(wgpu::PollError::Timeout) => Ok(false),
+            Err(cause) => Err(error!(Device, "waiting for the device failed: {cause}")),
+        }
+    }
+}

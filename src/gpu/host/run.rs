@@ -1,0 +1,154 @@
+//! Runs a plan on host slices.
+
+use std::sync::Arc;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::berth::Berth;
+use super::convoy::{Convoy, Host, LEGS_UNDERWAY};
+use super::runs::Runs;
+use super::transfer::zeros;
+use crate::error::{ensure, error};
+use crate::transform::{Placement, Portion, Problem};
+use crate::{Element, Layout, Plan, Result};
+
+impl Plan {
+    /// This plan, but its host runs call `report` as results arrive, with the share of the work that
+    /// is done. The last call has 1.
+    pub fn with_progress(&self, report: impl Fn(f64) + Send + Sync + 'static) -> Plan {
+        Self { progress: Some(Arc::new(report)), ..self.clone() }
+    }
+
+    /// The most device memory that a host run takes, with its staging and its scratch. It stops
+    /// growing with the batch at about 64 MiB and the scratch, unless one transform needs more.
+    pub fn host_run_bytes(&self) -> u64 {
+        let Ok((piece, scratch)) = self.engine.on_device(Portion::Piece) else { return 0 };
+        let staging = LEGS_UNDERWAY as u64 * self.context.limits().leg_bytes();
+        let is_one_piece = self.problem.blocks(piece).len() <= 1;
+        let side = |bytes: u64| bytes + if is_one_piece { bytes.min(staging) } else { staging };
+        side(piece.input.span_bytes()) + side(piece.output.span_bytes()) + scratch
+    }
+
+    /// The async form of [`run`](Self::run). On native targets it occupies its thread while the
+    /// device works, since wgpu runs callbacks only for a thread that polls.
+    pub async fn run_async<I: Element, O: Element>(&self, input: &[I]) -> Result<Vec<O>> {
+        self.check_types::<I, O>()?;
+        check_length(&self.problem, "input", self.input(), input)?;
+        let mut output = zeros(self.output().span())?;
+        self.run_into_async(input, &mut output).await.map(|()| output)
+    }
+
+    /// The async form of [`run_into`](Self::run_into).
+    pub async fn run_into_async<I: Element, O: Element>(
+        &self,
+        input: &[I],
+        output: &mut [O],
+    ) -> Result<()> {
+        self.check_types::<I, O>()?;
+        check_length(&self.problem, "input", self.input(), input)?;
+        check_length(&self.problem, "output", self.output(), output)?;
+        self.stream(Host::Apart(cast_slice(input), cast_slice_mut(output))).await
+    }
+
+    /// The async form of [`run_in_place`](Self::run_in_place).
+    pub async fn run_in_place_async<T: Element>(&self, data: &mut [T]) -> Result<()> {
+        self.check_suits_the_host()?;
+        let (problem, input, output) = (&self.problem, self.input(), self.output());
+        ensure!(
+            problem.placement == Placement::InPlace,
+            InvalidArgument,
+            "this plan is out of place, but was given one slice: call `run_into`, or plan with `Transform::in_place`"
+        );
+        ensure!(
+            [input.element(), output.element()].contains(&T::TYPE),
+            InvalidArgument,
+            "the slice holds {}, but this {problem} takes {} and gives {}",
+            T::TYPE,
+            input.element(),
+            output.element()
+        );
+        check_length(problem, "input", input, data)?;
+        check_length(problem, "output", output, data)?;
+        let data: &mut [u8] = cast_slice_mut(data);
+        let (piece, _) = self.engine.on_device(Portion::Piece)?;
+        if problem.blocks(piece).len() <= 1 || !problem.transforms_collide() {
+            return self.stream(Host::InPlace(data)).await;
+        }
+        // An early piece's output could fall on a later one's input.
+        let mut copy = zeros(input.span_bytes() as usize)?;
+        copy.copy_from_slice(&data[..input.span_bytes() as usize]);
+        self.stream(Host::Apart(&copy, data)).await
+    }
+
+    pub(crate) fn check_types<I: Element, O: Element>(&self) -> Result<()> {
+        self.check_suits_the_host()?;
+        let (problem, input, output) =
+            (&self.problem, self.input().element(), self.output().element());
+        ensure!(
+            (I::TYPE, O::TYPE) == (input, output),
+            InvalidArgument,
+            "the call asks for {} in and {} out, but this {problem} takes {input} and gives {output}",
+            I::TYPE,
+            O::TYPE
+        );
+        Ok(())
+    }
+
+    pub(crate) fn check_suits_the_host(&self) -> Result<()> {
+        self.problem.special_operand().map_or(Ok(()), |operand| {
+            Err(error!(
+                InvalidArgument,
+                "this plan takes {operand}, which only you can give it: call `submit`, `encode` or `bind`"
+            ))
+        })
+    }
+
+    async fn stream(&self, host: Host<'_>) -> Result<()> {
+        let (piece, _) = self.engine.on_device(Portion::Piece)?;
+        let berth = Berth::new(&self.context, piece)?;
+        let [input, output] = berth.sides();
+        let mut convoy = Convoy::new(&self.context, host, self.progress.as_deref());
+        let blocks = self.problem.blocks(piece);
+        let count = blocks.len() as f64;
+        for (i, block) in blocks.enumerate() {
+            let part = piece.holding(&block);
+            convoy.begin(i as f64 / count..(i + 1) as f64 / count).await?;
+            convoy
+                .upload(&input, part.input.word_range(), &Runs::covering(&block.input, &part.input))
+                .await?;
+            self.record(berth.execution(Portion::Piece, &part), convoy.commands())?;
+            convoy
+                .download(
+                    &output,
+                    part.output.word_range(),
+                    &Runs::of_elements(&block.output, &part.output),
+                )
+                .await?;
+        }
+        convoy.finish().await?;
+        berth.release(&self.context);
+        if let Some(report) = self.progress.as_ref().filter(|_| self.problem.is_empty()) {
+            report(1.0);
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn check_length<T: Element>(
+    problem: &Problem,
+    side: &str,
+    layout: &Layout,
+    slice: &[T],
+) -> Result<()> {
+    let needed = layout.span_bytes().div_ceil(size_of::<T>() as u64);
+    ensure!(
+        slice.len() as u64 >= needed,
+        InvalidArgument,
+        "the {side} slice holds {} elements, but this {problem} needs {needed}: its {side} is {:?} with strides {:?} and offset {}",
+        slice.len(),
+        layout.shape(),
+        layout.strides(),
+        layout.offset()
+    );
+    Ok(())
+}

@@ -1,0 +1,104 @@
+//! Times each dispatch of a plan.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::gpu::compute::stint::Stint;
+use crate::gpu::device::commands::Lap;
+use crate::gpu::host::berth::Berth;
+use crate::{BoundPlan, Context, Plan, Result};
+
+/// Where the time of one execution went. It prints as a table.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    dispatches: Vec<DispatchTime>,
+    has_timestamps: bool,
+}
+
+/// One line of a [`Profile`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DispatchTime {
+    /// The number of its pass in the printed plan.
+    pub pass: usize,
+    /// How long it took.
+    pub time: Duration,
+    /// What it read from its input and wrote to its output. Tables and filters do not count.
+    pub bytes: u64,
+}
+
+impl Profile {
+    /// In the order in which they ran.
+    pub fn dispatches(&self) -> &[DispatchTime] {
+        &self.dispatches
+    }
+
+    /// The sum of their times.
+    pub fn time(&self) -> Duration {
+        self.dispatches.iter().map(|dispatch| dispatch.time).sum()
+    }
+
+    /// Whether the times are the GPU's own. Without `TIMESTAMP_QUERY` they are the host's, and each
+    /// includes a submit and a wait.
+    pub fn has_timestamps(&self) -> bool {
+        self.has_timestamps
+    }
+}
+
+impl DispatchTime {
+    /// Its bytes over its time. That is infinite if the clock is too coarse to see it.
+    pub fn gigabytes_per_second(&self) -> f64 {
+        self.bytes as f64 / self.time.as_nanos() as f64
+    }
+}
+
+impl fmt::Display for Profile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let clock = if self.has_timestamps { "GPU µs" } else { "host µs" };
+        write!(f, "dispatch  pass {clock:>10} {:>12} {:>8}", "bytes", "GB/s")?;
+        for (number, dispatch) in (1..).zip(&self.dispatches) {
+            let DispatchTime { pass, time, bytes } = dispatch;
+            let (time, speed) = (time.as_secs_f64() * 1e6, dispatch.gigabytes_per_second());
+            write!(f, "\n{number:8} {pass:5} {time:10.1} {bytes:12} {speed:8.2}")?;
+        }
+        Ok(())
+    }
+}
+
+impl Plan {
+    /// The async form of [`profile`](Self::profile).
+    pub async fn profile_async(&self) -> Result<Profile> {
+        self.check_suits_the_host()?;
+        let portion = self.engine.main_portion();
+        let (piece, _) = self.engine.on_device(portion)?;
+        let part = self
+            .problem
+            .parts(piece)
+            .next()
+            .map_or_else(|| piece.holding(&self.problem), |it| it.0);
+        let (berth, mut commands) = (Berth::new(&self.context, &part)?, self.context.commands());
+        self.record(berth.execution(portion, &part), &mut commands)?;
+        commands.submit()?;
+        let profile = self.time(berth.execution(portion, &part)).await;
+        berth.release(&self.context);
+        profile
+    }
+}
+
+impl BoundPlan {
+    /// The async form of [`profile`](Self::profile).
+    pub async fn profile_async(&self) -> Result<Profile> {
+        self.context.profile(&Vec::from_iter(self.dispatches.chunks(1).map(Stint::once))).await
+    }
+}
+
+impl Context {
+    pub(crate) async fn profile(&self, laps: &[impl Lap]) -> Result<Profile> {
+        let lines = (laps.iter().zip(self.time(laps).await?)).map(|(lap, time)| DispatchTime {
+            pass: lap.pass() + 1,
+            time,
+            bytes: lap.bytes(),
+        });
+        Ok(Profile { dispatches: lines.collect(), has_timestamps: self.has_timestamps() })
+    }
+}

@@ -1,0 +1,229 @@
+//! Where a pass finds or leaves its data.
+
+use std::ops::Range;
+
+use crate::callbacks::Callback;
+use crate::kernel::{Course, Imaginary, Medium, View};
+use crate::recipe::Limits;
+use crate::strides::nested_like;
+use crate::transform::Problem;
+use crate::{ElementType, Form, Planes};
+
+/// A buffer that a pass reads or writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Input,
+    Output,
+    /// The pass's own table of factors.
+    Table,
+    /// The spectrum of a convolution's filter.
+    Filter,
+    /// An area of scratch. Those in use at one time are numbered in the order they were claimed.
+    Scratch(usize),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Array {
+    pub role: Role,
+    /// The type of its points.
+    pub element: ElementType,
+    pub address: Linear,
+    /// Set where lines are padded, or are parts of longer ones, and memory lacks some points.
+    pub whole: Option<Whole>,
+    /// Those of the job's own axes, or of the whole line's. The strides count their elements.
+    pub courses: Vec<(usize, Course)>,
+    pub medium: Medium,
+    /// From a real part to its imaginary part, if the two planes lie in one buffer.
+    pub plane_distance: usize,
+    pub form: Form,
+    pub callback: Option<Callback>,
+    /// Each element's number, for the callback.
+    pub number: Linear,
+}
+
+/// `offset + Σ index[axis] * strides[axis]`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Linear {
+    pub offset: usize,
+    /// Those past the end are 0.
+    pub strides: Vec<usize>,
+}
+
+/// A line as it lies in memory. Its array's strides count from the extent's first point.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Whole {
+    pub view: View,
+    /// The axis whose stride leads from one element to the next.
+    pub axis: usize,
+    /// The points that exist. Memory has half of them if the view is a spectrum's.
+    pub extent: Range<usize>,
+    /// The points that the passes work on, padding included.
+    pub padded: usize,
+    /// Where the parts overlap, which points of each are loaded or stored.
+    pub owned: Option<Range<usize>>,
+}
+
+impl Array {
+    pub fn new(role: Role, element: ElementType, strides: Vec<usize>) -> Self {
+        Self {
+            role,
+            element,
+            address: Linear { offset: 0, strides },
+            whole: None,
+            courses: Vec::new(),
+            medium: Medium::default(),
+            plane_distance: 0,
+            form: Form::Value,
+            callback: None,
+            number: Linear::default(),
+        }
+    }
+
+    /// The input or the output.
+    pub fn of(problem: &Problem, side: usize, limits: Limits) -> Self {
+        let (layout, texels) = (problem.side(side), problem.texels[side].clone());
+        // In a buffer, an axis of one element may have any stride, so it gets a harmless one.
+        let axes = layout.shape().iter().zip(layout.strides());
+        let strides = axes.map(|(&n, &stride)| if n > 1 || texels.is_some() { stride } else { 0 });
+        let address = Linear { offset: layout.offset(), strides: strides.collect() };
+        let is_near =
+            |distance| (distance * layout.element().bytes()) as u64 <= limits.binding_bytes / 4;
+        let (imaginary, plane_distance) = match layout.planes() {
+            None => (Imaginary::Adjacent, 0),
+            Some(Planes::Offset(distance)) if is_near(distance) => {
+                (Imaginary::SameBinding, distance)
+            }
+            Some(Planes::Offset(distance)) => (Imaginary::OwnBinding, distance),
+            Some(Planes::Buffers) => (Imaginary::OwnBinding, 0),
+        };
+        let converts = side == 0 && problem.conversion.is_some();
+        let callback = problem.callbacks[side].clone();
+        let weights = callback.iter().flat_map(Callback::weights).collect();
+        let element = problem.precision.element(problem.kind.is_complex()[side]);
+        Self {
+            address,
+            medium: Medium { storage: problem.storages[side], imaginary, converts, texels },
+            plane_distance,
+            form: [Form::Value, problem.form][side],
+            callback,
+            number: Linear { offset: 0, strides: weights },
+            ..Self::new([Role::Input, Role::Output][side], element, Vec::new())
+        }
+    }
+
+    /// Its memory, as a place for intermediate results of this type, if it can hold them.
+    pub fn as_work(&self, element: ElementType) -> Option<Self> {
+        let plain = Self::new(self.role, element, Vec::new());
+        (self.stored() == element && self.has_buffer())
+            .then(|| Self { address: self.address.clone(), ..plain })
+    }
+
+    pub fn has_memory(&self) -> bool {
+        self.callback.as_ref().is_none_or(|callback| !callback.replaces_buffer)
+    }
+
+    pub fn has_buffer(&self) -> bool {
+        self.has_memory() && self.medium.texels.is_none()
+    }
+
+    pub fn course(&self, axis: usize) -> Option<&Course> {
+        self.courses.iter().find(|(along, _)| *along == axis).map(|(_, course)| course)
+    }
+
+    /// The type of its elements, before their form is applied and they are narrowed or split.
+    pub fn unformed(&self) -> ElementType {
+        let has_parts = self.courses.iter().any(|(_, course)| course.has_parts());
+        if has_parts { self.element.part() } else { self.element }
+    }
+
+    /// The type in memory.
+    pub fn stored(&self) -> ElementType {
+        let formed = self.form.stored(self.unformed());
+        self.medium.storage.of(if self.medium.is_planar() { formed.part() } else { formed })
+    }
+
+    /// An array of this shape without gaps, whose axes nest as this one's do.
+    pub fn packed(&self, role: Role, element: ElementType, shape: &[usize]) -> Self {
+        let long = (0..shape.len()).filter(|&axis| shape[axis] > 1);
+        Self::new(role, element, nested_like(shape, long, |axis| self.stride(axis)))
+    }
+
+    /// With a new axis for each digit of `axis`, where a step is `weights[digit]` elements along it.
+    pub fn with_digits(&self, axis: usize, weights: &[usize]) -> Self {
+        let mut array = self.clone();
+        for linear in [&mut array.address, &mut array.number] {
+            let stride = linear.stride(axis);
+            linear.strides.extend(weights.iter().map(|weight| weight * stride));
+        }
+        array
+    }
+
+    /// With its last axis as overlapping frames that start `hop` apart, and a new axis for their points.
+    pub fn in_frames(&self, axis: usize, hop: usize) -> Self {
+        let mut array = self.clone();
+        for linear in [&mut array.address, &mut array.number] {
+            let stride = linear.stride(axis);
+            linear.strides.resize(axis, 0);
+            linear.strides.extend([hop * stride, stride]);
+        }
+        array
+    }
+
+    /// The real or the imaginary parts of a plain complex array.
+    pub fn part(&self, part: usize) -> Self {
+        let strides = self.address.strides.iter().map(|stride| 2 * stride).collect();
+        let address = Linear { offset: 2 * self.address.offset + part, strides };
+        Self { element: self.element.part(), address, ..self.clone() }
+    }
+
+    /// As all of a line of so many `points` along `axis`, which a job's origin counts.
+    pub fn as_whole(&self, axis: usize, points: usize) -> Self {
+        Self { whole: Some(Whole::new(View::Complex, axis, 0..points, points)), ..self.clone() }
+    }
+
+    pub fn stride(&self, axis: usize) -> usize {
+        self.address.stride(axis)
+    }
+
+    pub fn bytes(&self, elements: usize) -> u64 {
+        elements as u64 * self.stored().bytes() as u64
+    }
+}
+
+impl Linear {
+    /// The index along one axis.
+    pub fn along(axis: usize) -> Self {
+        Self { offset: 0, strides: (0..=axis).map(|other| usize::from(other == axis)).collect() }
+    }
+
+    pub fn stride(&self, axis: usize) -> usize {
+        self.strides.get(axis).copied().unwrap_or(0)
+    }
+
+    /// How much more than the offset it comes to in the far corner of an array.
+    pub fn reach(&self, shape: &[usize]) -> usize {
+        shape.iter().zip(&self.strides).map(|(length, stride)| (length - 1) * stride).sum()
+    }
+
+    pub fn advance(&mut self, axis: usize, steps: usize) {
+        self.offset += steps * self.stride(axis);
+    }
+}
+
+impl Whole {
+    pub fn new(view: View, axis: usize, extent: Range<usize>, padded: usize) -> Self {
+        Self { view, axis, extent, padded, owned: None }
+    }
+
+    /// The first and the last element of memory that the points from `first` to `last` come from.
+    pub fn elements(&self, first: usize, last: usize) -> [usize; 2] {
+        let [first, last] = [first, last]
+            .map(|point| point.min(self.extent.end - 1).saturating_sub(self.extent.start));
+        match self.view {
+            View::HalfSpectrum { length } | View::FoldedSpectrum { length, .. } => {
+                [first.min(length - last), last.min(length - first).min(length / 2)]
+            }
+            View::Complex | View::Real | View::PairedReals => [first, last],
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Gives a sweep the padding, the centring and the windows of its own axes.
+
+use super::grouping::Split;
+use crate::Window;
+use crate::kernel::Course;
+use crate::recipe::job::{Core, Job};
+use crate::transform::Problem;
+
+pub fn with_courses(problem: &Problem, mut sweep: Job, split: Option<Split>) -> Job {
+    let top_digit = problem.shape().len() + Split::top_digit(problem.kind);
+    let spectrum = usize::from(!problem.kind.is_inverse());
+    for (side, axis) in Vec::from_iter(sweep.own_axes().flat_map(|axis| [(0, axis), (1, axis)])) {
+        let stands_for = split.filter(|_| axis == top_digit).map_or(axis, |split| split.axis);
+        let points = sweep.side_shape(side)[axis];
+        let is_padded = side == 0 && problem.is_padded(axis);
+        let elements = if is_padded { problem.input.shape()[axis] } else { points };
+        let course = match side == spectrum && problem.centered.contains(&stands_for) {
+            true => Some(Course::centered(elements, points)),
+            false => is_padded.then(|| Course::padded(elements)),
+        };
+        sweep.arrays[side].courses.extend(course.map(|course| (axis, course)));
+    }
+    sweep
+}
+
+/// The product of the windows along a sweep's axes, in the order of its points, if any has one. A
+/// long cosine or sine transform has its window in its course.
+pub fn window(problem: &Problem, sweep: &Job) -> Option<Window> {
+    let is_in_course = !problem.bases.is_empty() && !matches!(sweep.core, Core::ShortTrig(_));
+    if is_in_course || sweep.own_axes().all(|axis| problem.window(axis).is_none()) {
+        return None;
+    } else if sweep.outer.is_empty() && sweep.arrays[0].courses.is_empty() {
+        return problem.window(sweep.axis()).cloned();
+    }
+    let weights = sweep.own_axes().fold(vec![1.0], |inner, axis| {
+        let outer = weights(problem.window(axis), sweep.arrays[0].course(axis), sweep.shape[axis]);
+        outer.into_iter().flat_map(|outer| inner.iter().map(move |inner| inner * outer)).collect()
+    });
+    Some(Window::table(&weights))
+}
+
+/// One for each of so many `points`, from a window over the elements that they stand for.
+pub fn weights(window: Option<&Window>, course: Option<&Course>, points: usize) -> Vec<f64> {
+    let elements = course.map_or(points, |course| course.elements);
+    let weight = |point: usize| {
+        let element = course.map_or(Some(point), |course| course.element(point));
+        window.zip(element).map_or(1.0, |(window, element)| window.weight(element, elements))
+    };
+    (0..points).map(weight).collect()
+}

@@ -1,0 +1,172 @@
+//! The jobs of a convolution: down a ladder of transforms, times the filter, and up again.
+//!
+//! There is a rung for each digit of each axis. All work in place, so the spectrum is never sorted,
+//! and the two ways share the lowest rung. The way up transforms conjugates forward, with the same
+//! twiddles as the way down. An axis is padded only as its first rung loads it, and cropped as that
+//! stores it, so the rungs above never see its zeros.
+//!
+//! A job's axes are the problem's, one for the blocks of overlap-save, and one for each digit.
+
+use super::scheme::{Padded, Scheme};
+use crate::Precision;
+use crate::kernel::{Map, View};
+use crate::recipe::job::array::{Array, Linear, Whole};
+use crate::recipe::job::digits::{falling, rising};
+use crate::recipe::job::{Core, Job};
+
+const DOWN: usize = 0;
+const UP: usize = 1;
+
+/// Pairs are `[down, up]`.
+pub struct Ladder<'a> {
+    pub scheme: &'a Scheme,
+    pub precision: Precision,
+    /// The input and the output, and their shapes with the blocks' axis.
+    pub ends: [&'a Array; 2],
+    pub shapes: [Vec<usize>; 2],
+    /// It has the blocks' axis too.
+    pub work: &'a Array,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Rung {
+    /// Its axis's place in the scheme.
+    level: usize,
+    digit: usize,
+}
+
+const TOP: Rung = Rung { level: 0, digit: 0 };
+
+impl Ladder<'_> {
+    /// The whole convolution.
+    pub fn there_and_back(&self, spectrum: &Array, scale: f64) -> Vec<Job> {
+        let rungs = self.rungs();
+        let (&lowest, above) = rungs.split_last().expect("a scheme has an axis");
+        let [down, up] = [DOWN, UP].map(|way| self.job(lowest, way));
+        let turn = Job {
+            core: Core::of_convolution(down.core == Core::FromReal, true),
+            arrays: [down.arrays[0].clone(), up.arrays[1].clone()],
+            maps: [self.twiddle(lowest), self.twiddle(lowest)],
+            filter: Some(self.with_all_digits(spectrum)),
+            ..down
+        };
+        let mut jobs: Vec<_> = above.iter().map(|&rung| self.job(rung, DOWN)).collect();
+        jobs.push(turn);
+        jobs.extend(above.iter().rev().map(|&rung| self.job(rung, UP)));
+        finish(jobs, &[Map::Conjugate, Map::Scale], scale)
+    }
+
+    /// The way down alone, which leaves a filter's spectrum in the work array.
+    pub fn there(&self, conjugate: bool) -> Vec<Job> {
+        let jobs = self.rungs().into_iter().map(|rung| self.job(rung, DOWN)).collect();
+        let points: f64 = self.scheme.axes.iter().map(|padded| padded.length() as f64).product();
+        let maps = [Map::Conjugate, Map::Scale];
+        finish(jobs, &maps[usize::from(!conjugate)..], 1.0 / points)
+    }
+
+    fn rungs(&self) -> Vec<Rung> {
+        let of_axis = |(level, padded): (usize, &Padded)| {
+            (0..padded.digits.len()).map(move |digit| Rung { level, digit })
+        };
+        self.scheme.axes.iter().enumerate().flat_map(of_axis).collect()
+    }
+
+    fn job(&self, rung: Rung, way: usize) -> Job {
+        let (mut shape, along) =
+            (self.shapes[way].clone(), self.first_digit(rung.level) + rung.digit);
+        for (level, padded) in self.scheme.axes.iter().enumerate() {
+            if level <= rung.level {
+                shape[padded.axis] = 1;
+                shape.extend(self.scheme.stored(level));
+            }
+        }
+        shape[along] = self.scheme.axes[rung.level].digits[rung.digit];
+
+        let is_real = self.scheme.is_real && rung == TOP;
+        let mut arrays = [self.upper_side(rung, way), self.work_below(rung.level + 1, way)];
+        // The scale takes back the mirror's gain.
+        let mut maps =
+            [self.twiddle(rung), Vec::from_iter((is_real && way == DOWN).then_some(Map::Scale))];
+        if way == UP {
+            arrays.reverse();
+            maps.reverse();
+        }
+        Job {
+            core: if is_real { [Core::FromReal, Core::ToReal][way] } else { Core::Complex },
+            along: Some(along),
+            maps,
+            origin: self.origin(rung),
+            ..Job::copy(self.precision, shape, arrays)
+        }
+    }
+
+    /// Where a rung reads on the way down, or writes on the way up.
+    fn upper_side(&self, rung: Rung, way: usize) -> Array {
+        let padded @ Padded { axis, hop, .. } = &self.scheme.axes[rung.level];
+        let array = match rung {
+            TOP => {
+                let steps = [vec![hop.unwrap_or(0)], falling(&padded.digits)].concat();
+                self.ends[way].with_digits(*axis, &steps)
+            }
+            Rung { digit: 0, level } => self.work_below(level, way),
+            Rung { level, .. } => return self.work_below(level + 1, way),
+        };
+        let (lead, length) = (padded.leads[way], padded.length());
+        let extent = lead..lead + self.shapes[way][*axis];
+        let later_blocks = hop.map_or(0, |hop| (self.shapes[UP][*axis] - 1) / hop * hop);
+        let whole = Whole {
+            owned: hop.filter(|_| way == UP).map(|hop| lead..lead + hop),
+            ..Whole::new(View::Complex, *axis, extent.clone(), later_blocks + length)
+        };
+        Array { whole: (hop.is_some() || extent != (0..length)).then_some(whole), ..array }
+    }
+
+    /// The work array while the axes from `level` on are unpadded. Each element then lies where its
+    /// point will, so that a rung's lines keep to themselves.
+    fn work_below(&self, level: usize, way: usize) -> Array {
+        let mut work = self.with_all_digits(self.work);
+        for (i, padded) in self.scheme.axes.iter().enumerate().skip(level) {
+            if !self.scheme.is_never_stored(i) {
+                work.address.advance(padded.axis, padded.leads[way]);
+            }
+        }
+        work
+    }
+
+    fn with_all_digits(&self, array: &Array) -> Array {
+        let mut array = array.clone();
+        array.address.strides.resize(self.first_digit(0), 0);
+        let levels = self.scheme.axes.iter().enumerate();
+        levels.fold(array, |array, (level, padded)| {
+            array.with_digits(padded.axis, &falling(&self.scheme.stored(level)))
+        })
+    }
+
+    /// An axis's first rung counts points of the padded line. The others count the bins so far.
+    fn origin(&self, Rung { level, digit }: Rung) -> Linear {
+        let Padded { digits, hop, .. } = &self.scheme.axes[level];
+        let mut strides = vec![0; self.first_digit(level)];
+        strides[self.first_digit(0) - 1] = hop.filter(|_| digit == 0).unwrap_or(0);
+        strides.extend(if digit == 0 { falling(digits) } else { rising(&digits[..digit]) });
+        Linear { offset: 0, strides }
+    }
+
+    fn twiddle(&self, Rung { level, digit }: Rung) -> Vec<Map> {
+        let digits = &self.scheme.axes[level].digits;
+        let twiddle =
+            Map::Twiddle { origins: rising(digits)[digit], points: digits[digit], stride: 1 };
+        Vec::from_iter((digit > 0).then_some(twiddle))
+    }
+
+    fn first_digit(&self, level: usize) -> usize {
+        let before = self.scheme.axes[..level].iter().map(|padded| padded.digits.len());
+        self.shapes[DOWN].len() + before.sum::<usize>()
+    }
+}
+
+fn finish(mut jobs: Vec<Job>, maps: &[Map], scale: f64) -> Vec<Job> {
+    if let Some(last) = jobs.last_mut() {
+        (last.maps[1], last.scale) = (maps.to_vec(), scale);
+    }
+    jobs
+}

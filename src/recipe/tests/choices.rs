@@ -1,0 +1,113 @@
+//! What the planner chooses: passes, kernels and scratch.
+
+use super::*;
+
+#[test]
+fn every_smooth_length_that_fits_a_workgroup_is_one_dispatch() {
+    for limits in CARDS {
+        let longest = limits.workgroup_bytes / 4;
+        for n in smooth_lengths(longest) {
+            for transform in [Transform::c2c(&[n]), Transform::r2c(&[n]), Transform::c2r(&[2 * n])]
+            {
+                let Kernel { tile, workspace, .. } = kernel(&transform, limits);
+                assert!(tile.threads <= limits.workgroup_threads, "{transform:?}");
+                assert!(
+                    workspace.capacity * workspace.word.bytes(Precision::Single)
+                        <= limits.workgroup_bytes,
+                    "{transform:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_strided_side_goes_across_at_least_eight_lines() {
+    use Order::{Across, Along};
+    let expected = [[Along, Along], [Along, Across], [Across, Along], [Across, Across]];
+    for (transform, expected) in layouts(Transform::c2c(&[256])).iter().zip(expected) {
+        let Kernel { steps, tile, .. } = kernel(transform, NVIDIA);
+        let order = |step: &Step| match *step {
+            Step::Load(Deal { order, .. }) | Step::Exchange(Deal { order, .. }) => Some(order),
+            _ => None,
+        };
+        assert_eq!(
+            [steps.iter().find_map(order), steps.iter().rev().find_map(order)],
+            expected.map(Some)
+        );
+        assert!(tile.lines >= 8 || !expected.contains(&Across), "{transform:?}");
+    }
+}
+
+#[test]
+fn a_tile_runs_across_the_batch_axis_that_is_adjacent_in_memory() {
+    let cube = Transform::c2c(&[1024, 96, 256]).axes(&[0]);
+    let doppler = cube.input_strides(&[49152, 512, 1]).output_strides(&[1, 1024, 98304]);
+    let (_, batch) = recipe(&doppler, NVIDIA).passes[0].job.axes(&[]);
+    assert_eq!((batch[0].strides, batch[0].length), ([1, 98304, 0, 0, 0, 0], 256));
+}
+
+#[test]
+fn batch_counts_offsets_strides_scale_and_direction_are_no_part_of_a_kernel() {
+    let rows = Transform::c2c(&[240]);
+    let others = [
+        rows.clone().batch(1000),
+        rows.clone().batch(7).input_strides(&[300, 1]).output_strides(&[241, 1]),
+        rows.clone().input_offset(3).output_offset(8),
+        rows.clone().inverse().scale(0.5),
+        Transform::c2c(&[3, 5, 240]).axes(&[2]),
+    ];
+    others
+        .iter()
+        .for_each(|other| assert_eq!(kernel(other, NVIDIA), kernel(&rows, NVIDIA), "{other:?}"));
+    let columns = |count| rows.clone().batch(count).input_strides(&[1, count]);
+    assert_eq!(kernel(&columns(64), NVIDIA), kernel(&columns(1001), NVIDIA));
+}
+
+#[test]
+fn reals_move_in_pairs_only_where_every_pair_is_aligned() {
+    let rows = Transform::r2c(&[64]).batch(4);
+    let word = |transform: Transform| kernel(&transform, NVIDIA).input.word;
+    assert_eq!(word(rows.clone()), Word::Pair);
+    assert_eq!(word(rows.clone().input_offset(2)), Word::Pair);
+    assert_eq!(word(rows.clone().input_offset(1)), Word::Scalar);
+    assert_eq!(word(rows.clone().input_strides(&[65, 1])), Word::Scalar);
+    assert_eq!(word(rows.input_strides(&[128, 2])), Word::Scalar);
+}
+
+#[test]
+fn a_real_transform_and_its_inverse_need_the_same_tables() {
+    for transform in smooth_lengths(300).flat_map(|n| layouts(Transform::r2c(&[n]))) {
+        assert_eq!(
+            kernel(&transform, NVIDIA).tables(),
+            kernel(&transform.inverse(), NVIDIA).tables()
+        );
+    }
+}
+
+#[test]
+fn in_place_takes_scratch_only_where_lines_could_meet() {
+    let scratch = |from: [usize; 2], to: [usize; 2], offset| {
+        let rows = Transform::c2c(&[8]).batch(4).in_place().input_offset(0).output_offset(offset);
+        recipe(&rows.input_strides(&from).output_strides(&to), NVIDIA).scratch_bytes()
+    };
+    assert_eq!(scratch([1, 4], [1, 4], 0), 0);
+    assert_eq!(scratch([16, 2], [16, 1], 3), 0);
+    assert_eq!(scratch([1, 4], [8, 1], 32), 0);
+    assert_eq!(scratch([1, 4], [8, 1], 31), 256);
+    assert_eq!(scratch([8, 1], [8, 1], 1), 256);
+    assert_eq!(scratch([8, 1], [100, 1], 0), 256);
+    assert_eq!(scratch([0, 1], [8, 1], 0), 256);
+}
+
+#[test]
+fn axes_share_a_pass_only_if_it_coalesces_and_one_pass_takes_no_scratch() {
+    let planes = |n| Transform::c2c(&[n, n]).batch(100);
+    assert_eq!(dispatches(&planes(128)), 1);
+    assert_eq!(dispatches(&planes(128).input_strides(&[1, 12800, 100])), 2);
+    for n in [8, 32, 64, 96, 128] {
+        let power = planes(n).output_strides(&[1, 100 * n, 100]).output_form(Form::Power);
+        let recipe = recipe(&power, NVIDIA);
+        assert_eq!(recipe.passes.len() == 1, recipe.scratch_bytes() == 0, "{recipe}");
+    }
+}

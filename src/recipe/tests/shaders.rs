@@ -1,0 +1,49 @@
+//! The WGSL is valid, and its exchanges are fast.
+
+use super::*;
+
+#[test]
+fn a_sample_of_kernels_is_valid_wgsl_within_the_limits_and_calls_no_sine() {
+    let mut random = fastrand::Rng::with_seed(14);
+    let lengths: Vec<_> = smooth_lengths(4080).collect();
+    for i in 0..400 {
+        let n = *random.choice(&lengths[..lengths.len() >> (i % 6)]).unwrap();
+        let transform = random.choice(layouts(KINDS[i % 3](&[n]))).unwrap();
+        let transform = if random.bool() { transform.shared_buffer() } else { transform };
+        let limits = random.choice(CARDS).unwrap();
+        assert_valid(&kernel(&transform.input_offset(random.usize(..2)), limits), limits);
+    }
+}
+
+#[test]
+fn exchanges_of_powers_of_two_meet_no_bank_conflict_even_with_no_room_to_pad() {
+    for limits in [WEBGPU, LAVAPIPE, NVIDIA] {
+        for n in (1..).map(|power| 1 << power).take_while(|n| 4 * n <= limits.workgroup_bytes) {
+            for transform in layouts(Transform::c2c(&[n])) {
+                assert_eq!(kernel(&transform, limits).turns_per_access(), 1.0, "{transform:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn other_exchanges_meet_few() {
+    let lengths = fastrand::Rng::with_seed(15).choose_multiple(smooth_lengths(4096), 150);
+    let transforms = lengths.iter().zip(KINDS.iter().cycle()).map(|(&n, kind)| kind(&[n]));
+    let turns: Vec<_> = transforms.map(|rows| kernel(&rows, NVIDIA).turns_per_access()).collect();
+    let (mean, worst) =
+        (turns.iter().sum::<f64>() / 150.0, turns.iter().copied().fold(0.0, f64::max));
+    assert!(mean <= 1.1 && worst <= 1.75, "mean {mean}, worst {worst}");
+}
+
+/// The snapshot is there to be read: docs/architecture.md walks through it.
+#[test]
+fn the_generated_wgsl_matches_its_snapshot() {
+    let wgsl = kernel(&Transform::c2c(&[16]).batch(1000), NVIDIA).wgsl();
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/c2c-16.wgsl");
+    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+        std::fs::write(path, &wgsl).unwrap();
+    }
+    let snapshot = std::fs::read_to_string(path).unwrap();
+    assert!(wgsl == snapshot, "to accept this, run with UPDATE_SNAPSHOTS=1:\n{wgsl}");
+}

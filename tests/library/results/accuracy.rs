@@ -1,0 +1,220 @@
+//! Results match the oracle, at a sample of lengths. `exhaustive` has all of them.
+
+use wgfft::{Norm, Precision, wgpu};
+
+use crate::support::case::{Case, KINDS};
+use crate::support::devices::{affordable, available, gpu, limited, tiny};
+use crate::support::oracle::{
+    Kind, download, is_smooth, noise_in, relative_error, tolerance, upload,
+};
+
+/// Each length as each kind.
+fn of_all_kinds(layout: fn(Kind, usize) -> Case, lengths: &[usize]) -> impl Iterator<Item = Case> {
+    lengths.iter().flat_map(move |&n| KINDS.map(|kind| layout(kind, n)))
+}
+
+fn assert_all_right(cases: impl Iterator<Item = Case>) {
+    cases.for_each(|case| case.assert_right(gpu()));
+}
+
+#[test]
+fn every_butterfly_as_a_complex_and_as_a_real_transform() {
+    let both =
+        |n: usize| [Kind::C2c, [Kind::R2c, Kind::C2r][n / 2 % 2]].map(|kind| Case::rows(kind, n));
+    assert_all_right(affordable(5, (1..=32).flat_map(both)));
+}
+
+#[test]
+fn powers_of_two() {
+    assert_all_right(affordable(
+        5,
+        of_all_kinds(Case::rows, &[64, 128, 256, 512, 1024, 2048, 4096]),
+    ));
+}
+
+#[test]
+fn a_seeded_sample_of_lengths_to_4096() {
+    let lengths = (33..=4096).filter(|&n| is_smooth(n));
+    let sample = fastrand::Rng::with_seed(3).choose_multiple(lengths, 18);
+    for (n, &kind) in affordable(5, sample.into_iter().zip(KINDS.iter().cycle())) {
+        Case::rows(kind, n).assert_right(gpu());
+    }
+}
+
+#[test]
+fn the_most_stages_and_the_largest_primes() {
+    for n in [2187, 3125, 2401, 3844, 4095] {
+        Case::rows(Kind::C2c, n).assert_right(gpu());
+    }
+}
+
+#[test]
+fn strided_lines() {
+    assert_all_right(affordable(5, of_all_kinds(Case::columns, &[2, 15, 64, 210, 1024, 4096])));
+}
+
+#[test]
+fn a_line_can_fill_workgroup_memory_to_the_last_byte() {
+    // 11 · 13 cannot go in slices, and wgpu rounds its 572 bytes up.
+    let gpu =
+        limited(wgpu::Limits { max_compute_workgroup_storage_size: 576, ..Default::default() });
+    for case in [Case::rows(Kind::C2c, 143), Case::rows(Kind::R2c, 286), Case::rows(Kind::C2r, 286)]
+    {
+        assert_eq!(case.plan(&gpu).dispatch_count(), 1);
+        case.assert_right(&gpu);
+    }
+}
+
+#[test]
+fn a_longer_line_crosses_workgroup_memory_in_slices() {
+    let tiny = limited(tiny());
+    for (kind, n) in [(Kind::C2c, 96), (Kind::C2c, 81), (Kind::R2c, 160), (Kind::C2r, 150)] {
+        let case = Case::rows(kind, n);
+        let plan = case.plan(&tiny);
+        assert!(plan.dispatch_count() == 1 && plan.to_string().contains("slices"), "{plan}");
+        case.assert_right(&tiny);
+    }
+}
+
+#[test]
+fn large_prime_factors_in_one_kernel() {
+    let lengths = [37, 2 * 41, 127, 3 * 67, 509, 1009, 2039, 2 * 2039];
+    for case in affordable(7, of_all_kinds(Case::rows, &lengths)) {
+        assert_eq!(case.plan(gpu()).dispatch_count(), 1);
+        case.assert_right(gpu());
+    }
+}
+
+#[test]
+fn a_large_prime_factor_takes_raders_algorithm_if_its_predecessor_is_smooth() {
+    let of_length = |(i, n)| {
+        let layouts = [Case::rows, Case::columns].into_iter().cycle().skip(i).zip(KINDS);
+        layouts.map(move |(layout, kind)| (n, layout(kind, n)))
+    };
+    let lengths = [37, 3 * 43, 8 * 61, 17 * 71, 2 * 1009, 36 * 41];
+    for (n, case) in affordable(7, lengths.into_iter().enumerate().flat_map(of_length)) {
+        let plan = case.plan(gpu());
+        assert!(plan.to_string().contains("Rader") || n < 200, "{plan}");
+        case.assert_right(gpu());
+    }
+}
+
+/// Only half of the bins go on to the store, but all of them cross the last exchange.
+#[test]
+fn a_prime_r2c_that_stores_in_one_run() {
+    let case = Case::rows(Kind::R2c, 271);
+    let plan = case.plan(gpu()).to_string();
+    assert!(plan.contains("Rader") && plan.contains("in one run, store"), "{plan}");
+    case.assert_right(gpu());
+}
+
+#[test]
+fn an_odd_real_line_is_padded_only_for_the_bins_that_it_has() {
+    for case in [Kind::R2c, Kind::C2r].map(|kind| Case::rows(kind, 167)) {
+        assert!(case.plan(gpu()).to_string().contains(" × 256 points"), "{}", case.plan(gpu()));
+        case.assert_right(gpu());
+    }
+}
+
+#[test]
+fn long_lines() {
+    assert_all_right(affordable(
+        5,
+        of_all_kinds(Case::rows, &[19683, 48000, 65537, 4 * 10007, 151 * 157]),
+    ));
+}
+
+#[test]
+fn f64_by_every_method() {
+    let cases = of_all_kinds(Case::rows, &[16, 31, 1000, 127, 65536, 10007]);
+    assert_all_right(affordable(5, cases.map(Case::in_f64)));
+}
+
+#[test]
+fn each_norm_divides_the_direction_that_numpy_does() {
+    // One kernel, several, Bluestein's algorithm in one and in several, and two axes.
+    let tiny = limited(tiny());
+    let shapes: [(_, &[usize]); 5] =
+        [(gpu(), &[60]), (&tiny, &[300]), (gpu(), &[74]), (&tiny, &[67]), (gpu(), &[6, 7])];
+    for ((gpu, lengths), kind) in
+        affordable(3, shapes.into_iter().flat_map(|shape| KINDS.map(|kind| (shape, kind))))
+    {
+        let n = lengths.iter().product::<usize>() as f64;
+        let modes = [
+            (Norm::None, [1., 1.], Precision::Single),
+            (Norm::Backward, [1., n], Precision::Single),
+            (Norm::Ortho, [n.sqrt(); 2], available(gpu, Precision::Double)),
+            (Norm::Forward, [n, 1.], Precision::Single),
+        ];
+        for (norm, divisors, precision) in modes {
+            let transform = kind.transform(lengths).batch(100).precision(precision);
+            let plan = gpu.plan(&transform.normalize(norm).scale(-3.0)).unwrap();
+            let input = noise_in(precision, plan.input().span() * kind.widths()[0], 4);
+            let output = gpu.buffer::<u8>(plan.output().span_bytes() as usize).unwrap();
+            plan.submit(&upload(gpu, precision, &input), &output).unwrap();
+
+            let (shape, axes) = ([&[100], lengths].concat(), Vec::from_iter(1..=lengths.len()));
+            let factor = -3.0 / divisors[usize::from(kind.is_inverse())];
+            let expected = kind.of_array(&shape, &axes, &input).into_iter().map(|x| x * factor);
+            let error = relative_error(download(gpu, precision, &output).into_iter().zip(expected));
+            assert!(
+                error <= tolerance(precision, lengths),
+                "error {error:.2e} with {norm:?} in {plan}"
+            );
+        }
+    }
+}
+
+#[test]
+fn small_axes_share_a_kernel() {
+    let blocks = [
+        (Case::packed(Kind::C2c, &[3, 64, 64], &[1, 2]), 1),
+        (Case::packed(Kind::InverseC2c, &[301, 3, 5], &[2, 1]).in_place(), 1),
+        (Case::packed(Kind::C2c, &[7, 6, 10, 12], &[1, 2, 3]).in_f64(), 1),
+        // Strided blocks, and a fourth axis that has to go by itself.
+        (Case::packed(Kind::C2c, &[12, 8, 50], &[0, 1]), 1),
+        (Case::packed(Kind::C2c, &[9, 4, 5, 6, 4], &[1, 2, 3, 4]), 2),
+        // Rows with gaps between them.
+        (
+            Case {
+                strides: [vec![700, 21, 1], vec![16, 144, 1]],
+                ..Case::packed(Kind::C2c, &[9, 30, 16], &[1, 2])
+            },
+            1,
+        ),
+    ];
+    for (case, dispatches) in blocks {
+        assert_eq!(case.plan(gpu()).dispatch_count(), dispatches, "{}", case.plan(gpu()));
+        case.assert_right(gpu());
+    }
+    let (tiny, sliced) = (limited(tiny()), Case::packed(Kind::C2c, &[51, 6, 16], &[1, 2]));
+    assert!(sliced.plan(&tiny).to_string().contains("2 axes, with split exchanges in"));
+    sliced.assert_right(&tiny);
+    // Its rows are too short to load directly.
+    let strides = [vec![1, 360, 30, 10], vec![1152, 36, 3, 1]];
+    Case { strides, ..Case::whole(Kind::C2c, &[10, 32, 12, 3]) }.in_f64().assert_right(&tiny);
+}
+
+#[test]
+fn a_real_axis_shares_a_kernel_too() {
+    let shapes: [&[usize]; 5] =
+        [&[3, 32, 64], &[99, 9, 15], &[301, 8, 6], &[3, 12, 10, 30], &[9, 6, 8, 21]];
+    for (shape, kind) in
+        affordable(3, shapes.into_iter().flat_map(|it| [(it, Kind::R2c), (it, Kind::C2r)]))
+    {
+        let apart = Case::packed(kind, shape, &Vec::from_iter(1..shape.len()));
+        for case in [apart.clone(), apart.in_place()] {
+            let plan = case.plan(gpu());
+            assert_eq!((plan.dispatch_count(), plan.scratch_bytes()), (1, 0), "{plan}");
+            case.assert_right(gpu());
+        }
+    }
+}
+
+#[test]
+fn three_axes_take_two_passes_where_the_middle_one_can_be_split() {
+    for case in KINDS.map(|kind| Case::whole(kind, &[24, 192, 128])) {
+        assert_eq!(case.plan(gpu()).dispatch_count(), 2, "{}", case.plan(gpu()));
+        case.assert_right(gpu());
+    }
+}

@@ -1,0 +1,156 @@
+//! The caller's own WGSL. The random cases check its values in every kind of plan.
+
+use wgfft::ErrorKind::{InvalidArgument, InvalidTransform, Unsupported};
+use wgfft::{Callbacks, Complex32, Plan, Transform, wgpu};
+
+use crate::support::assert_error;
+use crate::support::case::Case;
+use crate::support::devices::{gpu, limited, runs_nothing, tiny};
+use crate::support::extras::Extras;
+use crate::support::oracle::{Kind, relative_error};
+
+/// It uses names that a kernel has too.
+const NO_BUFFERS: &str = "
+    struct Arguments { slope: Real }
+    @group(1) @binding(0) var<uniform> arguments: Arguments;
+    @group(1) @binding(7) var<storage, read_write> sink: array<vec2<Real>>;
+
+    fn source(index: array<u32, 2>) -> Real {
+        return arguments.slope * Real((index[0] + index[1] * index[1]) % 11u) - 2.5;
+    }
+
+    fn main(bin: vec2<Real>, index: array<u32, 2>) {
+        sink[index[1] * 3u + index[0]] += bin;
+    }";
+
+fn without_buffers(n: usize) -> Transform {
+    let callbacks = Callbacks::new(NO_BUFFERS).replace_input("source").replace_output("main");
+    Transform::r2c(&[n]).batch(3).callbacks(callbacks)
+}
+
+fn uniform(gpu: &wgfft::Context, value: f32) -> wgpu::Buffer {
+    let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+    let descriptor =
+        wgpu::BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: false };
+    let buffer = gpu.device().create_buffer(&descriptor);
+    gpu.write(&buffer, &[value]).unwrap();
+    buffer
+}
+
+#[test]
+fn they_can_replace_both_buffers() {
+    let gpu = limited(tiny());
+    for n in [16, 300, 67] {
+        let sink = gpu.buffer::<Complex32>(3 * (n / 2 + 1)).unwrap();
+        let plan = gpu.plan(&without_buffers(n)).unwrap().with_binding("sink", &sink).unwrap();
+        let plan = plan.with_binding("arguments", &uniform(&gpu, 0.5)).unwrap();
+        plan.submit((), ()).unwrap();
+        assert_eq!(plan.run::<f32, Complex32>(&[]).unwrap(), []);
+
+        // Twice the columns, since it has run twice.
+        let columns =
+            Vec::from_iter((0..3 * n).map(|i| ((i % 3 + (i / 3).pow(2)) % 11) as f64 - 5.0));
+        let expected = Kind::R2c.of_array(&[n, 3], &[0], &columns);
+        let error = relative_error(gpu.download::<f32>(&sink).unwrap().into_iter().zip(expected));
+        assert!(error <= 6e-7, "error {error:.2e} in\n{plan}");
+    }
+}
+
+#[test]
+fn a_store_is_called_once_even_where_bins_are_mirrored_or_folded() {
+    let roomy = limited(wgpu::Limits { max_storage_buffers_per_shader_stage: 5, ..tiny() });
+    for (gpu, lengths) in [(gpu(), &[2, 4, 6, 7, 64, 148][..]), (&roomy, &[256, 270, 135, 134])] {
+        for &n in lengths {
+            let extras = Extras { stores: true, ..Extras::default() };
+            Case { extras, ..Case::packed(Kind::R2c, &[5, n], &[1]) }.assert_right(gpu);
+        }
+    }
+}
+
+fn loading(wgsl: &str) -> wgfft::Result<Plan> {
+    gpu().plan(&Transform::r2c(&[8]).callbacks(Callbacks::new(wgsl).load("f")))
+}
+
+#[test]
+fn a_mistake_is_an_error_that_points_at_the_callers_line() {
+    let head = "\nfn f(x: Real, i: array<u32, 1>) -> Real {\n";
+    let after = |declaration: &str| format!("{head}return x; }}\n{declaration}");
+    let cases: [(String, &[&str]); 15] = [
+        (format!("{head}  return x * gain;\n}}"), &["callbacks:3:14", "return x * gain;"]),
+        (format!("{head}  return i[0];\n}}"), &["3 │", "return i[0];"]),
+        (format!("{head}  return x;"), &["after the end of callbacks:3"]),
+        (
+            "\n\nfn f(x: vec2f) -> vec2f { return x; }".into(),
+            &["callbacks:3", "(value: Real, index: array<u32, 1>) -> Real"],
+        ),
+        ("fn g() {}".into(), &["no function `f`"]),
+        (after("@group(0) @binding(0) var<uniform> u: f32;"), &["`u`", "callbacks:4", "@group(1)"]),
+        (after("fn sqrt(x: Real) -> Real { return x; }"), &["`sqrt`", "callbacks:4"]),
+        (after("const min = 0.001;"), &["`min`", "callbacks:4"]),
+        (after("const max: f32 = 3;"), &["`max`", "callbacks:4"]),
+        (after("alias vec2 = vec3f;"), &["`vec2`", "callbacks:4"]),
+        (after("fn wgfft_main() {}"), &["`wgfft_main`", "callbacks:4"]),
+        (after("override k: f32;"), &["no value", "callbacks:4"]),
+        (format!("{head}return dpdx(x); }}"), &["compute shader", "callbacks:2"]),
+        (
+            after(
+                &["a", "b"]
+                    .map(|it| format!("@group(1) @binding(0) var<uniform> {it}: f32;"))
+                    .join("\n"),
+            ),
+            &["@binding", "callbacks:5"],
+        ),
+        (format!("var<workgroup> w: f32;{head}return x; }}"), &["`w`", "callbacks:1"]),
+    ];
+    for (wgsl, phrases) in cases {
+        assert_error(loading(&wgsl), InvalidTransform, phrases);
+    }
+    let halves = loading(&format!("enable f16;{head}return Real(f16(x)); }}"));
+    assert_error(halves, Unsupported, &["cannot compile the callbacks", "enable f16;"]);
+    let far = Callbacks::new(&after("@group(1) @binding(5000) var<uniform> far: f32;")).load("f");
+    let far = runs_nothing(wgpu::Limits::default()).plan(&Transform::r2c(&[8]).callbacks(far));
+    assert_error(far, Unsupported, &["`far`", "callbacks:4"]);
+}
+
+#[test]
+fn bindings_that_do_not_suit_them() {
+    let plan = gpu().plan(&without_buffers(8)).unwrap();
+    let (storage, slope) = (gpu().buffer::<f32>(256).unwrap(), uniform(gpu(), 1.0));
+    assert_error(plan.submit((), ()), InvalidArgument, &["`arguments`", "with_binding"]);
+    assert_error(plan.with_binding("gains", &storage), InvalidArgument, &["`gains`", "\"sink\""]);
+    assert_error(plan.with_binding("arguments", &storage), InvalidArgument, &["UNIFORM"]);
+    assert_error(plan.with_binding("sink", storage.slice(4..)), InvalidArgument, &["byte 4"]);
+    assert_error(
+        plan.with_binding("sink", storage.slice(..4)),
+        InvalidArgument,
+        &["holds 4", "from 8"],
+    );
+    let plan =
+        plan.with_binding("sink", &storage).unwrap().with_binding("arguments", &slope).unwrap();
+    assert_error(plan.submit(&storage, ()), InvalidArgument, &["`source` replaces", "`()`"]);
+
+    let only_output = Callbacks::new(NO_BUFFERS).replace_output("main");
+    let plan = gpu().plan(&Transform::r2c(&[8]).batch(3).callbacks(only_output)).unwrap();
+    let plan =
+        plan.with_binding("sink", &storage).unwrap().with_binding("arguments", &slope).unwrap();
+    assert_error(plan.submit((), ()), InvalidArgument, &["input", "has to be a buffer"]);
+    assert_error(plan.submit(&storage, ()), InvalidArgument, &["`sink`", "of its own"]);
+}
+
+#[test]
+fn transforms_that_do_not_suit_them() {
+    assert_error(
+        gpu().plan(&without_buffers(8).in_place()),
+        InvalidTransform,
+        &["`source`", "in_place"],
+    );
+    assert_error(gpu().plan(&without_buffers(8).batch(1 << 29)), Unsupported, &["2³²"]);
+    let unnamed = Transform::c2c(&[8]).callbacks(Callbacks::new(NO_BUFFERS));
+    assert_error(gpu().plan(&unnamed), InvalidTransform, &["name no function"]);
+
+    let buffers: String =
+        (0..4).map(|i| format!("@group(1) @binding({i}) var<storage> b{i}: f32;")).collect();
+    let greedy = Callbacks::new(&(buffers + "fn f(x: f32, i: array<u32, 1>) -> f32 { return x; }"));
+    let plan = limited(tiny()).plan(&Transform::r2c(&[8]).callbacks(greedy.load("f")));
+    assert_error(plan, Unsupported, &["4 storage buffers", "binds 4"]);
+}

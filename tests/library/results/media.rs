@@ -1,0 +1,175 @@
+//! Small types and planes give what `f32` does, in as many passes.
+
+use wgfft::ErrorKind::{InvalidArgument, InvalidTransform, Unsupported};
+use wgfft::Storage::{F16, Full, I8, I16, U8};
+use wgfft::{Basis, Complex, Complex32, Norm, Planes, Precision, Transform, f16, wgpu};
+
+use crate::support::assert_error;
+use crate::support::case::{Case, KINDS};
+use crate::support::devices::{gpu, limited, runs_nothing};
+use crate::support::generate::on_ever_smaller_devices;
+use crate::support::media_case::MediaCase;
+use crate::support::oracle::Kind;
+
+pub fn check_media(seed: u64, count: usize) {
+    on_ever_smaller_devices(seed, count, |case, random, gpu| {
+        let case = if random.bool() { case.with_random_extras(random) } else { case };
+        // Two planes may take the binding that the tally needs.
+        let mut media = MediaCase::random(case, random);
+        media.case.extras.stores &= media.planes == [None; 2];
+        media.assert_right(gpu);
+    });
+}
+
+#[test]
+fn random_problems_in_any_type_and_planes() {
+    check_media(22, 60);
+}
+
+#[test]
+fn every_type_goes_in_as_reals_and_as_pairs() {
+    for (storage, n) in [(F16, 1), (I16, 2), (I8, 9), (U8, 37), (I16, 64)] {
+        for kind in [Kind::C2c, Kind::R2c] {
+            MediaCase::new(Case::rows(kind, n), [storage, Full]).assert_right(gpu());
+        }
+    }
+}
+
+#[test]
+fn half_of_a_word_is_written_and_its_neighbour_stays() {
+    let every_other = Case {
+        strides: [vec![5, 1], vec![19, 2]],
+        offsets: [0, 1],
+        ..Case::packed(Kind::C2r, &[33, 9], &[1])
+    };
+    for case in [
+        every_other,
+        Case::rows(Kind::C2r, 9),
+        Case::columns(Kind::C2r, 8),
+        Case::rows(Kind::C2r, 16),
+    ] {
+        MediaCase::new(case.clone(), [F16; 2]).assert_right(gpu());
+        MediaCase::new(Case { on_the_host: true, ..case }, [F16; 2]).assert_right(gpu());
+    }
+}
+
+#[test]
+fn long_lines_keep_their_intermediate_results_in_f32() {
+    let mut planar = MediaCase::new(Case::whole(Kind::C2c, &[1 << 15]), [I16, F16]);
+    planar.planes = [Some(Planes::Buffers), Some(Planes::Offset(1 << 15))];
+    planar.assert_right(gpu());
+}
+
+/// PyTorch 33485. The sums along two of the axes are already beyond 65504.
+#[test]
+fn a_cube_of_f16_does_not_overflow_where_its_normalised_result_fits() {
+    let cube =
+        Transform::c2c(&[64; 3]).input_storage(F16).output_storage(F16).normalize(Norm::Forward);
+    let level = Complex::new(f16::from_f32(1000.0), f16::from_f32(-60000.0));
+    let bins: Vec<Complex<f16>> = gpu().plan(&cube).unwrap().run(&vec![level; 1 << 18]).unwrap();
+    assert_eq!(bins[0], level);
+    assert!(bins[1..].iter().all(|bin| bin.re == f16::ZERO && bin.im == f16::ZERO));
+}
+
+#[test]
+fn an_inverse_reads_the_type_that_its_plan_wrote() {
+    let (gpu, line) = (gpu(), Transform::r2r(&[3], &[Basis::Dct2]).normalize(Norm::Backward));
+    let (plan, bins) =
+        (gpu.plan(&line.output_storage(F16)).unwrap(), gpu.buffer::<f16>(3).unwrap());
+    plan.submit(&gpu.upload(&[2.0_f32; 3]).unwrap(), &bins).unwrap();
+    let mut three = [f16::ONE; 3];
+    gpu.read(&bins, &mut three).unwrap();
+    assert_eq!(three.map(|it| f32::from(it).round()), [12.0, 0.0, 0.0]);
+    let back: Vec<f32> = plan.inverse().unwrap().run(&three).unwrap();
+    assert!(back.iter().all(|x| (x - 2.0).abs() < 1e-6), "{back:?}");
+}
+
+#[test]
+fn planes_may_interleave_by_rows() {
+    let rows =
+        Case { strides: [vec![32, 1], vec![33, 1]], ..Case::packed(Kind::C2c, &[300, 16], &[1]) };
+    let media =
+        MediaCase { planes: [Some(Planes::Offset(16)); 2], ..MediaCase::new(rows, [Full; 2]) };
+    media.assert_right(&limited(wgpu::Limits {
+        max_storage_buffer_binding_size: 4096,
+        ..Default::default()
+    }));
+    MediaCase { case: Case { on_the_host: true, ..media.case }, ..media }.assert_right(gpu());
+}
+
+#[test]
+fn four_planes_work_where_a_kernel_binds_only_four_buffers() {
+    let media = MediaCase {
+        planes: [Some(Planes::Buffers); 2],
+        ..MediaCase::new(Case::rows(Kind::C2c, 64), [Full; 2])
+    };
+    media.assert_right(&limited(wgpu::Limits::downlevel_defaults()));
+}
+
+#[test]
+fn they_cost_no_pass() {
+    let dry = runs_nothing(wgpu::Limits::default());
+    for shape in [&[1024][..], &[37], &[1 << 18], &[20_011], &[256, 512], &[8, 8]] {
+        for kind in KINDS {
+            let plain = kind.transform(shape).batch(3);
+            let planar = match kind {
+                Kind::C2r => plain.clone().input_planes(Planes::Buffers),
+                _ => plain.clone().output_planes(Planes::Buffers),
+            };
+            let narrow = plain.clone().input_storage(I8).output_storage(F16);
+            let [plain, planar, narrow] = [plain, planar, narrow].map(|it| dry.plan(&it).unwrap());
+            assert_eq!(
+                [planar.dispatch_count(), narrow.dispatch_count()],
+                [plain.dispatch_count(); 2],
+                "{narrow}"
+            );
+        }
+    }
+}
+
+#[test]
+fn what_cannot_be_held_is_refused() {
+    let (gpu, line) = (gpu(), Transform::c2c(&[8]));
+    let refused = |transform: Transform, words: &[&str]| {
+        assert_error(gpu.plan(&transform), InvalidTransform, words)
+    };
+    refused(line.clone().output_storage(I16), &["only an input"]);
+    refused(line.clone().input_storage(F16).precision(Precision::Double), &["F16", "f32"]);
+    refused(line.clone().input_conversion(1e300, 0.0), &["input_conversion", "finite"]);
+    refused(line.clone().output_planes(Planes::Offset(7)), &["overlap", "the planes"]);
+    refused(line.clone().input_planes(Planes::Buffers).shared_buffer(), &["Planes::Offset"]);
+    refused(Transform::r2c(&[8]).input_planes(Planes::Buffers), &["input is real"]);
+
+    let plan = gpu.plan(&line.clone().output_planes(Planes::Buffers)).unwrap();
+    let [input, both] = [(); 2].map(|()| gpu.buffer::<f32>(128).unwrap());
+    assert_error(plan.submit(&input, &both), InvalidArgument, &["output", "(re, im)"]);
+    assert_error(
+        plan.submit(&input, (both.slice(..256), both.slice(256..))),
+        InvalidArgument,
+        &["Planes::Offset"],
+    );
+    assert_error(plan.submit(&input, (&both, &input)), InvalidArgument, &["one buffer"]);
+    assert_error(
+        plan.submit(&input, (&both, &gpu.buffer::<f32>(7).unwrap())),
+        InvalidArgument,
+        &["28 bytes"],
+    );
+    assert_error(
+        plan.run::<Complex32, f32>(&[Complex32::ONE; 8]),
+        InvalidArgument,
+        &["two buffers"],
+    );
+
+    let bytes = gpu.plan(&line.input_storage(U8)).unwrap();
+    assert_error(bytes.run::<Complex32, Complex32>(&[]), InvalidArgument, &["takes Complex<u8>"]);
+}
+
+#[test]
+fn a_device_without_compute_shaders_refuses_them() {
+    let raster = limited(wgpu::Limits::downlevel_webgl2_defaults());
+    assert_error(
+        raster.plan(&Transform::r2c(&[8]).input_storage(I16)),
+        Unsupported,
+        &["small type", "host"],
+    );
+}

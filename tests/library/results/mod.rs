@@ -1,0 +1,18 @@
+//! Every kind of transform gives the right numbers, and writes nothing else.
+
+pub mod accuracy;
+#[cfg(feature = "ndarray")]
+pub mod arrays;
+pub mod callbacks;
+pub mod centering_and_padding;
+pub mod convolution;
+pub mod cufft;
+pub mod layouts;
+pub mod media;
+pub mod pointwise;
+pub mod random;
+pub mod raster;
+pub mod reports;
+pub mod stft;
+pub mod textures;
+pub mod trig;

@@ -1,0 +1,176 @@
+//! A device without compute shaders gives the same results, from slices.
+
+use fastrand::Rng;
+use wgfft::ErrorKind::{InvalidArgument, Unsupported};
+use wgfft::{Callbacks, Complex32, Context, Mode, Norm, Precision, Stft, Transform, wgpu};
+
+use crate::results::cufft::assert_recorded_calls_match;
+use crate::results::stft::Framing;
+use crate::support::assert_error;
+use crate::support::case::{Case, KINDS};
+use crate::support::devices::limited;
+use crate::support::direct::Filter;
+use crate::support::extras::Extras;
+use crate::support::generate::{LENGTHS, cases};
+use crate::support::oracle::{Kind, noise, relative_error};
+
+/// The limits of OpenGL ES 3.0, on any adapter.
+fn old_card() -> Context {
+    limited(wgpu::Limits::downlevel_webgl2_defaults())
+}
+
+/// Its arrays take many rows, and its batches many pieces and submits.
+fn tiny_card() -> Context {
+    limited(wgpu::Limits {
+        max_texture_dimension_2d: 256,
+        max_buffer_size: 1 << 18,
+        ..wgpu::Limits::downlevel_webgl2_defaults()
+    })
+}
+
+fn check_extras(gpu: &Context, seed: u64, count: usize, length: impl Fn(&mut Rng) -> usize) {
+    let mut random = Rng::with_seed(seed);
+    for _ in 0..count {
+        let case = Case::random(&mut random, &length, 1500).with_random_extras(&mut random);
+        let extras = Extras { loads: false, stores: false, replaces_input: false, ..case.extras };
+        Case { extras, ..case }.assert_right(gpu);
+    }
+}
+
+#[test]
+fn a_sample_of_the_recorded_calls_match() {
+    assert_recorded_calls_match(&old_card(), 4);
+}
+
+#[test]
+fn each_radix_and_large_primes() {
+    let gpu = old_card();
+    let lengths = [1, 2, 30, 7 * 11 * 13, 31 * 29, 4096, 37, 2 * 509, 10007, 65536];
+    for (n, &kind) in lengths.into_iter().zip(KINDS.iter().cycle()) {
+        Case::rows(kind, n).assert_right(&gpu);
+    }
+}
+
+#[test]
+fn random_problems() {
+    let gpu = tiny_card();
+    cases(21, 16).for_each(|case| case.assert_right(&gpu));
+    check_extras(&gpu, 22, 16, |random| random.choice(LENGTHS).unwrap());
+}
+
+#[test]
+#[ignore = "takes minutes on a software driver"]
+fn many_lengths_and_problems() {
+    let (gpu, mut random) = (old_card(), Rng::with_seed(23));
+    assert_recorded_calls_match(&gpu, 1);
+    for (n, &kind) in (1..=256).chain([1 << 20, 1_000_000, 250_007]).zip(KINDS.iter().cycle()) {
+        Case::rows(kind, n).assert_right(&gpu);
+    }
+    let length = |random: &mut Rng| (14.0 * random.f64()).exp2() as usize;
+    (0..100).for_each(|_| Case::random(&mut random, length, 1 << 17).assert_right(&gpu));
+    check_extras(&gpu, 24, 100, |random| random.usize(1..=80));
+}
+
+#[test]
+fn cosine_transforms_centring_padding_and_frames() {
+    let (gpu, mut random) = (old_card(), Rng::with_seed(27));
+    for _ in 0..24 {
+        let case = Case::random(&mut random, |random| random.choice(LENGTHS).unwrap(), 1500);
+        case.with_random_courses(&mut random).laid_out_at_random(&mut random).assert_right(&gpu);
+    }
+    (0..8).for_each(|_| Framing::random(&mut random, &[1, 2, 9, 16, 37]).assert_right(&gpu));
+    let dense = Transform::stft_real(Stft::new(600, 512).hop(1)).inverse();
+    assert_error(gpu.plan(&dense), Unsupported, &["512 frames overlap", "longer hop"]);
+}
+
+#[test]
+fn each_piece_of_a_batch_meets_its_own_filter() {
+    let (gpu, shape) = (tiny_card(), [70, 3, 50]);
+    let filter =
+        Filter { shape: vec![70, 1, 5], mode: Mode::Same, is_real: true, correlates: true };
+    let mut case = Case::packed(Kind::C2c, &shape, &[2]);
+    case.extras.filter = Some(filter);
+    assert!(!case.plan(&gpu).to_string().contains("pieces: 1,"), "{}", case.plan(&gpu));
+    case.assert_right(&gpu);
+}
+
+#[test]
+fn a_nan_stays_in_its_row_and_nothing_is_left_of_it() {
+    let plan = old_card().plan(&Transform::r2c(&[37]).batch(3)).unwrap();
+    let mut samples = noise(3 * 37, 1);
+    let clean: Vec<Complex32> = plan.run(&samples).unwrap();
+    samples[37..74].fill(f32::NAN);
+    let dirty: Vec<Complex32> = plan.run(&samples).unwrap();
+    assert!(dirty[..19] == clean[..19] && dirty[19].is_nan() && dirty[38..] == clean[38..]);
+    assert_eq!(plan.run::<_, Complex32>(&noise(3 * 37, 1)).unwrap(), clean);
+}
+
+#[test]
+fn feeds_inverses_and_profiles_work() {
+    let transform = Transform::r2c(&[48]).batch(9).output_strides(&[1, 11]).normalize(Norm::Ortho);
+    let plan = old_card().plan(&transform).unwrap();
+    let (inverse, mut feed) = (plan.inverse().unwrap(), plan.feed::<f32, Complex32>(1).unwrap());
+    for rows in [9, 0, 4] {
+        let samples = noise(48 * rows, 2);
+        feed.push(rows, &samples).unwrap();
+        let bins = feed.pop().unwrap().unwrap();
+        let back: Vec<f32> = inverse.with_batch(rows).unwrap().run(&bins).unwrap();
+        assert_eq!(back.len(), samples.len());
+        assert!(relative_error(back.into_iter().zip(samples.into_iter().map(f64::from))) <= 6e-7);
+    }
+    let passes = Vec::from_iter(plan.profile().unwrap().dispatches().iter().map(|it| it.pass));
+    assert_eq!((passes, plan.dispatch_count()), (vec![1, 2], 2));
+}
+
+#[test]
+fn a_profile_times_the_draws_of_one_piece() {
+    let plan = tiny_card().plan(&Transform::c2c(&[8]).batch(1024)).unwrap();
+    let (profile, piece) = (plan.profile().unwrap(), 8 * 1024 / plan.dispatch_count() as u64);
+    assert!(plan.dispatch_count() > 1, "{plan}");
+    assert_eq!(Vec::from_iter(profile.dispatches().iter().map(|it| it.bytes)), [piece * 9 * 8]);
+}
+
+#[test]
+fn threads_share_a_plan_whose_executions_take_several_submits() {
+    let plan = tiny_card().plan(&Transform::r2c(&[8192])).unwrap();
+    let run = |seed| plan.run::<_, Complex32>(&noise(8192, seed)).unwrap();
+    std::thread::scope(|scope| {
+        for (seed, alone) in Vec::from_iter((0..4).map(|seed| (seed, run(seed)))) {
+            scope.spawn(move || (0..10).for_each(|_| assert!(run(seed) == alone)));
+        }
+    });
+}
+
+#[test]
+fn the_context_and_the_plan_say_so() {
+    let gpu = old_card();
+    assert!(!gpu.can_compute() && gpu.to_string().ends_with("without compute shaders"), "{gpu}");
+    let text = gpu.plan(&Transform::c2r(&[12])).unwrap().to_string();
+    let passes = "dispatches: 2\n  1. 12 fragments: fetch, conjugate, unfold, radix 6\n";
+    assert!(text.contains("in render passes") && text.contains(passes), "{text}");
+}
+
+#[test]
+fn what_it_cannot_do_is_an_error() {
+    let (gpu, line) = (old_card(), Transform::c2c(&[8]));
+    let callbacks = Callbacks::new("").load("f");
+    let why = ["compute shaders", "slices"];
+    assert_error(gpu.plan(&line.clone().precision(Precision::Double)), Unsupported, &["f64"]);
+    assert_error(gpu.plan(&line.clone().callbacks(callbacks)), Unsupported, &["callback"]);
+    assert_error(gpu.plan(&Transform::c2c(&[1 << 23])), Unsupported, &["texture", "4194304"]);
+    assert_error(gpu.plan(&line.clone().max_scratch_bytes(8)), InvalidArgument, &["128 bytes"]);
+
+    let channels = Transform::convolve_real(&[4096, 2048], &[4096, 9], Mode::Same).axes(&[1]);
+    assert_error(gpu.plan(&channels), Unsupported, &["the filter of", "texture"]);
+
+    let [a, b] = [(); 2].map(|()| gpu.buffer::<Complex32>(8).unwrap());
+    let plan = gpu.plan(&line).unwrap();
+    assert_error(plan.submit(&a, &b), Unsupported, &why);
+    assert_error(plan.with_scratch(&a), Unsupported, &why);
+    assert_error(gpu.plan(&line.in_place()).unwrap().bind_in_place(&a), Unsupported, &why);
+
+    let plan = gpu.plan(&Transform::convolve_real(&[8], &[3], Mode::Same)).unwrap();
+    let mut encoder = gpu.device().create_command_encoder(&Default::default());
+    assert_error(plan.encode_filter(&mut encoder, &a), Unsupported, &why);
+    assert_error(plan.run::<f32, f32>(&[0.0; 8]), InvalidArgument, &["no filter"]);
+}

@@ -1,0 +1,243 @@
+//! The short-time transform and its inverse are SciPy's.
+
+use bytemuck::{cast_slice, cast_vec};
+use fastrand::Rng;
+use wgfft::ErrorKind::{InvalidTransform, Unsupported};
+use wgfft::{
+    Boundary, Callbacks, Complex32, Context, Form, Norm, Plan, Precision, Stft, Storage, Transform,
+    Window, wgpu,
+};
+
+use crate::support::assert_error;
+use crate::support::case::{SMALL_SAMPLE_FACTOR, run_on_slices};
+use crate::support::devices::{affordable, available, gpu, limited, runs_nothing, tiny};
+use crate::support::oracle::{Kind, noise_in, relative_error, tolerance};
+
+#[derive(Clone, Debug)]
+pub struct Framing {
+    samples: usize,
+    segment: usize,
+    hop: usize,
+    fft_length: usize,
+    boundary: Boundary,
+    is_padded: bool,
+    /// The numbers in a sample.
+    width: usize,
+    batch: usize,
+    precision: Precision,
+}
+
+impl Framing {
+    pub fn random(random: &mut Rng, segments: &[usize]) -> Self {
+        let segment = *random.choice(segments).unwrap();
+        let boundaries = [Boundary::Zeros, Boundary::Even, Boundary::Constant, Boundary::None];
+        Self {
+            samples: segment + random.usize(..=6 * segment),
+            segment,
+            hop: random.usize(segment.div_ceil(5)..=segment),
+            fft_length: segment + random.choice([0, 0, 1, segment]).unwrap(),
+            boundary: random.choice(boundaries).unwrap(),
+            is_padded: random.bool(),
+            width: random.usize(1..=2),
+            batch: random.usize(1..=3),
+            precision: if random.u8(..4) == 0 { Precision::Double } else { Precision::Single },
+        }
+    }
+
+    /// Checks each direction by itself, on noise.
+    pub fn assert_right(&self, gpu: &Context) {
+        let precision = available(gpu, self.precision);
+        let stft = Stft::new(self.samples, self.segment).hop(self.hop).fft_length(self.fft_length);
+        let stft = stft
+            .window(Window::table(&self.window()))
+            .boundary(self.boundary)
+            .padded(self.is_padded);
+        let transform = [Transform::stft_real, Transform::stft_complex][self.width - 1](stft);
+        let forward = gpu
+            .plan(&transform.batch(self.batch).precision(precision))
+            .unwrap_or_else(|error| panic!("{error}"));
+        let inverse = forward.inverse().unwrap_or_else(|error| panic!("{error}"));
+
+        let numbers = [self.samples * self.width, forward.output().span() / self.batch * 2];
+        let oracles = [Self::forward, Self::inverse];
+        for ((plan, numbers), oracle) in [forward, inverse].iter().zip(numbers).zip(oracles) {
+            let input = noise_in(precision, numbers * self.batch, 3);
+            let expected = Vec::from_iter(input.chunks(numbers).flat_map(|one| oracle(self, one)));
+            let error = relative_error(run(plan, input, expected.len()).into_iter().zip(expected));
+            let bound = SMALL_SAMPLE_FACTOR * tolerance(precision, &[self.fft_length]);
+            assert!(error <= bound, "error {error:.2e} in {self:?}\n{plan}");
+        }
+    }
+
+    /// No weight is near 0, where the inverse would magnify errors.
+    fn window(&self) -> Vec<f64> {
+        (0..self.segment).map(|j| 0.5 + (j * j % 7) as f64 / 8.0).collect()
+    }
+
+    fn lead(&self) -> usize {
+        if self.boundary == Boundary::None { 0 } else { self.segment / 2 }
+    }
+
+    fn forward(&self, signal: &[f64]) -> Vec<f64> {
+        let (last, lead) = (self.samples as isize - 1, self.lead() as isize);
+        let sample = |t: isize| match self.boundary {
+            _ if (0..=last).contains(&t) => Some(t),
+            Boundary::Even => Some(if t < 0 { -t } else { 2 * last - t }),
+            Boundary::Constant => Some(t.clamp(0, last)),
+            _ => None,
+        };
+        let mut extended = Vec::from_iter((-lead..=last + lead).map(sample));
+        while self.is_padded && !(extended.len() - self.segment).is_multiple_of(self.hop) {
+            extended.push(None);
+        }
+        let (window, mut frames) = (self.window(), Vec::new());
+        let sum: f64 = window.iter().sum();
+        for segment in extended.windows(self.segment).step_by(self.hop) {
+            for (t, weight) in segment.iter().zip(&window) {
+                let number = |part| t.map_or(0.0, |t| signal[t as usize * self.width + part]);
+                frames.extend((0..self.width).map(|part| number(part) * weight / sum));
+            }
+            frames.extend(vec![0.0; (self.fft_length - self.segment) * self.width]);
+        }
+        [Kind::R2c, Kind::C2c][self.width - 1].of_rows(self.fft_length, &frames)
+    }
+
+    fn inverse(&self, spectra: &[f64]) -> Vec<f64> {
+        let (width, window) = (self.width, self.window());
+        let frames = [Kind::C2r, Kind::InverseC2c][width - 1].of_rows(self.fft_length, spectra);
+        let frames = frames.chunks(self.fft_length * width);
+        let length = (frames.len() - 1) * self.hop + self.segment;
+        let mut sums = vec![(0.0, 0.0); length * width];
+        for (i, frame) in frames.enumerate() {
+            for (j, x) in frame[..self.segment * width].iter().enumerate() {
+                let (sum, squares) = &mut sums[i * self.hop * width + j];
+                (*sum, *squares) =
+                    (*sum + x * window[j / width], *squares + window[j / width].powi(2));
+            }
+        }
+        let gain = window.iter().sum::<f64>() / self.fft_length as f64;
+        let kept = &sums[self.lead() * width..(length - self.lead()) * width];
+        kept.iter().take(self.samples * width).map(|(sum, squares)| gain * sum / squares).collect()
+    }
+}
+
+fn run(plan: &Plan, mut memory: Vec<f64>, results: usize) -> Vec<f64> {
+    let width = plan.output().span_bytes() as usize / results;
+    assert!([4, 8].contains(&width), "{plan} does not give {results} numbers");
+    let at = memory.len().next_multiple_of(2);
+    memory.resize(at + results + 2, 0.0);
+    run_on_slices(plan, &memory, Some(at))[at..][..results].to_vec()
+}
+
+pub fn check_framings(seed: u64, count: usize) {
+    let mut random = Rng::with_seed(seed);
+    let narrow = wgpu::Limits { max_storage_buffer_binding_size: 4096, ..tiny() };
+    for (limits, segments) in [
+        (gpu().device().limits(), &[1, 2, 9, 37, 64][..]),
+        (tiny(), &[16, 135, 200]),
+        (narrow, &[12, 48]),
+    ] {
+        let gpu = limited(limits);
+        affordable(2, 0..count / 3)
+            .for_each(|_| Framing::random(&mut random, segments).assert_right(&gpu));
+    }
+}
+
+#[test]
+fn random_framings_follow_the_definition() {
+    check_framings(23, 24);
+}
+
+/// The figures are those of `scipy.signal.stft(np.arange(1., 8), nperseg=4)`, and the same with
+/// `fs=50, scaling='psd'`.
+#[test]
+fn the_defaults_are_scipys() {
+    let (signal, stft) = ([1.0_f32, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0], Stft::new(7, 4));
+    let expected = [
+        [1.0, 0.0, -0.5, 0.5, 0.0, 0.0],
+        [3.0, 0.0, -1.5, 0.5, 0.0, 0.0],
+        [5.0, 0.0, -2.5, 0.5, 0.0, 0.0],
+        [5.0, 0.0, -3.5, -1.5, 2.0, 0.0],
+        [0.0; 6],
+    ];
+    for (stft, factor) in [(stft.clone(), 1.0), (stft.density(50.0), 0.2309401076758503)] {
+        let plan = gpu().plan(&Transform::stft_real(stft)).unwrap();
+        let bins: Vec<Complex32> = plan.run(&signal).unwrap();
+        assert_eq!(plan.output().shape(), [5, 3]);
+        let pairs = cast_slice::<_, f32>(&bins).iter().zip(expected.as_flattened());
+        assert!(relative_error(pairs.map(|(&x, y)| (x, y * factor))) < 2e-7, "{bins:?}");
+        let back: Vec<f32> = plan.inverse().unwrap().run(&bins).unwrap();
+        assert!(relative_error(back.into_iter().zip(signal.map(f64::from))) < 2e-7);
+    }
+}
+
+#[test]
+fn a_nan_reaches_only_the_frames_that_cover_it() {
+    let stft = Stft::new(40, 8).hop(8).fft_length(32).boundary(Boundary::None);
+    let mut signal = [1.0_f32; 40];
+    signal[20] = f32::NAN;
+    let bins: Vec<Complex32> =
+        gpu().plan(&Transform::stft_real(stft)).unwrap().run(&signal).unwrap();
+    assert_eq!(
+        Vec::from_iter(bins.chunks(17).map(|frame| frame[0].is_nan())),
+        [false, false, true, false, false]
+    );
+}
+
+#[test]
+fn it_combines_with_types_layouts_centring_forms_and_callbacks() {
+    let stft = Stft::new(32, 8).window(Window::table(&[1.0; 8])).boundary(Boundary::None);
+    let callbacks = Callbacks::new(
+        "fn by_channel(z: vec2<Real>, index: array<u32, 2>) -> vec2<Real> { return z * Real(index[0] + 1u); }
+        fn with_frame(power: Real, index: array<u32, 3>) -> Real { return power + 100.0 * Real(index[1]); }",
+    );
+    let stereo =
+        Transform::stft_complex(stft).batch(2).input_storage(Storage::I8).input_strides(&[1, 2]);
+    let transform = stereo.centered().output_form(Form::Power).output_strides(&[56, 1, 7]);
+    let plan =
+        gpu().plan(&transform.callbacks(callbacks.load("by_channel").store("with_frame"))).unwrap();
+    let powers: Vec<f32> =
+        plan.run::<wgfft::Complex<i8>, _>(&cast_vec([3_i8, 0].repeat(64))).unwrap();
+    let power = |i: usize| if i / 7 % 8 == 4 { [9.0, 36.0][i / 56] } else { 0.0 };
+    assert_eq!(powers, Vec::from_iter((0..112).map(|i| power(i) + 100.0 * (i % 7) as f32)));
+}
+
+#[test]
+fn it_is_one_pass_and_its_inverse_two() {
+    let plan = runs_nothing(wgpu::Limits::default())
+        .plan(&Transform::stft_real(Stft::new(1 << 20, 1024).hop(256)))
+        .unwrap();
+    assert_eq!([plan.dispatch_count(), plan.inverse().unwrap().dispatch_count()], [1, 2]);
+    assert_eq!(plan.scratch_bytes(), 0);
+}
+
+#[test]
+fn what_cannot_be_framed_is_refused() {
+    let refused = |transform: Transform, words: &[&str]| {
+        assert_error(gpu().plan(&transform), InvalidTransform, words)
+    };
+    let (real, stft) = (Transform::stft_real, Stft::new(100, 16));
+    refused(real(stft.clone().hop(0)), &["hop", "at least 1"]);
+    refused(real(stft.clone().hop(17)), &["17, 16 and 16"]);
+    refused(real(stft.clone().fft_length(8)), &["8, 16 and 8"]);
+    refused(real(Stft::new(100, 0)), &["at least 1"]);
+    refused(real(Stft::new(8, 16).boundary(Boundary::Even)), &["at least 9"]);
+    refused(real(Stft::new(8, 16).boundary(Boundary::None)), &["at least 16"]);
+    refused(real(stft.clone().window(Window::table(&[1.0; 3]))), &["table of 3", "16"]);
+    refused(real(stft.clone().window(Window::table(&[0.0; 16]))), &["scale factor"]);
+    refused(real(stft.clone()).normalize(Norm::Ortho), &["normalize"]);
+    refused(real(stft.clone().density(f64::INFINITY)), &["sample rate of inf"]);
+    refused(real(stft.clone()).centered(), &["stft_complex"]);
+    refused(real(Stft::new(0, 4)), &["no samples"]);
+    refused(real(Stft::new(100, 256).padded(false)).inverse(), &["hop of 128", "padded(false)"]);
+    refused(real(stft).in_place(), &["in place"]);
+    assert_error(gpu().plan(&real(Stft::new(usize::MAX, 16))), Unsupported, &["in parts"]);
+
+    let narrow =
+        runs_nothing(wgpu::Limits { max_storage_buffer_binding_size: 4096, ..Default::default() });
+    assert_error(
+        narrow.plan(&real(Stft::new(500, 64).hop(1)).inverse()),
+        Unsupported,
+        &["longer hop"],
+    );
+}

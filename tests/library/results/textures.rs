@@ -1,0 +1,330 @@
+//! Textures as the input and the output of any plan.
+
+use bytemuck::{cast_slice, pod_collect_to_vec};
+use fastrand::Rng;
+use wgfft::ErrorKind::{InvalidArgument, InvalidTransform, Unsupported};
+use wgfft::wgpu::TextureFormat::{
+    self, R8Unorm, R32Float, Rg32Float, Rgba8Unorm, Rgba16Float, Rgba32Float,
+};
+use wgfft::wgpu::{self, TextureUsages};
+use wgfft::{Basis, Complex32, Context, Form, Mode, Operand, Precision, Transform, f16};
+
+use crate::support::assert_error;
+use crate::support::case::{Case, packed_strides};
+use crate::support::devices::{gpu, limited, runs_nothing, tiny};
+use crate::support::direct::{Filter, index_of};
+use crate::support::generate::{LENGTHS, on_ever_smaller_devices};
+use crate::support::oracle::{Kind, relative_error};
+
+/// A texture's channels, on the host.
+#[derive(Clone)]
+struct Picture {
+    format: TextureFormat,
+    size: wgpu::Extent3d,
+    numbers: Vec<f64>,
+}
+
+impl Picture {
+    /// Noise that the format holds exactly, with a margin around an array of this shape.
+    fn around(shape: &[usize], format: TextureFormat, width: usize) -> Self {
+        let has_channels = usize::from(format.components()) > width;
+        let mut outwards = shape.iter().rev().skip(usize::from(has_channels)).map(|&n| n as u32);
+        let [x, y] = [(); 2].map(|()| outwards.next().unwrap_or(1));
+        let size = wgpu::Extent3d {
+            width: x + 2,
+            height: y + 1,
+            depth_or_array_layers: outwards.product(),
+        };
+        let count =
+            size.width * size.height * size.depth_or_array_layers * u32::from(format.components());
+        let mut random = Rng::with_seed(24);
+        let number = |_| match format {
+            R8Unorm | Rgba8Unorm => f64::from(random.u8(..)) / 255.0,
+            _ => f64::from(random.i8(..)) / 128.0,
+        };
+        Self { format, size, numbers: (0..count).map(number).collect() }
+    }
+
+    /// Where each number of a packed array lies.
+    fn places(&self, shape: &[usize], width: usize) -> Vec<usize> {
+        let channels = usize::from(self.format.components());
+        let shape = [&[1, 1][..], shape, if channels > width { &[] } else { &[1] }].concat();
+        let [ref layers @ .., y, x, used] = shape[..] else { unreachable!() };
+        let shape = [layers.iter().product(), y, x, used * width];
+        let strides =
+            packed_strides(&[1, self.size.height as usize, self.size.width as usize, channels]);
+        let place =
+            |i| index_of(i, &shape).iter().zip(&strides).map(|(i, stride)| i * stride).sum();
+        (0..shape.iter().product()).map(place).collect()
+    }
+
+    fn upload(&self, gpu: &Context, usage: TextureUsages) -> wgpu::Texture {
+        let texture = texture(gpu, self.format, self.size, usage | TextureUsages::COPY_DST);
+        let numbers = self.numbers.iter();
+        let bytes: Vec<u8> = match self.format {
+            R8Unorm | Rgba8Unorm => numbers.map(|x| (x * 255.0).round() as u8).collect(),
+            Rgba16Float => numbers.flat_map(|&x| f16::from_f64(x).to_le_bytes()).collect(),
+            _ => numbers.flat_map(|&x| (x as f32).to_le_bytes()).collect(),
+        };
+        gpu.queue().write_texture(texture.as_image_copy(), &bytes, self.layout(1), self.size);
+        texture
+    }
+
+    fn download(&self, gpu: &Context, texture: &wgpu::Texture) -> Vec<f64> {
+        let layers = 0..self.size.depth_or_array_layers;
+        let bytes = Vec::from_iter(layers.flat_map(|layer| self.bytes_of(layer, gpu, texture)));
+        match self.format {
+            Rgba16Float => {
+                pod_collect_to_vec::<_, f16>(&bytes).into_iter().map(f64::from).collect()
+            }
+            _ => pod_collect_to_vec::<_, f32>(&bytes).into_iter().map(f64::from).collect(),
+        }
+    }
+
+    fn bytes_of(&self, layer: u32, gpu: &Context, texture: &wgpu::Texture) -> Vec<u8> {
+        let layout = self.layout(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let [pitch, row] = [layout, self.layout(1)].map(|it| it.bytes_per_row.unwrap() as usize);
+        let buffer = &gpu.buffer::<u8>(pitch * self.size.height as usize).unwrap();
+        let origin = wgpu::Origin3d { x: 0, y: 0, z: layer };
+        let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        encoder.copy_texture_to_buffer(
+            wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() },
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            wgpu::Extent3d { depth_or_array_layers: 1, ..self.size },
+        );
+        gpu.queue().submit([encoder.finish()]);
+        gpu.download::<u8>(buffer)
+            .unwrap()
+            .chunks(pitch)
+            .flat_map(|it| it[..row].to_vec())
+            .collect()
+    }
+
+    fn layout(&self, alignment: u32) -> wgpu::TexelCopyBufferLayout {
+        let row = self.size.width * self.format.block_copy_size(None).unwrap();
+        let (bytes_per_row, rows_per_image) =
+            (Some(row.next_multiple_of(alignment)), Some(self.size.height));
+        wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image }
+    }
+}
+
+fn texture(
+    gpu: &Context,
+    format: TextureFormat,
+    size: wgpu::Extent3d,
+    usage: TextureUsages,
+) -> wgpu::Texture {
+    gpu.device().create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size,
+        mip_level_count: size.max_mips(wgpu::TextureDimension::D2).min(2),
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+        #[cfg(not(feature = "wgpu-30"))]
+        texture_binding_view_dimension: None,
+    })
+}
+
+/// Runs a packed case from one texture to another. Texels beyond its output may not change.
+#[track_caller]
+fn assert_right(case: &Case, formats: [TextureFormat; 2], gpu: &Context) {
+    let transform =
+        case.with_extras().axes(&case.axes).input_texture(formats[0]).output_texture(formats[1]);
+    let plan = gpu.plan(&transform).unwrap_or_else(|error| panic!("{error} in {case:?}"));
+    let ((plan, tally), shapes, widths) = (case.supplied(gpu, &plan), case.shapes(), case.widths());
+    let [input, output] =
+        [0, 1].map(|side| Picture::around(&shapes[side], formats[side], widths[side]));
+    let sink = output.upload(gpu, TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC);
+    plan.submit(&input.upload(gpu, TextureUsages::TEXTURE_BINDING), &sink).unwrap();
+    tally.inspect(|tally| case.assert_each_was_stored_once(gpu, tally));
+
+    let (mut after, places) = (output.download(gpu, &sink), output.places(&shapes[1], widths[1]));
+    let expected = case.expected(
+        input.places(&shapes[0], widths[0]).iter().map(|&at| input.numbers[at]).collect(),
+    );
+    let error = relative_error(places.iter().map(|&at| after[at]).zip(expected));
+    let rounding = if formats[1] == Rgba16Float { f16::EPSILON.into() } else { 0.0 };
+    assert!(
+        error <= case.tolerance() + rounding,
+        "error {error:.2e} in {formats:?} {case:?}\n{plan}"
+    );
+
+    let (mut expected, channels) = (output.numbers, usize::from(formats[1].components()));
+    for &at in &places {
+        expected[at / channels * channels..][..channels]
+            .copy_from_slice(&[0.0, 0.0, 0.0, 1.0][..channels]);
+    }
+    places.iter().for_each(|&at| after[at] = expected[at]);
+    assert!(
+        after == expected,
+        "other texels or channels are wrong in {formats:?} {case:?}\n{plan}"
+    );
+}
+
+pub fn check_textures(seed: u64, count: usize) {
+    on_ever_smaller_devices(seed, count, |case, random, gpu| {
+        let [height, width] = [(); 2].map(|()| random.choice(LENGTHS).unwrap());
+        let shape = [random.usize(1..=2), height.min(4000 / width), width, random.usize(1..=4)];
+        let axes = random.choice([&[1, 2][..], &[2, 1], &[1], &[2], &[0, 2]]).unwrap();
+        let mut case = Case::packed(case.kind, &shape, axes).with_random_extras(random);
+        (case.extras.replaces_input, case.strides) =
+            (false, case.shapes().map(|it| packed_strides(&it)));
+        if case.widths() != [1; 2] {
+            case.shape[3] = case.shape[3].min(2);
+            case.extras.input_shape.iter_mut().for_each(|shape| shape[3] = case.shape[3]);
+            case.extras
+                .filter
+                .iter_mut()
+                .for_each(|filter| filter.shape[3] = filter.shape[3].min(2));
+        }
+        let may_overflow = case.extras.form == Form::Power;
+        let output = if may_overflow || random.bool() { Rgba32Float } else { Rgba16Float };
+        assert_right(&case, [random.choice([Rgba32Float, Rgba16Float]).unwrap(), output], gpu);
+    });
+}
+
+#[test]
+fn random_problems_from_one_texture_to_another() {
+    check_textures(25, 24);
+}
+
+fn is_opengl() -> bool {
+    gpu().device().adapter_info().backend == wgpu::Backend::Gl
+}
+
+#[test]
+fn a_texel_may_be_one_real_or_one_complex_number() {
+    assert_right(&Case::whole(Kind::C2r, &[6, 10]), [Rg32Float, R32Float], gpu());
+    assert_right(&Case::whole(Kind::C2c, &[48]).with_bases(&[Basis::Dct2]), [R32Float; 2], gpu());
+    if is_opengl() {
+        let plan = gpu().plan(&Transform::c2c(&[8]).output_texture(Rg32Float));
+        return assert_error(plan, Unsupported, &["cannot write rg32float"]);
+    }
+    assert_right(&Case::whole(Kind::C2c, &[37, 16]).centered(), [Rg32Float; 2], gpu());
+    assert_right(&Case::packed(Kind::R2c, &[3, 9, 20], &[1, 2]), [R8Unorm, Rg32Float], gpu());
+}
+
+fn bloom(shape: [usize; 3], taps: usize) -> Case {
+    let mut case = Case::packed(Kind::C2c, &shape, &[0, 1]);
+    let shape = vec![taps, taps, shape[2]];
+    case.extras.filter = Some(Filter { shape, mode: Mode::Same, is_real: true, correlates: false });
+    case
+}
+
+#[test]
+fn a_bloom_has_a_filter_for_each_colour() {
+    assert_right(&bloom([27, 48, 3], 7), [Rgba8Unorm, Rgba16Float], gpu());
+    assert_right(&bloom([9, 100, 4], 3), [Rgba16Float, Rgba32Float], &limited(tiny()));
+}
+
+#[test]
+fn the_lines_of_a_texel_may_cross_workgroup_memory_in_slices() {
+    let small = limited(wgpu::Limits { max_compute_workgroup_storage_size: 1024, ..tiny() });
+    let lines = [(Kind::C2c, 144), (Kind::R2c, 288), (Kind::C2r, 288)];
+    for case in lines.map(|(kind, n)| Case::packed(kind, &[5, n, 2], &[1])) {
+        let plan = small.plan(&case.with_extras().axes(&[1]).output_texture(Rgba32Float)).unwrap();
+        assert!(plan.dispatch_count() == 1 && plan.to_string().contains("slices"), "{plan}");
+        assert_right(&case, [Rgba32Float; 2], &small);
+    }
+}
+
+#[test]
+fn a_pass_before_the_last_may_gather_one_channel_at_a_time() {
+    let mut case = Case::packed(Kind::C2c, &[2, 48, 74, 2], &[1, 2]);
+    case.extras.filter = Some(Filter {
+        shape: vec![2, 4, 4, 2],
+        mode: Mode::Valid,
+        is_real: false,
+        correlates: true,
+    });
+    let narrow = limited(wgpu::Limits { max_storage_buffer_binding_size: 2048, ..tiny() });
+    assert_right(&case, [Rgba32Float; 2], &narrow);
+}
+
+#[test]
+fn a_long_cosine_transform_may_have_half_a_binding_for_its_results() {
+    let case =
+        Case::packed(Kind::C2c, &[2, 100, 4], &[1, 0]).with_bases(&[Basis::Dst2, Basis::Dst3]);
+    let narrow = limited(wgpu::Limits { max_storage_buffer_binding_size: 2048, ..tiny() });
+    assert_right(&case, [Rgba32Float; 2], &narrow);
+}
+
+#[test]
+fn they_cost_no_pass() {
+    let dry = runs_nothing(wgpu::Limits::default());
+    let spectra = Transform::c2c(&[256, 256, 2]).axes(&[0, 1]).inverse();
+    for transform in [bloom([1080, 1920, 3], 255).with_extras().axes(&[0, 1]), spectra] {
+        let textured = transform.clone().input_texture(Rgba32Float).output_texture(Rgba16Float);
+        let [plain, textured] = [transform, textured].map(|it| dry.plan(&it).unwrap());
+        assert!(textured.dispatch_count() <= plain.dispatch_count(), "{textured}");
+    }
+}
+
+#[test]
+fn one_mip_level_goes_to_the_next_and_on_to_a_buffer() {
+    let (gpu, picture) = (gpu(), Picture::around(&[7, 6], R32Float, 1));
+    let texture =
+        picture.upload(gpu, TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING);
+    let there = Transform::r2r(&[4, 4], &[Basis::Dct4])
+        .normalize(wgfft::Norm::Ortho)
+        .input_texture(R32Float);
+    let (level, buffer) = (Operand::mip_level(&texture, 1), gpu.buffer::<f32>(16).unwrap());
+    if is_opengl() {
+        let refusal = gpu.plan(&there).unwrap().submit(level, &buffer);
+        return assert_error(refusal, Unsupported, &["OpenGL", "level 0"]);
+    }
+    gpu.plan(&there.clone().output_texture(R32Float))
+        .unwrap()
+        .submit(&texture, level.clone())
+        .unwrap();
+    gpu.plan(&there).unwrap().submit(level, &buffer).unwrap();
+    let corner = picture.places(&[4, 4], 1).into_iter().map(|at| picture.numbers[at]);
+    assert!(relative_error(gpu.download::<f32>(&buffer).unwrap().into_iter().zip(corner)) < 4e-7);
+}
+
+#[test]
+fn what_does_not_suit_a_texture_is_refused() {
+    let (gpu, plane) = (gpu(), Transform::c2c(&[8, 8]));
+    let refused = |transform: Transform, words: &[&str]| {
+        assert_error(gpu.plan(&transform), InvalidTransform, words)
+    };
+    refused(plane.clone().input_texture(TextureFormat::Rg32Uint), &["rg32uint", "float"]);
+    refused(plane.clone().input_texture(TextureFormat::Depth32Float), &["depth32float"]);
+    refused(plane.clone().output_texture(TextureFormat::Rg8Unorm), &["rg8unorm", "rgba16float"]);
+    refused(plane.clone().input_texture(R32Float), &["complex", "two or four"]);
+    refused(plane.clone().input_texture(Rgba32Float), &["room for 2", "asks for 8"]);
+    refused(Transform::c2c(&[8, 2]).output_texture(Rgba32Float), &["batch axis"]);
+    refused(plane.clone().input_texture(Rg32Float).input_strides(&[1, 8]), &["no strides"]);
+    refused(plane.clone().input_texture(Rg32Float).precision(Precision::Double), &["f32"]);
+
+    let plan = gpu
+        .plan(
+            &Transform::c2c(&[8, 8, 1])
+                .axes(&[0, 1])
+                .input_texture(Rgba32Float)
+                .output_texture(Rgba32Float),
+        )
+        .unwrap();
+    let both = TextureUsages::TEXTURE_BINDING | TextureUsages::STORAGE_BINDING;
+    let new = |format, width, usage| {
+        texture(gpu, format, wgpu::Extent3d { width, height: 8, depth_or_array_layers: 1 }, usage)
+    };
+    let good = new(Rgba32Float, 8, both);
+    let wrong = |output: Operand<'_>, words: &[&str]| {
+        assert_error(plan.submit(&good, output), InvalidArgument, words)
+    };
+    wrong((&new(R32Float, 8, both)).into(), &["is r32float", "for rgba32float"]);
+    wrong((&new(Rgba32Float, 7, both)).into(), &["[7, 8, 1]", "[8, 8, 1]"]);
+    wrong((&new(Rgba32Float, 8, TextureUsages::TEXTURE_BINDING)).into(), &["STORAGE_BINDING"]);
+    wrong(Operand::mip_level(&good, 2), &["mip level 2"]);
+    wrong((&good).into(), &["one texture"]);
+    wrong((&gpu.buffer::<Complex32>(64).unwrap()).into(), &["has to be a texture"]);
+    assert_error(
+        plan.run::<Complex32, Complex32>(cast_slice(&[0.0_f32; 128])),
+        InvalidArgument,
+        &["a texture"],
+    );
+}

@@ -1,0 +1,76 @@
+//! What is accepted has to be right, and what is refused has to change nothing.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use wgfft::{Transform, wgpu};
+
+use super::calls::any_slice;
+use super::{accepted, any_size, try_seeds};
+use crate::support::case::Case;
+use crate::support::devices::gpu;
+use crate::support::oracle::{Kind, noise, relative_error};
+
+/// Spoils one number of a sound problem.
+pub fn check_layouts(seeds: Range<u64>) {
+    try_seeds(seeds, 5, |random| {
+        let mut case = Case::random(random, |random| random.usize(1..=4), 200).suited_to(gpu());
+        let (side, size) = (random.usize(..2), any_size(random));
+        let (axis, listed) = (random.usize(..case.shape.len()), random.usize(..case.axes.len()));
+        match random.u8(..6) {
+            0 => case.shape[axis] = size,
+            1 => case.axes[listed] = size,
+            2 => case.axes.push(axis),
+            3 => case.offsets[side] = size,
+            _ => case.strides[side][axis] = size,
+        }
+        case.on_the_host = random.bool();
+        // The larger ones that are sound would take long, and `calls` has them.
+        if case.shape.iter().any(|n| (50..=1 << 30).contains(n)) {
+            return false;
+        }
+        let Some(plan) = accepted(gpu().plan(&case.transform())) else { return false };
+        let spans = [plan.input().span(), plan.output().span()];
+        let can_be_made = spans.iter().all(|span| (1..1 << 20).contains(span))
+            && case.shape.iter().product::<usize>() < 1 << 20;
+        if can_be_made {
+            let outputs = case.addresses(1);
+            assert_eq!(HashSet::<_>::from_iter(&outputs).len(), outputs.len(), "{case:?}");
+            case.assert_right(gpu());
+        }
+        can_be_made
+    });
+}
+
+/// Slices of any size and offset, in one buffer or two, for each placement.
+pub fn check_buffers(seeds: Range<u64>) {
+    let (gpu, rows) = (gpu(), Transform::r2c(&[6]).batch(2));
+    let plans = [rows.clone(), rows.shared_buffer()].map(|rows| gpu.plan(&rows).unwrap());
+    try_seeds(seeds, 10, |random| {
+        let mut memory = [0, 1].map(|i| noise(random.usize(8..100), i));
+        let buffers = memory.each_ref().map(|numbers| gpu.upload(numbers).unwrap());
+        let ([from, to], is_shared) = ([0, random.usize(..2)], random.bool());
+        let [input, output] = [from, to].map(|i| any_slice(random, &buffers[i]));
+        let is_accepted = accepted(plans[usize::from(is_shared)].submit(input, output)).is_some();
+        assert_eq!(is_accepted, is_sound(input, output, is_shared), "{input:?} {output:?}");
+
+        let mut after = buffers.each_ref().map(|buffer| gpu.download::<f32>(buffer).unwrap());
+        if is_accepted {
+            let [first, place] = [input, output].map(|slice| slice.offset() as usize / 4);
+            let expected = Kind::R2c.of_rows(6, &memory[from][first..][..12]);
+            let bins = after[to].drain(place..place + 16);
+            assert!(relative_error(bins.zip(expected)) < 1e-6);
+            memory[to].drain(place..place + 16);
+        }
+        assert_eq!(after, memory);
+        is_accepted
+    });
+}
+
+/// For 48 bytes of input and 64 of output.
+fn is_sound(input: wgpu::BufferSlice, output: wgpu::BufferSlice, is_shared: bool) -> bool {
+    let (from, to) = (input.offset(), output.offset());
+    let are_apart = from + 48 <= to || to + 64 <= from;
+    let holds = from % 8 == 0 && to % 8 == 0 && input.size() >= 48 && output.size() >= 64;
+    holds && is_shared == (input.buffer() == output.buffer()) && (are_apart || !is_shared)
+}

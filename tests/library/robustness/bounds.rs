@@ -1,0 +1,89 @@
+//! The stated limits hold to the last unit, and planning below them takes memory only for tables.
+
+use wgfft::ErrorKind::{InvalidArgument, Unsupported};
+use wgfft::cufft::{PlanMany, Type};
+use wgfft::{Basis, Mode, Plan, Stft, Transform, Window, fftfreq, rfftfreq, wgpu};
+
+use crate::support::assert_error;
+use crate::support::case::Case;
+use crate::support::devices::{gpu, runs_nothing};
+use crate::support::oracle::Kind;
+
+#[test]
+fn past_a_limit_nothing_is_allocated_but_the_message() {
+    let (gpu, many) = (runs_nothing(Default::default()), vec![1; 1_000_000]);
+    let line = || Transform::c2c(&[8]);
+    let cases = [
+        (Transform::c2c(&[1; 33]), "33 entries"),
+        (Transform::c2c(&many), "at most 32 axes"),
+        (line().axes(&many), "`axes`"),
+        (line().input_shape(&many), "`input_shape`"),
+        (line().input_strides(&many), "`input_strides`"),
+        (line().output_strides(&many), "`output_strides`"),
+        (Transform::r2r(&[8], &[Basis::Dct2; 33]), "bases"),
+        (Transform::convolve_real(&[8], &many, Mode::Full), "filter's shape"),
+        (Transform::c2c(&[(1 << 30) + 1]), "at most 1073741824"),
+        (Transform::r2c(&[usize::MAX]).batch(usize::MAX).in_place(), "at most 1073741824"),
+        (Transform::r2r(&[(1 << 29) + 2], &[Basis::Dct1]), "at most 536870913"),
+        (Transform::r2r(&[1 << 29], &[Basis::Dst1]), "at most 536870911"),
+        (Transform::convolve_real(&[8], &[(1 << 30) + 1], Mode::Valid), "at most 1073741824"),
+        (Transform::stft_real(Stft::new(1 << 30, 2)), "at most 1073741824"),
+        (line().batch((1 << 37) + 1), "1099511627776 points"),
+        (Transform::c2c(&[1 << 30; 32]).batch(0), "1099511627776 points"),
+    ];
+    for (transform, phrase) in &cases {
+        let refusal = || assert_error(gpu.plan(transform), Unsupported, &[phrase]);
+        let allocated = allocation_counter::measure(refusal).bytes_total;
+        assert!(allocated <= 4096, "{allocated} bytes to say {phrase:?}");
+    }
+    assert_error(PlanMany::new(Type::C2C, &many, 1).forward(), Unsupported, &["n has 1000000"]);
+    for n in [0, (1 << 30) + 1, usize::MAX] {
+        assert_error(fftfreq(n, 1.0), InvalidArgument, &["1073741824"]);
+        assert_error(rfftfreq(n, 1.0), InvalidArgument, &["1073741824"]);
+    }
+    assert_error(fftfreq(8, 0.0), InvalidArgument, &["`spacing` 0"]);
+}
+
+#[test]
+fn the_highest_rank_works() {
+    let shape = Vec::from_iter((0..32).map(|axis| if axis % 4 == 1 { 2 } else { 1 }));
+    Case::whole(Kind::R2c, &shape).assert_right(gpu());
+    let batched = Transform::convolve_real(&[1; 32], &[1; 33], Mode::Same).batch(2).axes(&[31]);
+    assert_eq!(runs_nothing(Default::default()).plan(&batched).unwrap().output().span(), 2);
+}
+
+#[test]
+fn the_most_points_plan_and_print_at_once() {
+    let gpu = runs_nothing(Default::default());
+    let plan = gpu.plan(&Transform::c2c(&[8]).batch(1 << 37)).unwrap();
+    let printing = allocation_counter::measure(|| {
+        assert!(plan.to_string().contains("dispatches: 1048576\n"), "{plan}");
+    });
+    assert!(printing.count_total < 1000 && plan.dispatch_count() == 1 << 20, "{printing:?}");
+}
+
+#[test]
+fn ten_times_the_size_takes_no_more_host_memory_than_its_tables() {
+    let kinds: [fn(usize) -> Transform; 6] = [
+        |n| Transform::c2c(&[n]),
+        |n| Transform::c2c(&[n + 3]),
+        |n| Transform::r2c(&[100]).batch(n),
+        |n| Transform::r2r(&[n], &[Basis::Dct2]).window(0, Window::HANN),
+        |n| Transform::stft_real(Stft::new(n, 256)).inverse(),
+        |n| Transform::convolve_real(&[n], &[n / 2], Mode::Full),
+    ];
+    for transform in kinds.iter().flat_map(|kind| [100_000, 1_000_000].map(kind)) {
+        let (gpu, mut plan) = (runs_nothing(wgpu::Limits::default()), None);
+        let planning = allocation_counter::measure(|| plan = gpu.plan(&transform).ok());
+        let plan = plan.unwrap();
+        // This device keeps its own memory on the host too.
+        let filter = if plan.filter().is_some() { 2 * plan.output().span_bytes() } else { 0 };
+        let most = (16 << 20) + 8 * table_bytes(&plan) + filter;
+        assert!(planning.bytes_max <= most, "{} bytes for\n{plan}", planning.bytes_max);
+    }
+}
+
+fn table_bytes(plan: &Plan) -> u64 {
+    let text = plan.to_string();
+    text.split("tables: ").nth(1).and_then(|rest| rest.split(' ').next()?.parse().ok()).unwrap()
+}

@@ -1,0 +1,180 @@
+//! Whatever a caller can get wrong is an error that names the argument, the numbers and the remedy.
+
+use wgfft::ErrorKind::{self, InvalidArgument, InvalidTransform, Unsupported};
+use wgfft::cufft::{PlanMany, Type};
+use wgfft::{Complex32, Context, Precision, Transform, wgpu};
+
+use crate::support::assert_error;
+use crate::support::devices::{device_with, gpu, limited};
+
+fn buffer_with(usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    gpu().device().create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: 64,
+        usage,
+        mapped_at_creation: false,
+    })
+}
+
+#[test]
+fn descriptions_that_mean_nothing() {
+    let rows = || Transform::c2c(&[8]).batch(4);
+    let cases: Vec<(Transform, &[&str])> = vec![
+        (Transform::c2c(&[]), &["shape is empty"]),
+        (Transform::r2c(&[0]), &["axis 0", "length 0"]),
+        (rows().axes(&[]), &["`axes` is empty"]),
+        (rows().axes(&[1]), &["axis 1", "[8]"]),
+        (rows().axes(&[0, 0]), &["axis 0 twice"]),
+        (rows().input_strides(&[1]), &["input_strides", "[4, 8]", "the batch's first"]),
+        (rows().output_strides(&[0, 1]), &["overlap", "the batch (length 4, stride 0)"]),
+        (
+            rows().output_strides(&[7, 1]),
+            &["the batch (length 4, stride 7) and axis 0 (length 8, stride 1)"],
+        ),
+        (rows().input_strides(&[9, 1]).in_place(), &["in place", "output_strides"]),
+        (rows().output_offset(1).in_place(), &["in place", "input_offset"]),
+        (rows().scale(f64::NAN), &["scale", "NaN"]),
+        (rows().scale(1e60), &["scale", "1e60"]),
+        (rows().input_offset(usize::MAX), &["input", "more bytes than can be addressed"]),
+        (rows().output_strides(&[usize::MAX, 1]), &["output", "more bytes than can be addressed"]),
+    ];
+    for (transform, phrases) in cases {
+        assert_error(gpu().plan(&transform), InvalidTransform, phrases);
+    }
+}
+
+#[test]
+fn transforms_beyond_the_device() {
+    let (device, queue) = device_with(wgpu::Features::empty(), wgpu::Limits::default());
+    let webgpu = Context::from_device(device, queue).unwrap();
+    let cases: Vec<(Transform, &[&str])> = vec![
+        (Transform::c2c(&[8]).precision(Precision::Double), &["f64", "SHADER_F64", "Single"]),
+        (Transform::c2c(&[1024, 40000]), &["327680000 bytes", "268435456", "each fit"]),
+        (Transform::c2c(&[30_000_001]), &["bytes of scratch", "268435456"]),
+    ];
+    for (transform, phrases) in cases {
+        assert_error(webgpu.plan(&transform), Unsupported, phrases);
+    }
+}
+
+#[test]
+fn cufft_calls_that_cufft_refuses() {
+    let call = |kind| PlanMany::new(kind, &[8], 2);
+    assert_error(
+        call(Type::C2C).input(&[8], 1, 8).forward(),
+        InvalidTransform,
+        &["onembed is null"],
+    );
+    assert_error(
+        call(Type::C2C).output(&[8], 1, 8).inverse(),
+        InvalidTransform,
+        &["inembed is null"],
+    );
+    let ranks_differ = call(Type::C2C).input(&[8, 8], 1, 8).output(&[8], 1, 8);
+    assert_error(ranks_differ.forward(), InvalidTransform, &["inembed is [8, 8]", "n is [8]"]);
+    assert_error(call(Type::R2C).inverse(), InvalidTransform, &["R2C", "C2R"]);
+    assert_error(call(Type::C2R).forward(), InvalidTransform, &["C2R", "inverse"]);
+}
+
+#[test]
+fn host_data_that_does_not_suit_the_plan() {
+    let plan = gpu().plan(&Transform::r2c(&[8]).batch(2)).unwrap();
+    assert_error(
+        plan.run::<f32, Complex32>(&[0.0; 15]),
+        InvalidArgument,
+        &["holds 15", "needs 16"],
+    );
+    assert_error(
+        plan.run::<f32, f32>(&[0.0; 16]),
+        InvalidArgument,
+        &["takes f32 and gives Complex32"],
+    );
+    assert_error(plan.run::<_, Complex32>(&[Complex32::ZERO; 16]), InvalidArgument, &["takes f32"]);
+    assert_error(plan.with_batch(3), InvalidArgument, &["3", "2"]);
+}
+
+#[test]
+fn buffers_that_do_not_suit_the_plan_record_nothing() {
+    let plan = gpu().plan(&Transform::r2c(&[8])).unwrap();
+    let (input, output) = (gpu().upload(&[1.0_f32; 32]).unwrap(), gpu().buffer::<f32>(10).unwrap());
+    let uniform = buffer_with(wgpu::BufferUsages::UNIFORM);
+    let cases: Vec<(_, _, &[&str])> = vec![
+        (
+            input.slice(..),
+            output.slice(..32),
+            &["output buffer holds 32 bytes", "byte 40", "R2C of 8 points", "[5]"],
+        ),
+        (input.slice(..28), output.slice(..), &["input buffer holds 28 bytes", "byte 32"]),
+        (input.slice(4..), output.slice(..), &["byte 4", "input_offset"]),
+        (uniform.slice(..), output.slice(..), &["input", "STORAGE"]),
+        (input.slice(..32), input.slice(64..), &["one buffer", "shared_buffer"]),
+    ];
+    let mut encoder = gpu().device().create_command_encoder(&Default::default());
+    for (input, output, phrases) in cases {
+        assert_error(plan.encode(&mut encoder, input, output), InvalidArgument, phrases);
+    }
+    assert_error(
+        plan.encode_in_place(&mut encoder, &input),
+        InvalidArgument,
+        &["out of place", "in_place"],
+    );
+    gpu().queue().submit([encoder.finish()]);
+    assert_eq!(gpu().download::<f32>(&output).unwrap(), [0.0; 10]);
+}
+
+#[test]
+fn buffers_that_do_not_suit_the_placement() {
+    let [a, b] = [(); 2].map(|()| gpu().buffer::<Complex32>(32).unwrap());
+    let in_place = gpu().plan(&Transform::c2c(&[8]).in_place()).unwrap();
+    assert_error(in_place.submit(&a, &b), InvalidArgument, &["`_in_place`"]);
+    let shared = gpu().plan(&Transform::c2c(&[8]).shared_buffer()).unwrap();
+    assert_error(shared.submit(&a, &b), InvalidArgument, &["two buffers"]);
+    assert_error(shared.submit(&a, a.slice(56..)), InvalidArgument, &["0..64", "56..120"]);
+}
+
+#[test]
+fn transfers_that_cannot_be_made() {
+    let buffer = gpu().buffer::<f32>(3).unwrap();
+    assert_error(gpu().buffer::<f32>(usize::MAX), Unsupported, &["the device's largest"]);
+    assert_error(
+        gpu().download::<Complex32>(&buffer),
+        InvalidArgument,
+        &["12 bytes", "8 bytes each"],
+    );
+    assert_error(
+        gpu().download::<u8>(buffer.slice(1..5)),
+        InvalidArgument,
+        &["1..5", "multiples of 4"],
+    );
+    assert_error(
+        gpu().download::<f32>(&buffer_with(wgpu::BufferUsages::STORAGE)),
+        InvalidArgument,
+        &["COPY_SRC"],
+    );
+}
+
+#[test]
+fn a_device_whose_bindings_are_too_small_to_hold_a_line() {
+    let gpu = limited(wgpu::Limits { max_storage_buffer_binding_size: 1024, ..Default::default() });
+    let plan = gpu.plan(&Transform::c2c(&[8])).unwrap();
+    assert_error(plan.submit((), ()), Unsupported, &["binding_size", "2048"]);
+}
+
+#[test]
+fn a_destroyed_buffer_gives_no_stale_result() {
+    let (gpu, transform) = (gpu(), Transform::c2c(&[2]).in_place());
+    let (plan, buffer) = (gpu.plan(&transform).unwrap(), gpu.upload(&[1.0_f32; 4]).unwrap());
+    let bound = plan.bind_in_place(&buffer).unwrap();
+    gpu.download::<f32>(&buffer).unwrap();
+    buffer.destroy();
+    assert_error(gpu.download::<f32>(&buffer), ErrorKind::Device, &["destroyed"]);
+    assert_error(plan.submit_in_place(&buffer), ErrorKind::Device, &["destroyed"]);
+    assert_error(bound.submit(), ErrorKind::Device, &["destroyed"]);
+
+    // What the caller submits is the caller's to answer for.
+    let scope = gpu.device().push_error_scope(wgpu::ErrorFilter::Validation);
+    let mut encoder = gpu.device().create_command_encoder(&Default::default());
+    bound.encode(&mut encoder);
+    gpu.queue().submit([encoder.finish()]);
+    assert!(pollster::block_on(scope.pop()).is_some());
+}

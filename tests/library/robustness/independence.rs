@@ -1,0 +1,92 @@
+//! A result depends on the input, and on nothing that ran before or beside it.
+
+use wgfft::{Complex32, Context, Plan, Transform};
+
+use crate::support::case::{Case, Placement};
+use crate::support::devices::gpu;
+use crate::support::oracle::{Kind, noise};
+
+/// It goes through scratch, and has gaps in its output.
+fn case_with_scratch() -> Case {
+    let strides = [vec![1, 50], vec![70, 1]];
+    Case {
+        shape: vec![50, 64],
+        strides,
+        placement: Placement::InPlace,
+        ..Case::rows(Kind::C2c, 64)
+    }
+}
+
+fn plan_with_scratch() -> Plan {
+    let plan = case_with_scratch().plan(gpu());
+    assert!(plan.scratch_bytes() > 0);
+    plan
+}
+
+fn run_on_noise(plan: &Plan, seed: u64) -> Vec<Complex32> {
+    plan.run::<Complex32, _>(&bytemuck::pod_collect_to_vec(&noise(2 * plan.input().span(), seed)))
+        .unwrap()
+}
+
+#[test]
+fn nothing_is_left_over_in_scratch_or_pooled_buffers() {
+    let plan = plan_with_scratch();
+    let first = run_on_noise(&plan, 1);
+    let poison = vec![Complex32::new(f32::NAN, f32::NAN); 50 * 70];
+    for dirtying in [plan.inverse().unwrap(), gpu().plan(&Transform::c2c(&[70]).batch(50)).unwrap()]
+    {
+        dirtying.run::<_, Complex32>(&poison).unwrap();
+        assert_eq!(run_on_noise(&plan, 1), first);
+    }
+}
+
+#[test]
+fn eight_threads_share_a_context_a_plan_and_its_scratch() {
+    let (gpu, plan) = (gpu(), plan_with_scratch());
+    let alone: Vec<_> = (0..8).map(|seed| run_on_noise(&plan, seed)).collect();
+    let on_a_buffer = |plan: &Plan, seed| {
+        let mut numbers = noise(2 * plan.input().span(), seed);
+        numbers.resize(2 * plan.output().span(), 0.0);
+        let buffer = gpu.upload(&numbers).unwrap();
+        plan.submit_in_place(&buffer).and_then(|()| gpu.download::<Complex32>(&buffer)).unwrap()
+    };
+    std::thread::scope(|scope| {
+        for (seed, expected) in (0..).zip(&alone) {
+            let (plan, rows) = (&plan, || expected.chunks(70).map(|row| &row[..64]));
+            scope.spawn(move || {
+                for _ in 0..20 {
+                    assert!(run_on_noise(plan, seed) == *expected);
+                    let inverse = plan.inverse().unwrap();
+                    let bins = on_a_buffer(plan, seed);
+                    assert!(bins.chunks(70).map(|row| &row[..64]).eq(rows()));
+                    on_a_buffer(&inverse, seed);
+                }
+            });
+        }
+    });
+    case_with_scratch().assert_right(gpu);
+}
+
+#[test]
+fn contexts_plans_and_their_futures_can_cross_threads() {
+    fn shareable<T: Send + Sync>() {}
+    fn on_another_thread<T: Send>(future: impl Future<Output = wgfft::Result<T>> + Send) -> T {
+        std::thread::scope(|scope| scope.spawn(|| pollster::block_on(future)).join().unwrap())
+            .unwrap()
+    }
+    shareable::<(Context, Plan, wgfft::BoundPlan, wgfft::Error)>();
+
+    let gpu = on_another_thread(Context::new_async());
+    let plan = on_another_thread(gpu.plan_async(&Transform::c2r(&[2])));
+    let plan = on_another_thread(plan.inverse_async());
+    on_another_thread(gpu.wait_async());
+    let bins: Vec<Complex32> = on_another_thread(plan.run_async(&[3.0_f32, 1.0]));
+    let (mut output, mut feed) = ([Complex32::ZERO; 2], plan.feed::<f32, Complex32>(1).unwrap());
+    on_another_thread(plan.run_into_async(&[3.0_f32, 1.0], &mut output));
+    on_another_thread(plan.profile_async());
+    on_another_thread(feed.pop_async());
+    let buffer = gpu.buffer::<f32>(1).unwrap();
+    on_another_thread(gpu.write_async(&buffer, &[1.0_f32]));
+    assert_eq!(on_another_thread(gpu.download_async::<f32>(&buffer)), [1.0]);
+    assert_eq!(bins, [Complex32::new(4.0, 0.0), Complex32::new(2.0, 0.0)]);
+}

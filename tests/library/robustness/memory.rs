@@ -1,0 +1,90 @@
+//! A long life leaves the host's memory and the device's as they were.
+
+use wgfft::{Complex32, Context, Transform};
+
+use crate::support::devices::{gpu, limited};
+
+/// What stayed allocated after `work`: on this thread's heap, and on the device.
+fn growth(gpu: &Context, work: impl FnOnce()) -> [i64; 2] {
+    // Only Vulkan and DX12 report.
+    let on_the_device = || {
+        gpu.wait().unwrap();
+        gpu.device().generate_allocator_report().map_or(0, |it| it.total_allocated_bytes as i64)
+    };
+    let before = on_the_device();
+    let heap = allocation_counter::measure(|| {
+        work();
+        gpu.wait().unwrap();
+    });
+    [heap.bytes_current, on_the_device() - before]
+}
+
+/// Of the second of two equal rounds, since the first fills the caches and the pools.
+#[allow(clippy::print_stdout, reason = "the sweep shows it")]
+fn assert_flat(gpu: &Context, what: &str, slack: i64, mut round: impl FnMut(usize)) {
+    let resident = || memory_stats::memory_stats().unwrap().physical_mem as i64;
+    round(0);
+    let before = resident();
+    let [host, device] = growth(gpu, || round(1));
+    let resident = resident() - before;
+    println!(
+        "{what}: the heap grew by {host} bytes, the device by {device}, the process by {resident}"
+    );
+    assert!(host <= slack && device <= slack, "{what} left {host} and {device} bytes");
+}
+
+/// In each of the ways that there are, with scratch.
+fn check_executions(count: usize) {
+    let gpu = limited(gpu().device().limits());
+    let turning = Transform::c2c(&[16]).batch(8).input_strides(&[1, 8]).output_strides(&[16, 1]);
+    let plan = gpu.plan(&turning.in_place()).unwrap();
+    let (buffer, zeros) = (gpu.buffer::<Complex32>(128).unwrap(), [Complex32::ZERO; 128]);
+    let bound = plan.bind_in_place(&buffer).unwrap();
+    let mut feed = plan.feed::<Complex32, Complex32>(1).unwrap();
+    assert_flat(&gpu, &format!("{count} executions"), 64 << 10, |_| {
+        for _ in 0..count / 5 {
+            plan.submit_in_place(&buffer).unwrap();
+            bound.submit().unwrap();
+            let mut encoder = gpu.device().create_command_encoder(&Default::default());
+            plan.encode_in_place(&mut encoder, &buffer).unwrap();
+            gpu.queue().submit([encoder.finish()]);
+            feed.push(8, &zeros).unwrap();
+            plan.run::<_, Complex32>(&zeros).unwrap();
+            feed.pop().unwrap();
+        }
+    });
+}
+
+/// No two are alike. `shape` gives the length and the batch of each.
+fn check_plans(count: usize, slack: i64, shape: fn(usize) -> [usize; 2]) {
+    let gpu = limited(gpu().device().limits());
+    assert_flat(&gpu, &format!("{count} plans"), slack, |round| {
+        for [length, batch] in (0..count).map(|i| shape(2 * i + round)) {
+            let plan = gpu.plan(&Transform::c2c(&[length]).batch(batch)).unwrap();
+            plan.run::<_, Complex32>(&vec![Complex32::ONE; length * batch]).unwrap();
+        }
+    });
+}
+
+#[test]
+fn executions_leave_nothing() {
+    check_executions(2000);
+}
+
+#[test]
+fn plans_leave_nothing() {
+    check_plans(500, 256 << 10, |i| [2 + i / 2 % 3, 1 + i / 6]);
+}
+
+#[test]
+#[ignore = "needs a real GPU"]
+fn a_hundred_thousand_executions_leave_nothing() {
+    check_executions(100_000);
+}
+
+/// AMDGPU.jl 1053.
+#[test]
+#[ignore = "needs a real GPU"]
+fn three_thousand_plans_of_hundreds_of_lengths_leave_nothing() {
+    check_plans(3000, 2 << 20, |i| [1 + i / 2 / 10 * 2 + i % 2, 2 + i / 2 % 10]);
+}

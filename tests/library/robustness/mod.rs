@@ -1,0 +1,8 @@
+//! Whatever goes wrong is an error, and nothing that ran before or beside a plan affects it.
+
+mod arbitrary;
+mod bounds;
+mod errors;
+mod faults;
+mod independence;
+mod memory;
