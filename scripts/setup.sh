@@ -7,6 +7,11 @@ tools=${XDG_CACHE_HOME:-${HOME:-}/.cache}/wgfft
 # Without this, Mesa's search for a Wayland display prints an error on a headless machine.
 export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
 
+# Tests give lavapipe little to run and much to compile, and this shortens the compiling by a quarter.
+compile_shaders_quickly() {
+    export GALLIVM_PERF=nopt LP_NATIVE_VECTOR_WIDTH=128
+}
+
 project_cargo() {
     cargo "$1" --manifest-path "$root/Cargo.toml" "${@:2}"
 }

@@ -19,8 +19,8 @@ use crate::strides::row_major;
 ///
 /// - `Real` is declared for you, as `f32` or `f64`. An element, `T` below, is a `Real` or a
 ///   `vec2<Real>`.
-/// - `index` is the element's place in its side's [shape](crate::Layout::shape), which has `RANK`
-///   axes. A side with a function has fewer than 2³² elements.
+/// - `index` is the element's place in its side's [shape](crate::Layout::shape), batch
+///   first. For `RANK` below, write the number of its axes. A side with a function has fewer than 2³² elements.
 /// - Uniform and storage buffers go in `@group(1)`, and
 ///   [`Plan::with_binding`](crate::Plan::with_binding) fills them.
 /// - A load may be called more than once for an element. A store is called exactly once.

@@ -94,12 +94,19 @@ impl Plan {
         block_on(self.profile_async())
     }
 
-    /// The plan of [`Transform::inverse`], if this one is a transform and no more. Where the two
-    /// sides differ in storage, planes or texture, it reads where this one writes, and writes where
-    /// this one reads.
+    /// The same transform in the opposite direction, if this one is a transform and no more. It reads
+    /// the type that this one writes, and has the same [`scale`](Transform::scale), not its reciprocal.
     ///
-    /// With compute shaders it shares this plan's scratch and every table that serves both, and for a C2C its
-    /// pipelines too. Lent scratch has to be large enough for both.
+    /// | This plan | Its inverse |
+    /// | --- | --- |
+    /// | R2C, C2R or STFT | reads where this one writes, and writes where this one reads |
+    /// | C2C or R2R | keeps the strides and offsets of each side, as `CUFFT_INVERSE` does |
+    ///
+    /// So the inverse of a C2C that transposes does not transpose back. For that, plan one with the
+    /// strides swapped.
+    ///
+    /// With compute shaders it shares this plan's scratch and every table that serves both, and for a
+    /// C2C its pipelines too. Lent scratch has to be large enough for both.
     pub fn inverse(&self) -> Result<Plan> {
         block_on(self.inverse_async())
     }

@@ -49,7 +49,7 @@ impl Plan {
             InvalidTransform,
             "a window, a form, a callback, a conversion or an `input_shape` has no inverse: plan the opposite transform without them"
         );
-        let inverse = Self::new(&self.context, &self.transform.undoing(), Some(self)).await?;
+        let inverse = Self::new(&self.context, &self.transform.undoing()?, Some(self)).await?;
         match self.problem.outer_count() {
             count if count < inverse.problem.outer_count() => inverse.with_batch(count),
             _ => Ok(inverse),
@@ -57,7 +57,7 @@ impl Plan {
     }
 
     /// This plan over only the first `count` entries of its outermost batch axis, as for the last
-    /// block of a stream. It is cheap: nothing is compiled, and nothing allocated on the device.
+    /// rows of a file. It is cheap: nothing is compiled, and nothing allocated on the device.
     pub fn with_batch(&self, count: usize) -> Result<Plan> {
         Ok(Self { problem: self.problem.with_outer_count(count)?, ..self.clone() })
     }

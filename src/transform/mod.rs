@@ -12,8 +12,9 @@ mod problem;
 mod sides;
 mod stft;
 
+use crate::error::ensure;
 use crate::storage::TexelFormat;
-use crate::{Basis, Callbacks, Form, Planes, Precision, Storage, Window};
+use crate::{Basis, Callbacks, Form, Planes, Precision, Result, Storage, Window};
 pub(crate) use bounds::{MAX_LENGTH, check_rank};
 pub(crate) use check::SIDES;
 pub(crate) use convolution::Convolution;
@@ -32,7 +33,7 @@ pub use stft::{Boundary, Stft};
 /// The element at index `[i, j, ..]` lies at `offset + i * strides[0] + j * strides[1] + ..`,
 /// counted in its own side's elements. Each side has its own offset and strides. By default both
 /// are packed in row-major order, every axis of the shape is transformed, the precision is `f32`,
-/// and nothing is normalised.
+/// and nothing is normalised. A method that is called again replaces what it was given before.
 ///
 /// A shape has at most 32 axes, a transformed one at most 2³⁰ points, and the whole with its batch
 /// at most 2⁴⁰. A device has lower limits, which planning reports too.
@@ -271,6 +272,9 @@ impl Transform {
     /// A C2C or an R2R changes only its direction. An R2C, a C2R or an STFT also swaps all that was
     /// said of its input with all that was said of its output, but for the input's shape and conversion.
     /// Windows, a [`Form`] and callbacks stay as they are, and a convolution has no inverse.
+    ///
+    /// To describe an inverse transform, call this straight after the constructor. "Input" then means
+    /// the inverse's in all that follows.
     pub fn inverse(mut self) -> Self {
         self.kind = match self.kind {
             Kind::C2c { inverse } => Kind::C2c { inverse: !inverse },
@@ -286,14 +290,20 @@ impl Transform {
     }
 
     /// The inverse, which reads the type that this one writes.
-    pub(crate) fn undoing(&self) -> Self {
-        let [from, to] =
-            [&self.input, &self.output].map(|it| (it.storage, it.planes.is_some(), &it.texture));
+    pub(crate) fn undoing(&self) -> Result<Self> {
+        let sides = [&self.input, &self.output];
+        let types = sides.map(|it| (it.storage, it.planes.is_some(), &it.texture));
         let mut inverse = self.clone().inverse();
-        if from != to && !self.inverse_swaps_sides() {
+        if types[0] != types[1] && !self.inverse_swaps_sides() {
+            let [from, to] = sides.map(|it| (&it.strides, it.offset.unwrap_or(0)));
+            ensure!(
+                from == to,
+                InvalidTransform,
+                "this plan's sides differ both in their types and in their strides or offsets, so its inverse could mean either layout: plan that by itself"
+            );
             std::mem::swap(&mut inverse.input, &mut inverse.output);
         }
-        inverse
+        Ok(inverse)
     }
 
     fn inverse_swaps_sides(&self) -> bool {

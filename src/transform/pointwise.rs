@@ -9,6 +9,7 @@ use crate::{Callbacks, Form, Result, Window};
 /// padding, the transform, the scale, centring, the form, your store, the output's conversion.
 impl Transform {
     /// Multiplies the input by a window along one of the transformed axes. Each may have one.
+    /// As in [`axes`](Self::axes), the batch's axis does not count.
     /// That of an R2R has to fit one storage binding.
     pub fn window(mut self, axis: usize, window: Window) -> Self {
         self.windows.retain(|(other, _)| *other != axis);

@@ -217,7 +217,7 @@ fn bad_input_is_refused() {
         ("fft", "good --last 4", "irfft only"),
         ("rfft", "good", "complex"),
         ("irfft", "good", "--last"),
-        ("irfft", "good --last 999999999999", "the most that kernels can index"),
+        ("irfft", "good --last 999999999999", "kernels can index at most"),
         ("fft", "vast", "more bytes than can be addressed"),
         ("fft", "good --kernel good", "convolve and correlate only"),
         ("convolve", "good", "--kernel"),

@@ -15,14 +15,16 @@ pub enum Refusal {
     BeyondTheAddressSpace,
     BarrierInACallback,
     LostDevice,
+    DestroyedBuffer,
 }
 
 impl Refusal {
-    pub const ALL: [Self; 4] = [
+    pub const ALL: [Self; 5] = [
         Self::DoublePrecision,
         Self::BeyondTheAddressSpace,
         Self::BarrierInACallback,
         Self::LostDevice,
+        Self::DestroyedBuffer,
     ];
 
     /// The kind of its error, and a part of the message.
@@ -32,6 +34,7 @@ impl Refusal {
             Self::BeyondTheAddressSpace => (ErrorKind::InvalidTransform, "addressed"),
             Self::BarrierInACallback => (ErrorKind::Unsupported, "\nline 3: "),
             Self::LostDevice => (ErrorKind::Device, "device"),
+            Self::DestroyedBuffer => (ErrorKind::Device, "destroyed"),
         }
     }
 
@@ -45,6 +48,11 @@ impl Refusal {
                 plain.callbacks(Callbacks::new(BARRIER_FOR_SOME).load("wait"))
             }
             Self::LostDevice => plain,
+            Self::DestroyedBuffer => {
+                let buffer = gpu.upload(&[1.0_f32; 8])?;
+                buffer.destroy();
+                return gpu.download_async::<f32>(&buffer).await.map(drop);
+            }
         };
         let plan = gpu.plan_async(&transform).await?;
         if matches!(self, Self::LostDevice) {

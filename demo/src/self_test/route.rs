@@ -1,5 +1,7 @@
 //! The ways through the async API. Data is flat: a real is one number, and a complex element two.
 
+use std::pin::pin;
+use std::task::{self, Waker};
 use std::time::Duration;
 
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -23,6 +25,8 @@ pub enum Route {
     Inverse,
     /// On slices, with a plan that was chosen by measuring.
     Measured,
+    /// On slices, after a run whose future was dropped while it waited.
+    Abandoned,
 }
 
 impl Route {
@@ -65,9 +69,19 @@ impl Trip<'_> {
             Route::Buffers => self.on_buffers().await,
             Route::Profiled => self.profiled().await,
             Route::Feed => self.fed::<I, O>().await,
+            Route::Abandoned => self.after_a_dropped_run::<I, O>().await,
             _ if self.in_place => self.on_one_slice::<I>().await,
             _ => Ok(flat(&self.plan.run_async::<I, O>(cast_slice(self.input)).await?)),
         }
+    }
+
+    async fn after_a_dropped_run<I: Element, O: Element>(&self) -> Result<Vec<f32>> {
+        let zeros = vec![0.0_f32; self.input.len()];
+        let mut task = task::Context::from_waker(Waker::noop());
+        if pin!(self.plan.run_async::<I, O>(cast_slice(&zeros))).poll(&mut task).is_ready() {
+            return Err("the run that was to be dropped never waited".into());
+        }
+        Ok(flat(&self.plan.run_async::<I, O>(cast_slice(self.input)).await?))
     }
 
     async fn on_one_slice<I: Element>(&self) -> Result<Vec<f32>> {

@@ -70,6 +70,7 @@ fn routes() -> Vec<Case> {
         Case::new(R2c, &[1024]).by(Route::Feed),
         Case::new(C2r, &[32]).by(Route::Inverse),
         Case::new(C2c, &[12]).by(Route::Measured),
+        Case::new(C2c, &[16]).by(Route::Abandoned),
     ]
 }
 

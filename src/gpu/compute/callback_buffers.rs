@@ -18,7 +18,7 @@ impl Plan {
     /// This plan, with a buffer for the variable of that `name` in its [callbacks](crate::Callbacks).
     ///
     /// Each needs one before the plan runs. A buffer that either the callbacks or the plan writes
-    /// can be bound only once.
+    /// can be bound only once. Its bytes are taken as they are, so an `array<Real>` in `f32` takes `f32`.
     pub fn with_binding<'a>(&self, name: &str, buffer: impl Into<BufferRange<'a>>) -> Result<Plan> {
         let mut compute = self.compute()?.clone();
         let names =

@@ -62,7 +62,8 @@ impl Plan {
 
 impl<I: Element, O: Element> Feed<I, O> {
     /// Sends the first `rows` along the plan's outermost batch axis on their way, without waiting.
-    /// A plan with no batch axis has one row.
+    /// A plan with no batch axis has one row. A feed keeps no history, so where rows overlap, each block
+    /// has to bring the overlap again.
     ///
     /// A [full](Self::is_full) feed takes nothing, and returns [`ErrorKind::Full`](crate::ErrorKind::Full).
     pub fn push(&mut self, rows: usize, input: &[I]) -> Result<()> {

@@ -9,7 +9,7 @@ use super::convoy::{Convoy, Host, LEGS_UNDERWAY};
 use super::runs::Runs;
 use super::transfer::zeros;
 use crate::error::{ensure, error};
-use crate::transform::{Placement, Portion, Problem};
+use crate::transform::{Placement, Portion, Problem, SIDES};
 use crate::{Element, Layout, Plan, Result};
 
 impl Plan {
@@ -140,6 +140,15 @@ pub(crate) fn check_length<T: Element>(
     layout: &Layout,
     slice: &[T],
 ) -> Result<()> {
+    let callback = SIDES.iter().zip(&problem.callbacks).find(|(name, _)| **name == side);
+    if let Some(callback) = callback.and_then(|(_, it)| it.as_ref()) {
+        ensure!(
+            slice.is_empty() || !callback.replaces_buffer,
+            InvalidArgument,
+            "`{}` replaces this plan's {side}, so the slice would go unused: give an empty one",
+            callback.function
+        );
+    }
     let needed = layout.span_bytes().div_ceil(size_of::<T>() as u64);
     ensure!(
         slice.len() as u64 >= needed,

@@ -1,6 +1,7 @@
 //! The planner and the generator, without a GPU.
 
 mod choices;
+mod plans;
 mod search;
 mod shaders;
 mod sizes;
@@ -75,6 +76,16 @@ fn assert_valid(kernel: &Kernel, limits: Limits) {
     let bytes: u32 =
         shared.map(|variable| module.types[variable.ty].inner.size(module.to_ctx())).sum();
     assert!(bytes.next_multiple_of(16) as usize <= limits.workgroup_bytes, "{wgsl}");
+}
+
+fn assert_matches_snapshot(text: &str, file: &str) {
+    let path = format!("{}/tests/data/{file}", env!("CARGO_MANIFEST_DIR"));
+    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+        std::fs::write(&path, text).unwrap();
+    }
+    let snapshot = std::fs::read_to_string(path).unwrap();
+    let changed = text.lines().zip(snapshot.lines()).find(|(new, old)| new != old);
+    assert!(text == snapshot, "{file} differs at {changed:#?}: accept it with UPDATE_SNAPSHOTS=1");
 }
 
 fn smooth_lengths(most: usize) -> impl Iterator<Item = usize> {

@@ -40,10 +40,5 @@ fn other_exchanges_meet_few() {
 #[test]
 fn the_generated_wgsl_matches_its_snapshot() {
     let wgsl = kernel(&Transform::c2c(&[16]).batch(1000), NVIDIA).wgsl();
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/c2c-16.wgsl");
-    if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
-        std::fs::write(path, &wgsl).unwrap();
-    }
-    let snapshot = std::fs::read_to_string(path).unwrap();
-    assert!(wgsl == snapshot, "to accept this, run with UPDATE_SNAPSHOTS=1:\n{wgsl}");
+    assert_matches_snapshot(&wgsl, "c2c-16.wgsl");
 }

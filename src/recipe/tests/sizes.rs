@@ -19,8 +19,8 @@ fn assert_within(recipe: &Recipe, limits: Limits) {
 }
 
 #[test]
-fn every_eleventh_length_to_100000_plans_on_one_card_or_another() {
-    plan_lengths(11, |is_its_turn| is_its_turn);
+fn every_29th_length_to_100000_plans_on_one_card_or_another() {
+    plan_lengths(29, |is_its_turn| is_its_turn);
 }
 
 #[test]

@@ -154,3 +154,12 @@ fn transforms_that_do_not_suit_them() {
     let plan = limited(tiny()).plan(&Transform::r2c(&[8]).callbacks(greedy.load("f")));
     assert_error(plan, Unsupported, &["4 storage buffers", "binds 4"]);
 }
+
+#[test]
+fn a_slice_for_a_side_that_is_replaced_is_refused() {
+    let ones = Callbacks::new("fn one(index: array<u32, 1>) -> Real { return 1; }");
+    let transform = Transform::r2c(&[2]).callbacks(ones.replace_input("one"));
+    let plan = runs_nothing(Default::default()).plan(&transform).unwrap();
+    let unused = plan.run::<f32, wgfft::Complex32>(&[0.0; 2]);
+    assert_error(unused, InvalidArgument, &["`one` replaces", "empty"]);
+}

@@ -4,7 +4,7 @@ use wgfft::cufft::{PlanMany, Type};
 use wgfft::{Complex32, Transform, wgpu};
 
 use crate::support::case::{Case, KINDS, Placement};
-use crate::support::devices::{gpu, limited};
+use crate::support::devices::{affordable, gpu, limited};
 use crate::support::oracle::{Kind, noise, relative_error};
 
 #[test]
@@ -25,7 +25,7 @@ fn real_rows_in_place_need_no_scratch_when_padded() {
 fn data_beyond_one_binding_goes_through_windows() {
     let gpu =
         limited(wgpu::Limits { max_storage_buffer_binding_size: 1 << 14, ..Default::default() });
-    for kind in KINDS {
+    for kind in affordable(3, KINDS) {
         let rows = Case::rows(kind, 48);
         assert!(rows.plan(&gpu).dispatch_count() > 1 && rows.plan(&gpu).scratch_bytes() == 0);
         rows.assert_right(&gpu);

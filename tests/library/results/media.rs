@@ -85,6 +85,17 @@ fn an_inverse_reads_the_type_that_its_plan_wrote() {
 }
 
 #[test]
+fn only_a_plans_inverse_swaps_the_types_of_a_c2c_and_neither_guesses_a_layout() {
+    let (dry, narrowing) =
+        (runs_nothing(Default::default()), Transform::c2c(&[4, 8]).output_storage(F16));
+    let output = |plan: wgfft::Result<wgfft::Plan>| plan.unwrap().output().element().to_string();
+    assert_eq!(output(dry.plan(&narrowing.clone().inverse())), "Complex<f16>");
+    assert_eq!(output(dry.plan(&narrowing).unwrap().inverse()), "Complex32");
+    let transposing = dry.plan(&narrowing.output_strides(&[1, 4])).unwrap();
+    assert_error(transposing.inverse(), InvalidTransform, &["types", "strides"]);
+}
+
+#[test]
 fn planes_may_interleave_by_rows() {
     let rows =
         Case { strides: [vec![32, 1], vec![33, 1]], ..Case::packed(Kind::C2c, &[300, 16], &[1]) };

@@ -7,7 +7,7 @@ use crate::support::devices::{affordable, gpu, limited, runs_nothing, tiny};
 use crate::support::generate::{cases, check_courses, check_extras};
 
 fn assert_all_right(gpu: &Context, cases: impl Iterator<Item = Case>) {
-    affordable(2, cases).for_each(|case| case.assert_right(gpu));
+    affordable(3, cases).for_each(|case| case.assert_right(gpu));
 }
 
 #[test]

@@ -138,7 +138,7 @@ pub fn check_framings(seed: u64, count: usize) {
         (narrow, &[12, 48]),
     ] {
         let gpu = limited(limits);
-        affordable(2, 0..count / 3)
+        affordable(3, 0..count / 3)
             .for_each(|_| Framing::random(&mut random, segments).assert_right(&gpu));
     }
 }

@@ -30,7 +30,7 @@ fn a_full_feed_refuses_and_loses_nothing() {
     let plan = gpu().spinning().plan(&Transform::r2c(&[4])).unwrap();
     let mut feed = plan.feed::<f32, Complex32>(2).unwrap();
     [1.0, 2.0].into_iter().for_each(|x| feed.push(1, &[x; 4]).unwrap());
-    assert_error(feed.push(1, &[3.0; 4]), Full, &["2 blocks", "collect"]);
+    assert_error(feed.push(1, &[3.0; 4]), Full, &["2 blocks", "pop one"]);
     let sums = std::iter::from_fn(|| feed.pop().unwrap()).map(|bins| bins[0].re);
     assert_eq!(Vec::from_iter(sums), [4.0, 8.0]);
 }

@@ -233,6 +233,9 @@ where
 {
     let even = memory.len() / 2 * 2;
     match output_at.map(|at| memory[..even].split_at_mut(at)) {
+        Some((_, output)) if plan.input().span() == 0 => {
+            plan.run_into::<I, O>(&[], cast_slice_mut(output))
+        }
         Some((input, output)) => plan.run_into::<I, O>(cast_slice(input), cast_slice_mut(output)),
         None => plan.run_in_place::<I>(cast_slice_mut(&mut memory[..even])),
     }

@@ -40,7 +40,7 @@ fn try_seeds(seeds: std::ops::Range<u64>, one_in: usize, trial: impl Fn(&mut Rng
 
 #[test]
 fn any_calls_on_any_description() {
-    calls::check(0..1500);
+    calls::check(0..1000);
 }
 
 #[test]

@@ -1,0 +1,63 @@
+//! The plans whose speed has been measured stay as they are, unless a change means otherwise.
+
+use std::fmt::Write;
+
+use super::*;
+use crate::{Basis, Mode, Planes, Stft, Storage, Window};
+
+fn plain() -> Vec<Transform> {
+    let lines =
+        [16, 31, 56, 127, 289, 509, 1000, 1009, 1024, 2039, 4099, 6000, 16384, 48000, 65537];
+    let mut shapes = Vec::from_iter(lines.iter().chain(&[1 << 20, 1_000_003]).map(|&n| vec![n]));
+    shapes.extend([[64, 64], [84, 1680], [1080, 1920], [4096, 4096]].map(Vec::from));
+    shapes.extend([[32; 3], [256; 3]].map(Vec::from));
+    let batched = |kind: fn(&[usize]) -> Transform, shape: &Vec<usize>| {
+        kind(shape).batch((1 << 24) / shape.iter().product::<usize>())
+    };
+    Vec::from_iter(shapes.iter().flat_map(|shape| KINDS[..2].iter().map(|&it| batched(it, shape))))
+}
+
+fn varied() -> Vec<Transform> {
+    let rows = |n| Transform::c2c(&[n]).batch(96);
+    let stft = || Transform::stft_real(Stft::new(100_000, 400).fft_length(512));
+    let cosine = |shape: &[usize], basis| Transform::r2r(shape, &[basis]).batch(96);
+    let mut all = vec![
+        Transform::c2c(&[1 << 14]),
+        Transform::c2c(&[512, 512]),
+        Transform::c2r(&[1080, 1920]).batch(2),
+        Transform::c2r(&[1 << 18]).batch(8).in_place().max_scratch_bytes(1 << 21),
+        rows(1024).input_strides(&[1, 96]).output_strides(&[1024, 1]).in_place(),
+        rows(1009).precision(Precision::Double),
+        rows(1024).input_storage(Storage::U8).output_storage(Storage::F16),
+        rows(1 << 16).output_planes(Planes::Buffers).centered(),
+        rows(1000).input_shape(&[300]).window(0, Window::HANN).output_form(Form::Decibels),
+        cosine(&[8, 8], Basis::Dct2),
+        cosine(&[1024], Basis::Dct3),
+        cosine(&[65537], Basis::Dct1),
+        stft(),
+        stft().inverse(),
+        Transform::convolve_real(&[50], &[11], Mode::Same).batch(96),
+        Transform::convolve_real(&[1_000_000], &[101], Mode::Full),
+        Transform::convolve_real(&[1080, 1920], &[31, 31], Mode::Valid),
+        Transform::convolve_complex(&[100_000], &[50_000], Mode::Full),
+        Transform::correlate_complex(&[4099], &[4099], Mode::Circular).batch(96),
+    ];
+    all.extend(
+        layouts(Transform::r2c(&[1000])).into_iter().chain(layouts(Transform::c2c(&[4099]))),
+    );
+    all
+}
+
+#[test]
+fn a_sample_matches_its_snapshot() {
+    let mut text = String::new();
+    for (card, limits, transforms) in
+        [("NVIDIA", NVIDIA, [plain(), varied()].concat()), ("WebGPU", WEBGPU, varied())]
+    {
+        let planner = Planner::new(limits);
+        for transform in &transforms {
+            writeln!(text, "{card}: {}\n", planned(transform, &planner).unwrap()).unwrap();
+        }
+    }
+    assert_matches_snapshot(&text, "plans.txt");
+}
