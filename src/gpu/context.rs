@@ -1,15 +1,17 @@
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::compute::program::Program;
 use super::compute::shelf::Shelf;
 use super::device::ability::lack;
 use super::device::cache::Cache;
+use super::device::pool::Pool;
 use super::device::scope::check_is_alive;
-use super::host::pool::Pool;
+use super::device::turn::Turn;
 use super::raster::Pipeline;
 use super::timing::measure::{Learned, Subject};
+use crate::error::ensure;
 use crate::kernel::Kernel;
 use crate::recipe::{Limits, Planner};
 use crate::{Plan, Result, Transform};
@@ -35,8 +37,7 @@ pub struct Context {
 pub(super) struct Shared {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    /// Held while commands are submitted.
-    pub turn: Mutex<()>,
+    pub turn: Turn,
     /// Why the device cannot run compute kernels, if it cannot.
     pub lack: Option<String>,
     pub planner: Planner,
@@ -54,12 +55,17 @@ impl Context {
     /// Plans keep within the limits that the device was requested with. Ask for `adapter.limits()`
     /// to get the fewest passes and the largest arrays.
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
+        ensure!(
+            !cfg!(target_family = "wasm") || device.adapter_info().backend != wgpu::Backend::Gl,
+            Unsupported,
+            "this is a WebGL device, whose results a browser cannot wait for: use one of WebGPU"
+        );
         check_is_alive(&device)?;
         let (lack, planner) = (lack(&device), Planner::new(planning_limits(&device)));
         let shared = Arc::new(Shared {
             device,
             queue,
-            turn: Mutex::default(),
+            turn: Turn::default(),
             lack,
             planner,
             programs: Cache::new(CACHED_KERNELS),

@@ -17,6 +17,7 @@ mod raster;
 mod scratch;
 mod texture;
 mod timing;
+mod warm;
 
 pub use bind::BoundPlan;
 pub use context::Context;

@@ -35,8 +35,7 @@ pub use stft::{Boundary, Stft};
 /// are packed in row-major order, every axis of the shape is transformed, the precision is `f32`,
 /// and nothing is normalised. A method that is called again replaces what it was given before.
 ///
-/// A shape has at most 32 axes, a transformed one at most 2³⁰ points, and the whole with its batch
-/// at most 2⁴⁰. A device has lower limits, which planning reports too.
+/// The README gives the limits on rank and size. A device has lower ones, which planning reports too.
 ///
 /// ```
 /// use wgfft::Transform;

@@ -7,7 +7,6 @@ pub mod program;
 pub mod shelf;
 pub mod stint;
 pub mod stock;
-pub mod warm;
 
 use std::fmt;
 use std::sync::Arc;

@@ -3,7 +3,6 @@
 
 use super::scope::catching_now;
 use super::version;
-use crate::gpu::lock;
 use crate::{Context, Result};
 
 /// A browser has no indices.
@@ -72,8 +71,7 @@ impl Commands {
         let (device, doing) = (context.device(), "taking commands");
         let finish = || Vec::from_iter(full.into_iter().chain([open]).map(|it| it.finish()));
         let buffers = catching_now(device, doing, finish)?;
-        let _turn = lock(&context.shared.turn);
-        buffers.into_iter().try_fold(None, |_, buffer| {
+        context.shared.turn.take(buffers, |buffer| {
             catching_now(device, doing, || version::submit(context.queue(), buffer))
         })
     }

@@ -92,3 +92,25 @@ impl Context {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::device::buffer::READ_BACK;
+
+    #[test]
+    fn an_abandoned_mapping_leaves_the_buffer_usable() {
+        let (device, queue) = wgpu::Device::noop(&Default::default());
+        let gpu = Context::from_device(device, queue).unwrap();
+        let buffer = gpu.allocate("", 8, READ_BACK).unwrap();
+        for has_finished in [false, true] {
+            let mapping = gpu.map(buffer.clone(), MapMode::Read, 0..8).unwrap();
+            if has_finished {
+                gpu.wait().unwrap();
+            }
+            assert_eq!(mapping.is_done(), has_finished);
+            drop(mapping);
+            assert_eq!(gpu.download::<u32>(&buffer).unwrap(), [0; 2]);
+        }
+    }
+}

@@ -12,6 +12,9 @@ use crate::error::error;
 use crate::gpu::lock;
 use crate::{Error, Result};
 
+/// A browser does. Native back ends know of an error at once.
+const ANSWERS_LATE: bool = cfg!(target_family = "wasm");
+
 /// Runs `work` at once, in error scopes that are popped before anything is awaited: they belong
 /// to a thread, and a future may move to another.
 pub fn catching<T, D: Display, W: FnOnce() -> T>(
@@ -30,7 +33,7 @@ pub fn catching_now<T>(
     doing: impl Display,
     work: impl FnOnce() -> T,
 ) -> Result<T> {
-    if answers_late(device) {
+    if ANSWERS_LATE {
         return Ok(work());
     }
     let (value, verdict) = scoped(device, doing, work);
@@ -56,7 +59,7 @@ impl<F: Future<Output = Result<()>> + wgpu::WasmNotSend> Pending for F {}
 
 impl Verdict {
     pub fn on<T>(device: &Device, doing: &'static str, work: impl FnOnce() -> T) -> (T, Self) {
-        if !answers_late(device) {
+        if !ANSWERS_LATE {
             return (work(), Self(None));
         }
         let scopes = Scopes::push(device);
@@ -128,8 +131,4 @@ fn so_far(verdict: Pin<&mut (impl Future<Output = Result<()>> + ?Sized)>) -> Res
         Poll::Ready(verdict) => verdict,
         Poll::Pending => Ok(()),
     }
-}
-
-fn answers_late(device: &Device) -> bool {
-    cfg!(target_family = "wasm") && device.adapter_info().backend == wgpu::Backend::BrowserWebGpu
 }

@@ -1,8 +1,6 @@
 //! Everything that differs between the versions of wgpu.
 
-use std::time::Duration;
-
-use wgpu::{Device, Texture, TextureFormat, TextureUsages, TextureViewDimension, WriteOnly};
+use wgpu::{Texture, TextureFormat, TextureUsages, TextureViewDimension, WriteOnly};
 
 use crate::Precision;
 pub use driver::{Index, is_lost, poll, submit};
@@ -17,11 +15,8 @@ pub fn directives(precision: Precision) -> &'static str {
 /// In a browser, wgpu 30 panics on an internal error that it has caught.
 pub const CATCHES_INTERNAL_ERRORS: bool = !(IS_30 && cfg!(target_family = "wasm"));
 
-/// In wgpu 30, a wait that times out as another thread retires its work fails an assertion. So it
-/// gets a timeout only where it would otherwise hold a lock for too long.
-pub fn timeout(wanted: Duration, device: &Device) -> Option<Duration> {
-    (!IS_30 || device.adapter_info().backend == wgpu::Backend::Gl).then_some(wanted)
-}
+/// In wgpu 30, a wait that times out as another thread retires its work fails an assertion.
+pub const MAY_TIME_OUT: bool = !IS_30;
 
 pub fn flat_texture(
     label: &str,

@@ -1,5 +1,6 @@
 //! Waits for work.
 
+use std::thread;
 use std::time::Duration;
 
 use wgpu::wgt::PollType;
@@ -13,6 +14,9 @@ use crate::{Context, Result};
 
 /// On OpenGL a wait holds a lock, and wgpu panics in a thread that is kept from it for a second.
 const LONGEST_SLEEP: Duration = Duration::from_millis(100);
+
+/// Between two polls, where a wait cannot be cut short.
+const NAP: Duration = Duration::from_micros(100);
 
 impl Context {
     /// This context, but it and its plans wait by spinning where they would sleep. That keeps a
@@ -36,16 +40,21 @@ impl Context {
         submission_index: Submission,
         is_done: impl Fn() -> bool,
     ) -> Result<()> {
-        if !self.spins || cfg!(target_family = "wasm") {
-            let timeout = version::timeout(LONGEST_SLEEP, self.device());
-            let sleep =
-                || PollType::Wait { submission_index: Clone::clone(&submission_index), timeout };
-            while !self.poll(sleep())? && !is_done() {}
+        let must_let_go = || self.device().adapter_info().backend == wgpu::Backend::Gl;
+        if cfg!(target_family = "wasm") {
+            return Ok(());
+        } else if self.spins || !version::MAY_TIME_OUT && must_let_go() {
+            while !is_done() {
+                self.poll(PollType::Poll)?;
+                if !self.spins {
+                    thread::sleep(NAP);
+                }
+            }
             return Ok(());
         }
-        while !is_done() {
-            self.poll(PollType::Poll)?;
-        }
+        let timeout = version::MAY_TIME_OUT.then_some(LONGEST_SLEEP);
+        let sleep = PollType::Wait { submission_index, timeout };
+        while !self.poll(sleep.clone())? && !is_done() {}
         Ok(())
     }
 

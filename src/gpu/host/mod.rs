@@ -7,7 +7,6 @@ pub mod convoy;
 pub mod feed;
 pub mod leg;
 pub mod memcpy;
-pub mod pool;
 pub mod run;
 pub mod runs;
 pub mod transfer;

@@ -90,3 +90,16 @@ fn contexts_plans_and_their_futures_can_cross_threads() {
     assert_eq!(on_another_thread(gpu.download_async::<f32>(&buffer)), [1.0]);
     assert_eq!(bins, [Complex32::new(4.0, 0.0), Complex32::new(2.0, 0.0)]);
 }
+
+#[test]
+fn one_of_wgpus_callbacks_may_submit_a_plan() {
+    let (gpu, (done, results)) = (gpu(), std::sync::mpsc::channel());
+    let buffer = gpu.upload(&[Complex32::ONE; 2]).unwrap();
+    let plan = gpu.plan(&Transform::c2c(&[2]).in_place()).unwrap();
+    let bound = plan.bind_in_place(&buffer).unwrap();
+    gpu.wait().unwrap();
+    gpu.queue().on_submitted_work_done(move || done.send(bound.submit()).unwrap());
+    plan.submit_in_place(&buffer).and_then(|()| gpu.wait()).unwrap();
+    results.recv().unwrap().unwrap();
+    assert_eq!(gpu.download::<f32>(&buffer).unwrap(), [2.0, 0.0, 2.0, 0.0]);
+}

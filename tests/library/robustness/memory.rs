@@ -19,9 +19,10 @@ fn growth(gpu: &Context, work: impl FnOnce()) -> [i64; 2] {
     [heap.bytes_current, on_the_device() - before]
 }
 
-/// Of the second of two equal rounds, since the first fills the caches and the pools.
+/// Of the second of two equal rounds, since the first fills the caches and the pools. Gives the growth
+/// of the whole process, which counts other threads and the driver, and so other tests too.
 #[allow(clippy::print_stdout, reason = "the sweep shows it")]
-fn assert_flat(gpu: &Context, what: &str, slack: i64, mut round: impl FnMut(usize)) {
+fn assert_flat(gpu: &Context, what: &str, slack: i64, mut round: impl FnMut(usize)) -> i64 {
     let resident = || memory_stats::memory_stats().unwrap().physical_mem as i64;
     round(0);
     let before = resident();
@@ -31,13 +32,15 @@ fn assert_flat(gpu: &Context, what: &str, slack: i64, mut round: impl FnMut(usiz
         "{what}: the heap grew by {host} bytes, the device by {device}, the process by {resident}"
     );
     assert!(host <= slack && device <= slack, "{what} left {host} and {device} bytes");
+    resident
 }
 
 /// In each of the ways that there are, with scratch.
-fn check_executions(count: usize) {
+fn check_executions(count: usize) -> i64 {
     let gpu = limited(gpu().device().limits());
     let turning = Transform::c2c(&[16]).batch(8).input_strides(&[1, 8]).output_strides(&[16, 1]);
     let plan = gpu.plan(&turning.in_place()).unwrap();
+    assert!(plan.scratch_bytes() > 0);
     let (buffer, zeros) = (gpu.buffer::<Complex32>(128).unwrap(), [Complex32::ZERO; 128]);
     let bound = plan.bind_in_place(&buffer).unwrap();
     let mut feed = plan.feed::<Complex32, Complex32>(1).unwrap();
@@ -52,18 +55,18 @@ fn check_executions(count: usize) {
             plan.run::<_, Complex32>(&zeros).unwrap();
             feed.pop().unwrap();
         }
-    });
+    })
 }
 
 /// No two are alike. `shape` gives the length and the batch of each.
-fn check_plans(count: usize, slack: i64, shape: fn(usize) -> [usize; 2]) {
+fn check_plans(count: usize, slack: i64, shape: fn(usize) -> [usize; 2]) -> i64 {
     let gpu = limited(gpu().device().limits());
     assert_flat(&gpu, &format!("{count} plans"), slack, |round| {
         for [length, batch] in (0..count).map(|i| shape(2 * i + round)) {
             let plan = gpu.plan(&Transform::c2c(&[length]).batch(batch)).unwrap();
             plan.run::<_, Complex32>(&vec![Complex32::ONE; length * batch]).unwrap();
         }
-    });
+    })
 }
 
 #[test]
@@ -79,12 +82,13 @@ fn plans_leave_nothing() {
 #[test]
 #[ignore = "needs a real GPU"]
 fn a_hundred_thousand_executions_leave_nothing() {
-    check_executions(100_000);
+    assert!(check_executions(100_000) <= 4 << 20);
 }
 
 /// AMDGPU.jl 1053.
 #[test]
 #[ignore = "needs a real GPU"]
 fn three_thousand_plans_of_hundreds_of_lengths_leave_nothing() {
-    check_plans(3000, 2 << 20, |i| [1 + i / 2 / 10 * 2 + i % 2, 2 + i / 2 % 10]);
+    let shape = |i: usize| [1 + i / 2 / 10 * 2 + i % 2, 2 + i / 2 % 10];
+    assert!(check_plans(3000, 2 << 20, shape) <= 32 << 20);
 }

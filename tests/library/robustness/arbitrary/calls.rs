@@ -1,6 +1,7 @@
 //! Everything that can be done with a plan, on devices where wgpu validates it all and nothing runs.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use fastrand::Rng;
 use wgfft::wgpu::{self, BufferUsages, TextureUsages};
@@ -25,6 +26,11 @@ pub fn check(seeds: Range<u64>) {
     let devices = devices.map(small).map(runs_nothing);
     try_seeds(seeds, 10, |random| {
         let gpu = random.choice(&devices).unwrap();
+        let gpu = &match random.u8(..40) {
+            0 => gpu.measuring(Duration::from_millis(random.u64(..20))),
+            1 => gpu.spinning(),
+            _ => gpu.clone(),
+        };
         use_without_a_plan(random, gpu);
         let plan = any_transform(random).and_then(|transform| accepted(gpu.plan(&transform)));
         plan.map(|plan| (0..6).fold(plan, |plan, _| use_once(random, gpu, plan))).is_some()
@@ -88,6 +94,11 @@ fn use_on_the_device(random: &mut Rng, gpu: &Context, plan: &Plan) -> Option<()>
         accepted(plan.submit(operand(random), operand(random)));
         accepted(plan.submit_in_place(operand(random)));
         accepted(plan.encode(&mut encoder, operand(random), operand(random)));
+        accepted(plan.encode_in_place(&mut encoder, operand(random)));
+        if let Some(bound) = accepted(plan.bind(operand(random), operand(random))) {
+            bound.dispatch(&mut encoder.begin_compute_pass(&Default::default()));
+            accepted(bound.submit());
+        }
         accepted(plan.bind_in_place(operand(random)).and_then(|bound| bound.profile()));
     }
     gpu.queue().submit([encoder.finish()]);
@@ -117,11 +128,25 @@ fn use_with<I: Element, O: Element>(random: &mut Rng, plan: &Plan) {
     accepted(plan.run_in_place(&mut input));
     if plan.output().span_bytes() <= MOST_BYTES {
         accepted(plan.run::<I, O>(&input));
+        #[cfg(feature = "ndarray")]
+        use_with_an_array::<I, O>(random, plan);
     }
     if let Some(mut feed) = accepted(plan.feed::<I, O>(any_size(random))) {
         (0..3).for_each(|_| _ = accepted(feed.push(any_size(random), &input)));
         accepted(feed.try_pop());
         accepted(feed.pop());
+    }
+}
+
+#[cfg(feature = "ndarray")]
+fn use_with_an_array<I: Element, O: Element>(random: &mut Rng, plan: &Plan) {
+    use wgfft::ndarray::{ArrayD, IxDyn};
+    if plan.input().span_bytes() <= MOST_BYTES {
+        let shape = Vec::from_iter(plan.input().shape().iter().map(|&n| n.min(12)));
+        let shape = &shape[..shape.len().min(4)];
+        let array = ArrayD::from_elem(shape, I::zeroed());
+        let view = if random.u8(..4) == 0 { array.t() } else { array.view() };
+        accepted(plan.run_array::<I, O, IxDyn, IxDyn>(&view));
     }
 }
 

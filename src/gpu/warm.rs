@@ -2,11 +2,11 @@
 
 use wgpu::BufferUsages;
 
-use super::program::Program;
-use crate::gpu::device::buffer::{READ_BACK, UPLOAD};
-use crate::gpu::host::berth::Berth;
-use crate::gpu::host::convoy::{Convoy, Host};
-use crate::gpu::host::runs::Runs;
+use super::compute::program::Program;
+use super::device::buffer::{READ_BACK, UPLOAD};
+use super::host::berth::Berth;
+use super::host::convoy::{Convoy, Host};
+use super::host::runs::Runs;
 use crate::kernel::{Access, Arguments, Kernel, Port};
 use crate::transform::Problem;
 use crate::{Context, Result};
