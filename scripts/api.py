@@ -12,7 +12,7 @@ from pathlib import Path
 
 DECLARATION = re.compile(r'<pre class="rust item-decl">(.*?)</pre>', re.DOTALL)
 HEADER = re.compile(r'<h([34]) class="code-header">(.*?)</h\1>', re.DOTALL)
-REEXPORT = re.compile(r'<dt[^>]*><code>(pub (?:use|extern crate) .*?)</code>', re.DOTALL)
+REEXPORT = re.compile(r"<dt[^>]*><code>(pub (?:use|extern crate) .*?)</code>", re.DOTALL)
 
 # Each compiler adds automatic traits of its own, and users lean only on these.
 AUTOMATIC = re.compile(r"^impl(<.*?>)? !?(Send|Sync|Unpin) for")
