@@ -218,7 +218,7 @@ fn bad_input_is_refused() {
         ("rfft", "good", "complex"),
         ("irfft", "good", "--last"),
         ("irfft", "good --last 999999999999", "kernels can index at most"),
-        ("fft", "vast", "more bytes than can be addressed"),
+        ("fft", "vast", "a line of 4294967296 points"),
         ("fft", "good --kernel good", "convolve and correlate only"),
         ("convolve", "good", "--kernel"),
         ("convolve", "good --kernel scalar", "as many axes"),

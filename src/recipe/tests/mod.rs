@@ -1,6 +1,8 @@
 //! The planner and the generator, without a GPU.
 
 mod choices;
+mod limits;
+mod model;
 mod plans;
 mod search;
 mod shaders;

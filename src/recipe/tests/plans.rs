@@ -48,6 +48,16 @@ fn varied() -> Vec<Transform> {
     all
 }
 
+/// What bears on a kernel's speed, and is not in its explanation.
+fn access(kernel: &Kernel) -> String {
+    let [input, output] = [&kernel.input, &kernel.output].map(|port| {
+        let run = if port.contiguous { "contiguous" } else { "strided" };
+        format!("{run} {:?} in rows of {:?}", port.word, port.rows)
+    });
+    let Kernel { sharing, batch_axes, workspace, .. } = kernel;
+    format!("{input} to {output}, {sharing:?}, {batch_axes} axes, {} words", workspace.capacity)
+}
+
 #[test]
 fn a_sample_matches_its_snapshot() {
     let mut text = String::new();
@@ -56,7 +66,10 @@ fn a_sample_matches_its_snapshot() {
     {
         let planner = Planner::new(limits);
         for transform in &transforms {
-            writeln!(text, "{card}: {}\n", planned(transform, &planner).unwrap()).unwrap();
+            let recipe = planned(transform, &planner).unwrap();
+            writeln!(text, "{card}: {recipe}").unwrap();
+            recipe.kernels().for_each(|kernel| writeln!(text, "{}", access(&kernel)).unwrap());
+            text.push('\n');
         }
     }
     assert_matches_snapshot(&text, "plans.txt");

@@ -67,6 +67,31 @@ fn noise_changes_nothing_and_no_rival_is_tried_twice() {
 }
 
 #[test]
+fn a_lesson_tells_its_gain_and_lists_its_trials() {
+    let (problem, planner) =
+        (Transform::c2c(&[64]).batch(8).check().unwrap(), Planner::new(NVIDIA));
+    let mut search = Search::new(&problem, &planner, Lesson::default()).unwrap();
+    let times = [99, 50, 80].map(Duration::from_micros);
+    let round = Vec::from_iter(search.next_round(3).into_iter().zip(times));
+    let winner = round[1].0.recipe.clone();
+    search.judge(Duration::from_micros(100), round);
+    assert_eq!(search.leader, winner);
+
+    let text = format!("{:#}", search.lesson);
+    let lines = Vec::from_iter(text.lines());
+    assert_eq!(lines[0], "measured: 3 trials, 0.50 of the cost model's time");
+    assert!(lines[2].starts_with("      50.0      100.0") && lines[2].contains('*'), "{text}");
+    assert_eq!((lines.len(), text.matches('*').count()), (5, 1), "{text}");
+
+    // Neither the winner nor one whose gain was noise is tried again.
+    let again = Vec::from_iter(search.next_round(usize::MAX).into_iter().map(|it| it.recipe));
+    let is_tried_again = |line: &&str| {
+        again.iter().any(|it| it.choices.iter().any(|own| line.ends_with(&own.to_string())))
+    };
+    assert!(!is_tried_again(&lines[2]) && !is_tried_again(&lines[4]), "{text}");
+}
+
+#[test]
 fn no_rival_breaks_a_cap_on_scratch() {
     let capped = Transform::c2c(&[16384]).batch(4).in_place().max_scratch_bytes(0);
     let cost = |recipe: &Recipe| {

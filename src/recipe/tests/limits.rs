@@ -1,0 +1,68 @@
+//! What follows from a card's limits, and what is refused for them.
+
+use super::*;
+use crate::{ErrorKind, Mode, Stft};
+
+fn refusal(transform: Transform, limits: Limits) -> (ErrorKind, String) {
+    let error = planned(&transform, &Planner::new(limits)).unwrap_err();
+    (error.kind(), error.to_string())
+}
+
+#[track_caller]
+fn assert_unsupported(transform: Transform, limits: Limits, cause: &str) {
+    let (kind, message) = refusal(transform, limits);
+    assert!(kind == ErrorKind::Unsupported && message.contains(cause), "{message}");
+}
+
+#[test]
+fn legs_and_submits_shrink_with_the_largest_buffer() {
+    let sizes = |limits: Limits| [limits.leg_bytes(), limits.submit_bytes()];
+    assert_eq!(sizes(NVIDIA), [8 << 20, 2 << 30]);
+    assert_eq!(sizes(card(16384, 256, 5000)), [640, 10000]);
+}
+
+#[test]
+fn host_data_goes_in_even_pieces_of_at_most_a_leg() {
+    let piece = |count| {
+        let problem = Transform::c2c(&[1024]).batch(count).check().unwrap();
+        let menu = Menu::new(&problem, &Planner::new(NVIDIA), &[]).unwrap();
+        menu.piece.map(|piece| piece.problem.shape()[0])
+    };
+    assert_eq!([1024, 1025, 3072, 1 << 20].map(piece), [None, Some(513), Some(1024), Some(1024)]);
+}
+
+#[test]
+fn what_a_card_cannot_do_is_refused_with_its_cause() {
+    let doubles = Transform::c2c(&[8]).precision(Precision::Double);
+    assert_unsupported(doubles, METAL, "lacks SHADER_F64");
+    assert_unsupported(Transform::c2c(&[1 << 26]), WEBGPU, "each fit");
+    assert_unsupported(Transform::stft_real(Stft::new(1 << 27, 8)), WEBGPU, "signal in parts");
+    assert_unsupported(Transform::c2c(&[20_000_003]), WEBGPU, "bytes of scratch");
+    let long_taps = Transform::convolve_real(&[8], &[1 << 27], Mode::Same);
+    assert_unsupported(long_taps, WEBGPU, "the filter of");
+}
+
+#[test]
+fn a_cap_on_scratch_is_blamed_only_where_the_card_would_do() {
+    let capped = |n| refusal(Transform::c2c(&[n]).in_place().max_scratch_bytes(8), WEBGPU).0;
+    assert_eq!(
+        [1 << 20, 20_000_003].map(capped),
+        [ErrorKind::InvalidArgument, ErrorKind::Unsupported]
+    );
+}
+
+#[test]
+fn a_plan_has_at_most_a_million_dispatches() {
+    let lines = Transform::c2c(&[1 << 14]).batch(1 << 20).in_place().max_scratch_bytes(1 << 17);
+    assert_unsupported(lines, Limits { buffer_bytes: 1 << 40, ..WEBGPU }, "2097152 dispatches");
+}
+
+#[test]
+fn more_workgroups_than_a_grid_holds_take_several_dispatches() {
+    let limits = Limits { workgroups: 100, ..NVIDIA };
+    let recipe = recipe(&Transform::c2c(&[4096]).batch(10202), limits);
+    let mut grids = Vec::new();
+    recipe.for_each_dispatch(&recipe.problem, |dispatch| grids.push(dispatch.grid()));
+    assert_eq!(grids, [[99, 52]; 2]);
+    assert_eq!(recipe.bytes_moved(&recipe.problem), 2 * 8 * 4096 * 10202);
+}

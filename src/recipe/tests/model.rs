@@ -1,0 +1,78 @@
+//! The cost model's prices, which were fitted to measurements, and the rivals that follow from them.
+
+use std::fmt::Write;
+
+use super::*;
+use crate::recipe::model::memo::Memo;
+use crate::{Basis, Mode, Storage};
+
+/// Between them these meet every term of the model.
+fn sample() -> Vec<Transform> {
+    let rows = |kind: fn(&[usize]) -> Transform, shape: &[usize]| kind(shape).batch(96);
+    let columns = |transform: Transform| transform.input_strides(&[1, 96]).output_strides(&[1, 96]);
+    vec![
+        rows(Transform::c2c, &[16384]),
+        rows(Transform::c2c, &[254]),
+        rows(Transform::c2r, &[2 * 509]).precision(Precision::Double),
+        rows(Transform::r2c, &[1000]),
+        rows(Transform::r2c, &[65537]),
+        rows(Transform::r2c, &[256, 12, 20]),
+        rows(Transform::c2c, &[128, 128]),
+        columns(rows(Transform::r2c, &[1024]).input_storage(Storage::I16)),
+        Transform::c2c(&[48000]).precision(Precision::Double),
+        Transform::r2c(&[1 << 15]),
+        Transform::r2r(&[8, 8], &[Basis::Dct2]).batch(96),
+        Transform::convolve_real(&[200], &[11], Mode::Same).batch(96),
+    ]
+}
+
+#[test]
+fn the_first_rivals_and_their_prices_match_their_snapshot() {
+    let (planner, mut text) = (Planner::new(NVIDIA), String::new());
+    for transform in sample() {
+        let recipe = planned(&transform, &planner).unwrap();
+        let rivals = recipe.rivals(&planner);
+        let total: f64 = rivals.iter().map(|(price, _)| price).sum();
+        writeln!(text, "{}: {} rivals, {total:.3} in all", recipe.problem, rivals.len()).unwrap();
+        for (price, rival) in rivals.iter().take(8) {
+            writeln!(text, "{price:7.3} {rival}").unwrap();
+        }
+    }
+    assert_matches_snapshot(&text, "rivals.txt");
+}
+
+#[test]
+fn the_bounds_that_shorten_the_search_never_lose_the_best_shape() {
+    let planner = Planner::new(LAVAPIPE);
+    for choice in sample().iter().flat_map(|it| planned(it, &planner).unwrap().choices) {
+        let Choice::Shape(shape) = choice else { continue };
+        let prices = planner.fits(shape.demand.line).into_iter().map(|(price, _)| price);
+        assert_eq!(planner.price(shape.demand.line), prices.reduce(f64::min), "{shape:?}");
+    }
+}
+
+#[test]
+fn only_a_lone_smooth_transform_of_middling_size_is_planned_for_latency() {
+    let points = |transform: Transform| match Pace::of(&transform.check().unwrap()) {
+        Pace::Latency { points } => Some(points),
+        Pace::Throughput => None,
+    };
+    let lengths = [8000, 8192, 9000, 8209, 1 << 20, (1 << 20) + (1 << 16)];
+    let expected = [None, Some(8192), Some(16384), None, Some(1 << 20), None];
+    assert_eq!(lengths.map(|n| points(Transform::c2c(&[n]))), expected);
+    assert_eq!(points(Transform::r2c(&[1 << 21])), Some(1 << 20));
+    assert_eq!(points(Transform::c2c(&[1 << 20]).precision(Precision::Double)), None);
+    assert_eq!(points(Transform::convolve_complex(&[8192], &[9], Mode::Same)), None);
+}
+
+#[test]
+fn a_memo_answers_again_until_it_has_been_full() {
+    let memo = Memo::default();
+    let answers_anew = |question: u32| {
+        let mut searched = false;
+        memo.get(question, || searched = true);
+        searched
+    };
+    assert!((0..1000).all(answers_anew) && !(0..1000).any(answers_anew));
+    assert!((1000..100_000).all(answers_anew) && answers_anew(0));
+}
