@@ -1,8 +1,8 @@
 //! The stated limits hold to the last unit, and planning below them takes memory only for tables.
 
-use wgfft::ErrorKind::{InvalidArgument, Unsupported};
+use wgfft::ErrorKind::{InvalidArgument, OutOfMemory, Unsupported};
 use wgfft::cufft::{PlanMany, Type};
-use wgfft::{Basis, Mode, Plan, Stft, Transform, Window, fftfreq, rfftfreq, wgpu};
+use wgfft::{Basis, Complex32, Mode, Plan, Stft, Transform, Window, fftfreq, rfftfreq, wgpu};
 
 use crate::support::assert_error;
 use crate::support::case::Case;
@@ -42,6 +42,13 @@ fn past_a_limit_nothing_is_allocated_but_the_message() {
         assert_error(rfftfreq(n, 1.0), InvalidArgument, &["1073741824"]);
     }
     assert_error(fftfreq(8, 0.0), InvalidArgument, &["`spacing` 0"]);
+}
+
+#[test]
+fn a_result_too_vast_for_the_host_is_an_error() {
+    let far_apart = Transform::r2c(&[8]).batch(2).output_strides(&[1 << 55, 1]);
+    let (plan, rows) = (runs_nothing(Default::default()).plan(&far_apart).unwrap(), [0_f32; 16]);
+    assert_error(plan.run::<_, Complex32>(&rows), OutOfMemory, &["the host has no room"]);
 }
 
 #[test]

@@ -126,11 +126,13 @@ fn use_with<I: Element, O: Element>(random: &mut Rng, plan: &Plan) {
     accepted(plan.set_filter(&vec![I::zeroed(); taps]));
     accepted(plan.run_into(&input, &mut output));
     accepted(plan.run_in_place(&mut input));
-    if plan.output().span_bytes() <= MOST_BYTES {
-        accepted(plan.run::<I, O>(&input));
-        #[cfg(feature = "ndarray")]
-        use_with_an_array::<I, O>(random, plan);
+    // The rest make their results, and the tests' allocator would write every zero of a vast one.
+    if plan.output().span_bytes() > MOST_BYTES {
+        return;
     }
+    accepted(plan.run::<I, O>(&input));
+    #[cfg(feature = "ndarray")]
+    use_with_an_array::<I, O>(random, plan);
     if let Some(mut feed) = accepted(plan.feed::<I, O>(any_size(random))) {
         (0..3).for_each(|_| _ = accepted(feed.push(any_size(random), &input)));
         accepted(feed.try_pop());
