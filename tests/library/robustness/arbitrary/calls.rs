@@ -33,7 +33,11 @@ pub fn check(seeds: Range<u64>) {
         };
         use_without_a_plan(random, gpu);
         let plan = any_transform(random).and_then(|transform| accepted(gpu.plan(&transform)));
-        plan.map(|plan| (0..6).fold(plan, |plan, _| use_once(random, gpu, plan))).is_some()
+        let Some(plan) = plan else { return false };
+        // A million dispatches take a while even to count.
+        let uses = if plan.dispatch_count() < 5000 { 6 } else { 1 };
+        drop((0..uses).fold(plan, |plan, _| use_once(random, gpu, plan)));
+        true
     });
 }
 
