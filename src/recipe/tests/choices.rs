@@ -1,6 +1,7 @@
 //! What the planner chooses: passes, kernels and scratch.
 
 use super::*;
+use crate::Mode;
 
 #[test]
 fn every_smooth_length_that_fits_a_workgroup_is_one_dispatch() {
@@ -110,4 +111,18 @@ fn axes_share_a_pass_only_if_it_coalesces_and_one_pass_takes_no_scratch() {
         let recipe = recipe(&power, NVIDIA);
         assert_eq!(recipe.passes.len() == 1, recipe.scratch_bytes() == 0, "{recipe}");
     }
+}
+
+#[test]
+fn a_filters_spectrum_follows_the_signal_unless_its_lines_would_outgrow_a_window() {
+    let strides = |side, limits| {
+        let image = Transform::convolve_real(&[side, side], &[side, side], Mode::Circular);
+        let recipe = recipe(&image, limits);
+        assert_eq!(recipe.filter_bytes() as usize, 8 * side * (side / 2 + 1));
+        let filter = recipe.passes.iter().find_map(|pass| pass.job.filter.as_ref());
+        filter.map(|it| [0, 1].map(|axis| it.stride(axis) == 1))
+    };
+    let small = card(49152, 1024, 1 << 20);
+    assert_eq!(strides(128, small), Some([false, true]));
+    assert_eq!(strides(256, small), Some([true, false]));
 }

@@ -1,7 +1,7 @@
 //! What follows from a card's limits, and what is refused for them.
 
 use super::*;
-use crate::{ErrorKind, Mode, Stft};
+use crate::{ErrorKind, Mode, Planes, Stft};
 
 fn refusal(transform: Transform, limits: Limits) -> (ErrorKind, String) {
     let error = planned(&transform, &Planner::new(limits)).unwrap_err();
@@ -19,6 +19,14 @@ fn legs_and_submits_shrink_with_the_largest_buffer() {
     let sizes = |limits: Limits| [limits.leg_bytes(), limits.submit_bytes()];
     assert_eq!(sizes(NVIDIA), [8 << 20, 2 << 30]);
     assert_eq!(sizes(card(16384, 256, 5000)), [640, 10000]);
+}
+
+#[test]
+fn a_line_is_bounded_by_the_registers_and_by_its_tables() {
+    let longest =
+        |limits: Limits| [Precision::Single, Precision::Double].map(|it| limits.longest_line(it));
+    assert_eq!(longest(NVIDIA), [18432, 9216]);
+    assert_eq!(longest(card(16384, 256, 4096)), [128, 64]);
 }
 
 #[test]
@@ -49,6 +57,24 @@ fn a_cap_on_scratch_is_blamed_only_where_the_card_would_do() {
         [1 << 20, 20_000_003].map(capped),
         [ErrorKind::InvalidArgument, ErrorKind::Unsupported]
     );
+}
+
+#[test]
+fn a_cap_that_only_pieces_of_host_data_could_keep_is_refused() {
+    let columns = Transform::c2c(&[1024]).batch(4096).input_strides(&[1, 4096]);
+    let turned =
+        columns.output_strides(&[1024, 1]).in_place().max_scratch_bytes(0).check().unwrap();
+    let refusal = Menu::new(&turned, &Planner::new(NVIDIA), &[]).err().map(|error| error.kind());
+    assert_eq!(refusal, Some(ErrorKind::InvalidArgument));
+}
+
+#[test]
+fn planes_take_a_copy_only_where_a_kernel_cannot_bind_them_all() {
+    let rows = Transform::c2c(&[64]).batch(4);
+    let split = rows.input_planes(Planes::Buffers).output_planes(Planes::Buffers);
+    let passes =
+        |storage_buffers| recipe(&split, Limits { storage_buffers, ..WEBGPU }).passes.len();
+    assert_eq!([4, 5, 6].map(passes), [2, 1, 1]);
 }
 
 #[test]

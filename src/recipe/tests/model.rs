@@ -21,6 +21,10 @@ fn sample() -> Vec<Transform> {
         columns(rows(Transform::r2c, &[1024]).input_storage(Storage::I16)),
         Transform::c2c(&[48000]).precision(Precision::Double),
         Transform::r2c(&[1 << 15]),
+        Transform::r2c(&[19683]),
+        rows(Transform::r2c, &[12]),
+        rows(Transform::r2c, &[148]),
+        rows(Transform::c2c, &[8209]),
         Transform::r2r(&[8, 8], &[Basis::Dct2]).batch(96),
         Transform::convolve_real(&[200], &[11], Mode::Same).batch(96),
     ]

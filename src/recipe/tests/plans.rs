@@ -2,8 +2,10 @@
 
 use std::fmt::Write;
 
+use wgpu::TextureFormat::Rgba16Float;
+
 use super::*;
-use crate::{Basis, Mode, Planes, Stft, Storage, Window};
+use crate::{Basis, Callbacks, Mode, Planes, Stft, Storage, Window};
 
 fn plain() -> Vec<Transform> {
     let lines =
@@ -48,6 +50,56 @@ fn varied() -> Vec<Transform> {
     all
 }
 
+/// One on each side of a rule about which axes share a pass, or which goes first.
+fn of_several_axes() -> Vec<Transform> {
+    let cube = || Transform::c2c(&[128, 254, 64]);
+    vec![
+        cube(),
+        cube().in_place(),
+        cube().centered(),
+        cube().centered().inverse(),
+        cube().window(1, Window::HANN),
+        cube().input_shape(&[128, 200, 64]),
+        Transform::r2r(&[128, 256, 64], &[Basis::Dct2]),
+        Transform::c2c(&[16, 1, 16, 1]).window(1, Window::table(&[2.0])).batch(96),
+        Transform::c2c(&[16, 2]).batch(96).input_strides(&[64, 4, 1]),
+        Transform::c2c(&[16, 16]).batch(96).input_strides(&[1, 1600, 96]),
+        Transform::c2c(&[4, 4, 4, 4, 4]).batch(96),
+        Transform::c2c(&[1500, 1001]),
+        Transform::c2c(&[600, 4608]),
+        Transform::c2c(&[6000, 1001]),
+        Transform::c2c(&[20011, 10007]).in_place(),
+        Transform::c2r(&[1080, 1920]).overwrite_input(),
+        Transform::c2r(&[20011, 64]),
+        Transform::convolve_real(&[100_000, 16], &[9, 3], Mode::Same),
+        Transform::convolve_real(&[500, 4000], &[1, 9], Mode::Full),
+        Transform::convolve_complex(&[100, 16384], &[5, 16384], Mode::Circular),
+    ]
+}
+
+/// Sides that take care: short or odd real lines, textures, callbacks, and more than a binding.
+fn at_the_edges() -> Vec<Transform> {
+    let columns = |n, count| Transform::c2c(&[n]).batch(count).input_strides(&[1, count]);
+    let binding = || Transform::c2c(&[1024]).batch(1 << 14);
+    let image = Transform::c2c(&[512, 512, 2]).axes(&[0, 1]);
+    let mut all = vec![
+        binding(),
+        binding().batch(10_000).shared_buffer(),
+        binding()
+            .input_planes(Planes::Offset(1 << 24))
+            .in_place()
+            .output_planes(Planes::Offset(1 << 24)),
+        columns(1024, 24576),
+        columns(1024, 16390),
+        columns(20011, 1000),
+        image.input_texture(Rgba16Float).output_texture(Rgba16Float),
+        Transform::c2c(&[64]).callbacks(Callbacks::new("").replace_output("away")),
+        Transform::r2c(&[64]).batch(96).input_shape(&[40]),
+    ];
+    all.extend([6, 15, 37, 74, 254, 509, 1018].map(|n| Transform::c2r(&[n]).batch(96)));
+    all
+}
+
 /// What bears on a kernel's speed, and is not in its explanation.
 fn access(kernel: &Kernel) -> String {
     let [input, output] = [&kernel.input, &kernel.output].map(|port| {
@@ -61,8 +113,9 @@ fn access(kernel: &Kernel) -> String {
 #[test]
 fn a_sample_matches_its_snapshot() {
     let mut text = String::new();
-    for (card, limits, transforms) in
-        [("NVIDIA", NVIDIA, [plain(), varied()].concat()), ("WebGPU", WEBGPU, varied())]
+    let on_nvidia = [plain(), varied(), of_several_axes()].concat();
+    let on_webgpu = [varied(), at_the_edges()].concat();
+    for (card, limits, transforms) in [("NVIDIA", NVIDIA, on_nvidia), ("WebGPU", WEBGPU, on_webgpu)]
     {
         let planner = Planner::new(limits);
         for transform in &transforms {

@@ -72,7 +72,9 @@ fn a_lesson_tells_its_gain_and_lists_its_trials() {
         (Transform::c2c(&[64]).batch(8).check().unwrap(), Planner::new(NVIDIA));
     let mut search = Search::new(&problem, &planner, Lesson::default()).unwrap();
     let times = [99, 50, 80].map(Duration::from_micros);
-    let round = Vec::from_iter(search.next_round(3).into_iter().zip(times));
+    let rivals = search.next_round(3);
+    assert_eq!(rivals.len(), 3);
+    let round = Vec::from_iter(rivals.into_iter().zip(times));
     let winner = round[1].0.recipe.clone();
     search.judge(Duration::from_micros(100), round);
     assert_eq!(search.leader, winner);
@@ -89,6 +91,13 @@ fn a_lesson_tells_its_gain_and_lists_its_trials() {
         again.iter().any(|it| it.choices.iter().any(|own| line.ends_with(&own.to_string())))
     };
     assert!(!is_tried_again(&lines[2]) && !is_tried_again(&lines[4]), "{text}");
+}
+
+#[test]
+fn one_grouping_excludes_another() {
+    let groupings = recipe(&Transform::c2c(&[8, 8]), NVIDIA).groupings;
+    let [apart, together] = [0, 1].map(|i| Choice::Grouping(groupings[i].1.clone()));
+    assert!(apart != together && apart.excludes(&together));
 }
 
 #[test]

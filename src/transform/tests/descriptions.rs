@@ -94,3 +94,24 @@ fn a_problem_says_what_it_is() {
         assert_eq!(checked(transform).to_string(), name);
     }
 }
+
+#[test]
+fn windows_conversions_and_orthogonality_reach_the_problem() {
+    let plane = Transform::r2r(&[4, 8], &[Basis::Dct2]).batch(3).window(1, Window::HANN);
+    let problem = checked(plane.clone().input_conversion(2.0, 1.0).normalize(Norm::Ortho));
+    assert_eq!([1, 2].map(|axis| problem.window(axis)), [None, Some(&Window::HANN)]);
+    assert_eq!(problem.conversion, Some([2.0, 1.0]));
+    assert!(problem.is_orthogonal && !checked(plane).is_orthogonal);
+}
+
+#[test]
+fn a_filter_has_a_tap_at_least_and_suits_the_batch() {
+    let rows = |taps: [usize; 2]| Transform::convolve_real(&[3, 8], &taps, Mode::Same).axes(&[1]);
+    let are_sound = [[1, 1], [3, 20], [2, 4], [1, 0]].map(|taps| rows(taps).check().is_ok());
+    assert_eq!(are_sound, [true, true, false, false]);
+
+    let filter = checked(rows([1, 4])).convolution.unwrap();
+    assert_eq!(filter.kept(1, 8), 1..9);
+    let copy = filter.between([&[1, 4], &[1, 12]], Precision::Single).unwrap();
+    assert_eq!((copy.input.span(), copy.output.span(), copy.convolution), (4, 12, None));
+}

@@ -110,3 +110,12 @@ fn a_texture_has_layers_only_if_there_are_several() {
     };
     assert_eq!([texture(1), texture(2)], [Some(([1, 8, 4], false)), Some(([1, 8, 4], true))]);
 }
+
+#[test]
+fn an_stft_takes_samples_which_cannot_be_the_channels_of_an_output_texture() {
+    let stft = Transform::stft_real(Stft::new(4, 2)).batch(3);
+    let Problem { input, output, .. } = checked(stft.clone());
+    assert_eq!([input.shape(), output.shape()], [&[3, 4][..], &[3, 5, 2]]);
+    let refusal = stft.inverse().with_texture(1, texels(4)).check().unwrap_err().to_string();
+    assert!(refusal.contains("has to be a batch axis"), "{refusal}");
+}

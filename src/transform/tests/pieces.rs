@@ -79,6 +79,7 @@ fn blocks_cover_a_batch_and_parts_count_their_shapes() {
     let piece = cube.piece(&[2, 3, 8], u64::MAX);
     let offsets = Vec::from_iter(cube.blocks(&piece).map(|block| block.input.offset()));
     assert_eq!(offsets, [0, 24, 48, 112, 136, 160]);
+    assert_eq!(piece.holding(&cube.blocks(&piece).last().unwrap()).corner, [2, 6, 0]);
     let parts = Vec::from_iter(cube.parts(&piece).map(|(part, count)| (part.shape, count)));
     assert_eq!(parts, [(vec![2, 3, 8], 4), (vec![2, 1, 8], 2)]);
 }
