@@ -1,7 +1,7 @@
 //! What the planner chooses: passes, kernels and scratch.
 
 use super::*;
-use crate::Mode;
+use crate::{Mode, Planes};
 
 #[test]
 fn every_smooth_length_that_fits_a_workgroup_is_one_dispatch() {
@@ -99,6 +99,21 @@ fn in_place_takes_scratch_only_where_lines_could_meet() {
     assert_eq!(scratch([8, 1], [8, 1], 1), 256);
     assert_eq!(scratch([8, 1], [100, 1], 0), 256);
     assert_eq!(scratch([0, 1], [8, 1], 0), 256);
+}
+
+#[test]
+fn in_place_a_far_plane_is_read_before_another_lines_output_falls_on_it() {
+    let rows = Transform::c2c(&[8]).batch(1 << 20).in_place().output_strides(&[8, 1]);
+    let split = rows.input_strides(&[16, 1]).input_planes(Planes::Offset((1 << 23) + 8));
+    assert_eq!(recipe(&split, WEBGPU).scratch_bytes(), 64 << 20);
+}
+
+#[test]
+fn each_piece_of_a_batch_reaches_its_own_lines() {
+    let (recipe, mut starts) =
+        (recipe(&Transform::c2c(&[1024]).batch(1 << 14), WEBGPU), Vec::new());
+    recipe.for_each_dispatch(&recipe.problem, |it| starts.push(it.byte_ranges()[1].start));
+    assert_eq!(starts, [0, 64 << 20]);
 }
 
 #[test]

@@ -125,6 +125,13 @@ fn long_lines() {
 }
 
 #[test]
+fn bluesteins_algorithm_may_go_down_three_digits() {
+    let (small, case) = (limited(tiny()), Case::rows(Kind::C2c, 5003));
+    assert_eq!(case.plan(&small).dispatch_count(), 5);
+    case.assert_right(&small);
+}
+
+#[test]
 fn f64_by_every_method() {
     let cases = of_all_kinds(Case::rows, &[16, 31, 1000, 127, 65536, 10007]);
     assert_all_right(affordable(5, cases.map(Case::in_f64)));

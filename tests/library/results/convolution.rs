@@ -77,6 +77,25 @@ fn a_long_signal_with_a_short_filter_goes_in_blocks() {
 }
 
 #[test]
+fn a_plane_goes_in_blocks_and_in_pieces_of_those() {
+    let (gpu, plane) = (limited(tiny()), case(&[300, 6], &[5, 3], Mode::Same, [true, false]));
+    Case { placement: Placement::InPlace, ..plane.clone() }.assert_right(&gpu);
+    let capped = Case { max_scratch_bytes: 4096, ..plane };
+    assert!(capped.plan(&gpu).dispatch_count() > 9, "{}", capped.plan(&gpu));
+    capped.assert_right(&gpu);
+}
+
+#[test]
+fn in_place_it_takes_scratch_only_if_the_output_is_shifted() {
+    let (gpu, lines) = (limited(tiny()), case(&[200], &[151], Mode::Circular, [false; 2]));
+    for shift in [0, 7] {
+        let case = Case { placement: Placement::InPlace, offsets: [0, shift], ..lines.clone() };
+        assert_eq!(case.plan(&gpu).scratch_bytes() > 0, shift > 0);
+        case.assert_right(&gpu);
+    }
+}
+
+#[test]
 fn a_filter_may_be_longer_than_the_signal() {
     every_kind(&[5], &[12]).skip(4).step_by(2).for_each(|case| case.assert_right(gpu()));
 }

@@ -151,6 +151,19 @@ fn random_framings_follow_the_definition() {
 /// The figures are those of `scipy.signal.stft(np.arange(1., 8), nperseg=4)`, and the same with
 /// `fs=50, scaling='psd'`.
 #[test]
+fn a_padded_frame_may_span_more_than_a_binding() {
+    let narrow = limited(wgpu::Limits { max_storage_buffer_binding_size: 2048, ..tiny() });
+    let stft = Transform::stft_real(Stft::new(20, 6).fft_length(8));
+    let signal = noise_in(Precision::Single, 20 * 200, 4);
+    let [packed, strided] = [1, 200].map(|stride| {
+        let plan = narrow.plan(&stft.clone().input_strides(&[stride])).unwrap();
+        let samples = signal.iter().step_by(200 / stride).copied().collect();
+        run(&plan, samples, 2 * plan.output().span())
+    });
+    assert!(relative_error(strided.into_iter().zip(packed)) < 1e-6);
+}
+
+#[test]
 fn the_defaults_are_scipys() {
     let (signal, stft) = ([1.0_f32, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0], Stft::new(7, 4));
     let expected = [

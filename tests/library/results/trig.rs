@@ -89,6 +89,15 @@ fn lines_longer_than_a_binding() {
 }
 
 #[test]
+fn short_lines_and_long_ones_are_windowed_once() {
+    for n in [9, 48] {
+        let mut case = Case::rows(Kind::C2c, n).with_bases(&[Dct2]);
+        case.extras.windows = vec![1];
+        case.assert_right(gpu());
+    }
+}
+
+#[test]
 fn each_axis_has_its_own_basis() {
     Case::packed(Kind::C2c, &[70, 8, 8], &[1, 2]).with_bases(&[Dct2, Dct2]).assert_right(gpu());
     Case::whole(Kind::C2c, &[7, 40, 6])
