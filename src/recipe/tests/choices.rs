@@ -129,6 +129,12 @@ fn axes_share_a_pass_only_if_it_coalesces_and_one_pass_takes_no_scratch() {
 }
 
 #[test]
+fn a_batch_shares_one_filter() {
+    let lines = Transform::convolve_real(&[64], &[64], Mode::Circular).batch(100);
+    assert_eq!(recipe(&lines, NVIDIA).filter_bytes(), 8 * 33);
+}
+
+#[test]
 fn a_filters_spectrum_follows_the_signal_unless_its_lines_would_outgrow_a_window() {
     let strides = |side, limits| {
         let image = Transform::convolve_real(&[side, side], &[side, side], Mode::Circular);

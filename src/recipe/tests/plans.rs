@@ -94,6 +94,7 @@ fn at_the_edges() -> Vec<Transform> {
         columns(20011, 1000),
         image.input_texture(Rgba16Float).output_texture(Rgba16Float),
         Transform::c2c(&[64]).callbacks(Callbacks::new("").replace_output("away")),
+        Transform::stft_real(Stft::new(8, 6).fft_length(8)).input_strides(&[7 << 20]),
         Transform::r2c(&[64]).batch(96).input_shape(&[40]),
     ];
     all.extend([6, 15, 37, 74, 254, 509, 1018].map(|n| Transform::c2r(&[n]).batch(96)));

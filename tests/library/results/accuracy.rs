@@ -125,6 +125,14 @@ fn long_lines() {
 }
 
 #[test]
+fn reals_ride_in_pairs_through_bluesteins_algorithm() {
+    for case in [Kind::R2c, Kind::C2r].map(|kind| Case::rows(kind, 2 * 83)) {
+        assert!(case.plan(gpu()).to_string().contains("chirp"), "{}", case.plan(gpu()));
+        case.assert_right(gpu());
+    }
+}
+
+#[test]
 fn bluesteins_algorithm_may_go_down_three_digits() {
     let (small, case) = (limited(tiny()), Case::rows(Kind::C2c, 5003));
     assert_eq!(case.plan(&small).dispatch_count(), 5);
