@@ -32,8 +32,7 @@ fn a_line_is_bounded_by_the_registers_and_by_its_tables() {
 #[test]
 fn host_data_goes_in_even_pieces_of_at_most_a_leg() {
     let piece = |count| {
-        let problem = Transform::c2c(&[1024]).batch(count).check().unwrap();
-        let menu = Menu::new(&problem, &Planner::new(NVIDIA), &[]).unwrap();
+        let menu = menu(&Transform::c2c(&[1024]).batch(count), &Planner::new(NVIDIA)).unwrap();
         menu.piece.map(|piece| piece.problem.shape()[0])
     };
     assert_eq!([1024, 1025, 3072, 1 << 20].map(piece), [None, Some(513), Some(1024), Some(1024)]);
@@ -62,9 +61,8 @@ fn a_cap_on_scratch_is_blamed_only_where_the_card_would_do() {
 #[test]
 fn a_cap_that_only_pieces_of_host_data_could_keep_is_refused() {
     let columns = Transform::c2c(&[1024]).batch(4096).input_strides(&[1, 4096]);
-    let turned =
-        columns.output_strides(&[1024, 1]).in_place().max_scratch_bytes(0).check().unwrap();
-    let refusal = Menu::new(&turned, &Planner::new(NVIDIA), &[]).err().map(|error| error.kind());
+    let turned = columns.output_strides(&[1024, 1]).in_place().max_scratch_bytes(0);
+    let refusal = menu(&turned, &Planner::new(NVIDIA)).err().map(|error| error.kind());
     assert_eq!(refusal, Some(ErrorKind::InvalidArgument));
 }
 

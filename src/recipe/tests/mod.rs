@@ -44,7 +44,11 @@ fn recipe(transform: &Transform, limits: Limits) -> Recipe {
 }
 
 fn planned(transform: &Transform, planner: &Planner) -> Result<Recipe> {
-    Menu::new(&transform.check()?, planner, &[])?.whole
+    menu(transform, planner)?.whole
+}
+
+fn menu(transform: &Transform, planner: &Planner) -> Result<Menu> {
+    Menu::new(&transform.check()?, planner, &[])
 }
 
 fn dispatches(transform: &Transform) -> usize {

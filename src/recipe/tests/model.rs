@@ -9,7 +9,7 @@ use crate::{Basis, Mode, Storage};
 /// Between them these meet every term of the model.
 fn sample() -> Vec<Transform> {
     let rows = |kind: fn(&[usize]) -> Transform, shape: &[usize]| kind(shape).batch(96);
-    let columns = |transform: Transform| transform.input_strides(&[1, 96]).output_strides(&[1, 96]);
+    let [.., columns] = layouts(Transform::r2c(&[1024]).input_storage(Storage::I16));
     vec![
         rows(Transform::c2c, &[16384]),
         rows(Transform::c2c, &[254]),
@@ -18,7 +18,7 @@ fn sample() -> Vec<Transform> {
         rows(Transform::r2c, &[65537]),
         rows(Transform::r2c, &[256, 12, 20]),
         rows(Transform::c2c, &[128, 128]),
-        columns(rows(Transform::r2c, &[1024]).input_storage(Storage::I16)),
+        columns,
         Transform::c2c(&[48000]).precision(Precision::Double),
         Transform::r2c(&[1 << 15]),
         Transform::r2c(&[19683]),

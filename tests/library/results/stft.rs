@@ -148,8 +148,6 @@ fn random_framings_follow_the_definition() {
     check_framings(23, 24);
 }
 
-/// The figures are those of `scipy.signal.stft(np.arange(1., 8), nperseg=4)`, and the same with
-/// `fs=50, scaling='psd'`.
 #[test]
 fn a_padded_frame_may_span_more_than_a_binding() {
     let narrow = limited(wgpu::Limits { max_storage_buffer_binding_size: 2048, ..tiny() });
@@ -163,6 +161,8 @@ fn a_padded_frame_may_span_more_than_a_binding() {
     assert!(relative_error(strided.into_iter().zip(packed)) < 1e-6);
 }
 
+/// The figures are those of `scipy.signal.stft(np.arange(1., 8), nperseg=4)`, and the same with
+/// `fs=50, scaling='psd'`.
 #[test]
 fn the_defaults_are_scipys() {
     let (signal, stft) = ([1.0_f32, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0], Stft::new(7, 4));
