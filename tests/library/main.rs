@@ -1,6 +1,6 @@
 mod exhaustive;
 mod results;
-mod rig;
+mod rigs;
 mod robustness;
 mod running;
 mod support;

@@ -5,7 +5,7 @@ use wgfft::{Complex32, Mode, Transform, wgpu};
 
 use crate::support::assert_error;
 use crate::support::case::{Case, KINDS, packed_strides};
-use crate::support::devices::{gpu, limited, runs_nothing, tiny};
+use crate::support::devices::{gpu, limited, narrow, runs_nothing, tiny};
 use crate::support::oracle::Kind;
 
 impl Case {
@@ -34,8 +34,7 @@ fn a_centered_line_is_numpys_fftshift_and_its_inverse_ifftshift() {
 
 #[test]
 fn long_lines_are_centered_within_a_binding_and_beyond_one() {
-    let narrow = wgpu::Limits { max_storage_buffer_binding_size: 2048, ..tiny() };
-    for gpu in [limited(tiny()), limited(narrow)] {
+    for gpu in [limited(tiny()), limited(narrow())] {
         for (kind, n) in [(Kind::C2c, 400), (Kind::C2c, 405), (Kind::InverseC2c, 307)] {
             Case::packed(kind, &[2, n], &[1]).centered().assert_right(&gpu);
         }

@@ -1,11 +1,11 @@
 //! Convolutions and correlations, against the direct sum.
 
 use wgfft::ErrorKind::{InvalidArgument, InvalidTransform};
-use wgfft::{Complex32, Mode, Norm, Transform, wgpu};
+use wgfft::{Complex32, Mode, Norm, Transform};
 
 use crate::support::assert_error;
 use crate::support::case::{Case, Placement, packed_strides};
-use crate::support::devices::{gpu, limited, tiny};
+use crate::support::devices::{gpu, limited, narrow, tiny};
 use crate::support::direct::Filter;
 use crate::support::oracle::Kind;
 
@@ -65,7 +65,7 @@ fn a_longer_line_and_a_plane_share_their_middle_pass() {
 
 #[test]
 fn a_long_signal_with_a_short_filter_goes_in_blocks() {
-    let narrow = limited(wgpu::Limits { max_storage_buffer_binding_size: 2048, ..tiny() });
+    let narrow = limited(narrow());
     for case in every_kind(&[20_001], &[12]).skip(4).step_by(3) {
         let plan = case.plan(gpu());
         assert_eq!((plan.dispatch_count(), plan.scratch_bytes()), (1, 0), "{plan}");

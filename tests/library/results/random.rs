@@ -3,7 +3,7 @@
 use wgfft::{Context, wgpu};
 
 use crate::support::case::Case;
-use crate::support::devices::{affordable, gpu, limited, runs_nothing, tiny};
+use crate::support::devices::{affordable, gpu, limited, narrow, runs_nothing, tiny};
 use crate::support::generate::{cases, check_courses, check_extras};
 
 fn assert_all_right(gpu: &Context, cases: impl Iterator<Item = Case>) {
@@ -28,11 +28,7 @@ fn in_windows() {
 
 #[test]
 fn in_extra_passes_and_windows_and_few_workgroups() {
-    let gpu = limited(wgpu::Limits {
-        max_storage_buffer_binding_size: 2048,
-        max_compute_workgroups_per_dimension: 3,
-        ..tiny()
-    });
+    let gpu = limited(wgpu::Limits { max_compute_workgroups_per_dimension: 3, ..narrow() });
     assert_all_right(&gpu, cases(8, 80));
 }
 

@@ -10,7 +10,7 @@ use wgfft::{
 
 use crate::support::assert_error;
 use crate::support::case::{SMALL_SAMPLE_FACTOR, run_on_slices};
-use crate::support::devices::{affordable, available, gpu, limited, runs_nothing, tiny};
+use crate::support::devices::{affordable, available, gpu, limited, narrow, runs_nothing, tiny};
 use crate::support::oracle::{Kind, noise_in, relative_error, tolerance};
 
 #[derive(Clone, Debug)]
@@ -150,7 +150,7 @@ fn random_framings_follow_the_definition() {
 
 #[test]
 fn a_padded_frame_may_span_more_than_a_binding() {
-    let narrow = limited(wgpu::Limits { max_storage_buffer_binding_size: 2048, ..tiny() });
+    let narrow = limited(narrow());
     let stft = Transform::stft_real(Stft::new(20, 6).fft_length(8));
     let signal = noise_in(Precision::Single, 20 * 200, 4);
     let [packed, strided] = [1, 200].map(|stride| {

@@ -11,7 +11,7 @@ use wgfft::{Basis, Complex32, Context, Form, Mode, Operand, Precision, Transform
 
 use crate::support::assert_error;
 use crate::support::case::{Case, packed_strides};
-use crate::support::devices::{gpu, limited, runs_nothing, tiny};
+use crate::support::devices::{gpu, limited, narrow, runs_nothing, tiny};
 use crate::support::direct::{Filter, index_of};
 use crate::support::generate::{LENGTHS, on_ever_smaller_devices};
 use crate::support::oracle::{Kind, relative_error};
@@ -240,7 +240,7 @@ fn a_pass_before_the_last_may_gather_one_channel_at_a_time() {
         is_real: false,
         correlates: true,
     });
-    let narrow = limited(wgpu::Limits { max_storage_buffer_binding_size: 2048, ..tiny() });
+    let narrow = limited(narrow());
     assert_right(&case, [Rgba32Float; 2], &narrow);
 }
 
@@ -248,7 +248,7 @@ fn a_pass_before_the_last_may_gather_one_channel_at_a_time() {
 fn a_long_cosine_transform_may_have_half_a_binding_for_its_results() {
     let case =
         Case::packed(Kind::C2c, &[2, 100, 4], &[1, 0]).with_bases(&[Basis::Dst2, Basis::Dst3]);
-    let narrow = limited(wgpu::Limits { max_storage_buffer_binding_size: 2048, ..tiny() });
+    let narrow = limited(narrow());
     assert_right(&case, [Rgba32Float; 2], &narrow);
 }
 

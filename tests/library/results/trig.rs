@@ -9,7 +9,7 @@ use wgfft::{Norm, Transform, wgpu};
 use crate::support::assert_error;
 use crate::support::case::Case;
 use crate::support::cosine::{self, BASES};
-use crate::support::devices::{affordable, gpu, limited, runs_nothing, tiny};
+use crate::support::devices::{affordable, gpu, limited, narrow, runs_nothing, tiny};
 use crate::support::oracle::{Kind, noise, relative_error};
 
 impl Case {
@@ -80,7 +80,7 @@ fn columns_and_lines_of_several_passes() {
 
 #[test]
 fn lines_longer_than_a_binding() {
-    let narrow = limited(wgpu::Limits { max_storage_buffer_binding_size: 2048, ..tiny() });
+    let narrow = limited(narrow());
     for (basis, n) in [(Dct1, 513), (Dst2, 625), (Dct3, 576), (Dst4, 576)] {
         let mut case = Case::packed(Kind::C2c, &[2, n], &[1]).with_bases(&[basis]);
         case.extras.is_ortho = true;

@@ -67,6 +67,11 @@ pub fn tiny() -> wgpu::Limits {
     }
 }
 
+/// The same, with the smallest binding that the library takes: 256 complex values in f32.
+pub fn narrow() -> wgpu::Limits {
+    wgpu::Limits { max_storage_buffer_binding_size: 2048, ..tiny() }
+}
+
 /// It has no more of the limits than the adapter does.
 pub fn device_with(
     required_features: wgpu::Features,

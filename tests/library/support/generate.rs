@@ -5,7 +5,7 @@ use wgfft::{Context, Form, Mode, Precision, wgpu};
 
 use crate::support::case::{Case, KINDS, Placement, packed_strides};
 use crate::support::cosine::BASES;
-use crate::support::devices::{affordable, gpu, limited, tiny};
+use crate::support::devices::{affordable, gpu, limited, narrow, tiny};
 use crate::support::direct::Filter;
 use crate::support::oracle::Kind;
 
@@ -146,7 +146,7 @@ pub fn on_ever_smaller_devices(seed: u64, count: usize, check: impl Fn(Case, &mu
     // A convolution's kernel may bind four, and a callback one more.
     let with_room = |limits| wgpu::Limits { max_storage_buffers_per_shader_stage: 5, ..limits };
     let roomy = with_room(tiny());
-    let narrow = wgpu::Limits { max_storage_buffer_binding_size: 2048, ..roomy.clone() };
+    let narrow = with_room(narrow());
     let small = wgpu::Limits {
         max_buffer_size: 1 << 18,
         max_storage_buffer_binding_size: 1 << 18,
