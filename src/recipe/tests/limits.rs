@@ -78,7 +78,8 @@ fn planes_take_a_copy_only_where_a_kernel_cannot_bind_them_all() {
 #[test]
 fn a_plan_has_at_most_a_million_dispatches() {
     let lines = Transform::c2c(&[1 << 14]).batch(1 << 20).in_place().max_scratch_bytes(1 << 17);
-    assert_unsupported(lines, Limits { buffer_bytes: 1 << 40, ..WEBGPU }, "2097152 dispatches");
+    let message = "2097152 dispatches, and a plan has at most 1048576";
+    assert_unsupported(lines, Limits { buffer_bytes: 1 << 40, ..WEBGPU }, message);
 }
 
 #[test]

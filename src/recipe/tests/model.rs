@@ -1,5 +1,6 @@
 //! The cost model's prices, which were fitted to measurements, and the rivals that follow from them.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use super::*;
@@ -35,7 +36,9 @@ fn the_first_rivals_and_their_prices_match_their_snapshot() {
     let (planner, mut text) = (Planner::new(NVIDIA), String::new());
     for transform in sample() {
         let recipe = planned(&transform, &planner).unwrap();
-        let rivals = recipe.rivals(&planner);
+        // A rival can come up in several ways, and the search tries it once.
+        let (mut rivals, mut seen) = (recipe.rivals(&planner), HashSet::new());
+        rivals.retain(|(_, rival)| seen.insert(rival.to_string()));
         let total: f64 = rivals.iter().map(|(price, _)| price).sum();
         writeln!(text, "{}: {} rivals, {total:.3} in all", recipe.problem, rivals.len()).unwrap();
         for (price, rival) in rivals.iter().take(8) {
@@ -64,6 +67,7 @@ fn only_a_lone_smooth_transform_of_middling_size_is_planned_for_latency() {
     let lengths = [8000, 8192, 9000, 8209, 1 << 20, (1 << 20) + (1 << 16)];
     let expected = [None, Some(8192), Some(16384), None, Some(1 << 20), None];
     assert_eq!(lengths.map(|n| points(Transform::c2c(&[n]))), expected);
+    assert_eq!(points(Transform::c2c(&[8192]).batch(2)), None);
     assert_eq!(points(Transform::r2c(&[1 << 21])), Some(1 << 20));
     assert_eq!(points(Transform::c2c(&[1 << 20]).precision(Precision::Double)), None);
     assert_eq!(points(Transform::convolve_complex(&[8192], &[9], Mode::Same)), None);

@@ -84,13 +84,24 @@ fn a_lesson_tells_its_gain_and_lists_its_trials() {
     assert_eq!(lines[0], "measured: 3 trials, 0.50 of the cost model's time");
     assert!(lines[2].starts_with("      50.0      100.0") && lines[2].contains('*'), "{text}");
     assert_eq!((lines.len(), text.matches('*').count()), (5, 1), "{text}");
+}
 
-    // Neither the winner nor one whose gain was noise is tried again.
-    let again = Vec::from_iter(search.next_round(usize::MAX).into_iter().map(|it| it.recipe));
-    let is_tried_again = |line: &&str| {
-        again.iter().any(|it| it.choices.iter().any(|own| line.ends_with(&own.to_string())))
-    };
-    assert!(!is_tried_again(&lines[2]) && !is_tried_again(&lines[4]), "{text}");
+#[test]
+fn only_a_runner_up_is_tried_again() {
+    let (problem, planner) =
+        (Transform::c2c(&[64]).batch(8).check().unwrap(), Planner::new(NVIDIA));
+    let start = |lesson: Lesson| Search::new(&problem, &planner, lesson).unwrap();
+    let mut search = start(Lesson::default());
+    let rivals = search.next_round(3);
+    let [winner, runner_up, noise] = [0, 1, 2].map(|i| rivals[i].recipe.clone());
+    let times = [50, 80, 99].map(Duration::from_micros);
+    search.judge(Duration::from_micros(100), rivals.into_iter().zip(times).collect());
+
+    // Under the first leader, all three would be rivals again.
+    search.lesson.overruling.clear();
+    let again = start(search.lesson).next_round(usize::MAX);
+    let is_tried_again = |recipe: Recipe| again.iter().any(|rival| rival.recipe == recipe);
+    assert_eq!([winner, runner_up, noise].map(is_tried_again), [false, true, false]);
 }
 
 #[test]

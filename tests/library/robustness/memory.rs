@@ -19,8 +19,8 @@ fn growth(gpu: &Context, work: impl FnOnce()) -> [i64; 2] {
     [heap.bytes_current, on_the_device() - before]
 }
 
-/// Of the second of two equal rounds, since the first fills the caches and the pools. Gives the growth
-/// of the whole process, which counts other threads and the driver, and so other tests too.
+/// Of the second of two rounds of equal size, since the first fills the caches and the pools. Gives the
+/// growth of the whole process, which counts other threads and the driver, and so other tests too.
 #[allow(clippy::print_stdout, reason = "the sweep shows it")]
 fn assert_flat(gpu: &Context, what: &str, slack: i64, mut round: impl FnMut(usize)) -> i64 {
     let resident = || memory_stats::memory_stats().unwrap().physical_mem as i64;
