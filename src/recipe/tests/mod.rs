@@ -8,6 +8,7 @@ mod search;
 mod shaders;
 mod sizes;
 mod translation;
+mod windows;
 
 use super::*;
 use crate::integers::prime_factors;

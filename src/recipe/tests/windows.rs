@@ -1,0 +1,74 @@
+//! How much of its buffers a pass reaches, and what is copied for it.
+
+use super::*;
+use crate::kernel::{Course, Imaginary, Run, Strands};
+use crate::{Basis, Boundary, ElementType, Mode, Planes, Stft};
+
+const SMALL_BINDINGS: Limits = Limits { binding_bytes: 1 << 20, ..WEBGPU };
+
+#[test]
+fn planes_share_a_binding_up_to_a_quarter_of_it_apart() {
+    let imaginary = |distance| {
+        let split = Transform::c2c(&[8]).input_planes(Planes::Offset(distance));
+        kernel(&split, WEBGPU).input.medium.imaginary
+    };
+    assert_eq!(
+        [1 << 23, (1 << 23) + 1].map(imaginary),
+        [Imaginary::SameBinding, Imaginary::OwnBinding]
+    );
+}
+
+#[test]
+fn the_windows_of_far_planes_leave_room_for_an_alignment_and_a_word() {
+    let dispatches = |gap: usize| {
+        let split =
+            Transform::c2c(&[64]).batch(1 << 17).output_planes(Planes::Offset((1 << 23) + gap));
+        let recipe = recipe(&split, WEBGPU);
+        recipe.dispatches(&recipe.problem)
+    };
+    assert_eq!([64, 65].map(dispatches), [2, 1]);
+}
+
+#[test]
+fn a_filter_counts_among_the_buffers_that_a_plane_competes_with() {
+    let lines = Transform::convolve_complex(&[64], &[64], Mode::Circular).batch(4);
+    let split = lines.input_planes(Planes::Buffers);
+    let passes =
+        |storage_buffers| recipe(&split, Limits { storage_buffers, ..WEBGPU }).passes.len();
+    assert_eq!([4, 5].map(passes), [2, 1]);
+}
+
+#[test]
+fn the_last_frame_of_a_signal_has_the_last_origin() {
+    let frames = Stft::new(1000, 100).hop(30).boundary(Boundary::None);
+    let part = kernel(&Transform::stft_real(frames), NVIDIA).input.part;
+    assert_eq!(part.origins - 1, 900);
+}
+
+#[test]
+fn an_empty_strand_is_loaded_as_zeros_and_never_stored() {
+    let job = recipe(&Transform::c2c(&[8]), NVIDIA).passes.remove(0).job;
+    let reals = Course::new(8, Strands::Parts([vec![Run::new(0..8, 0, 1)], Vec::new()]));
+    let copies = |side: usize| job.copies_by_run(side, &reals, &job.arrays[1 - side]).len();
+    assert_eq!([0, 1].map(copies), [2, 1]);
+}
+
+#[test]
+fn gathered_reals_stay_real_except_for_bluesteins_algorithm() {
+    let gathered = |transform| recipe(&transform, SMALL_BINDINGS).passes[0].job.arrays[1].element;
+    assert_eq!(gathered(Transform::r2r(&[1 << 19], &[Basis::Dct2])), ElementType::F32);
+    assert_eq!(gathered(Transform::r2c(&[200_003])), ElementType::Complex32);
+}
+
+#[test]
+fn a_window_on_a_course_is_no_wider_than_its_points_can_reach() {
+    let every_other = Transform::r2r(&[1 << 19], &[Basis::Dct2]);
+    let job = recipe(&every_other, SMALL_BINDINGS).passes.remove(0).job;
+    assert_eq!(job.widest_byte_ranges(), job.byte_ranges());
+
+    // Further on, the course turns back and takes the odd elements at the same step.
+    let mut later = job.clone();
+    later.origin.offset += 1 << 18;
+    later.arrays[0].address.offset += 1 << 18;
+    assert_eq!(later.widest_byte_ranges(), job.byte_ranges());
+}
