@@ -46,11 +46,20 @@ fn the_last_frame_of_a_signal_has_the_last_origin() {
 }
 
 #[test]
+fn interleaved_parts_have_as_many_origins_as_their_spacing() {
+    let first = recipe(&Transform::c2c(&[65537]), NVIDIA).passes.remove(0).kernel.input.part;
+    assert!(first.spacing > 1 && first.origins == first.spacing, "{first:?}");
+}
+
+#[test]
 fn an_empty_strand_is_loaded_as_zeros_and_never_stored() {
     let job = recipe(&Transform::c2c(&[8]), NVIDIA).passes.remove(0).job;
     let reals = Course::new(8, Strands::Parts([vec![Run::new(0..8, 0, 1)], Vec::new()]));
-    let copies = |side: usize| job.copies_by_run(side, &reals, &job.arrays[1 - side]).len();
-    assert_eq!([0, 1].map(copies), [2, 1]);
+    let runs_of_copies = |side: usize| {
+        let copies = job.copies_by_run(side, &reals, &job.arrays[1 - side]);
+        Vec::from_iter(copies.iter().map(|copy| copy.arrays[side].courses[0].1.strands()[0].len()))
+    };
+    assert_eq!([0, 1].map(runs_of_copies), [vec![1, 0], vec![1]]);
 }
 
 #[test]
