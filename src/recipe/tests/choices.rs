@@ -119,8 +119,8 @@ fn each_piece_of_a_batch_reaches_its_own_lines() {
 #[test]
 fn axes_share_a_pass_only_if_it_coalesces_and_one_pass_takes_no_scratch() {
     let planes = |n| Transform::c2c(&[n, n]).batch(100);
-    assert_eq!(dispatches(&planes(128)), 1);
-    assert_eq!(dispatches(&planes(128).input_strides(&[1, 12800, 100])), 2);
+    assert_eq!(dispatches(&planes(128), NVIDIA), 1);
+    assert_eq!(dispatches(&planes(128).input_strides(&[1, 12800, 100]), NVIDIA), 2);
     for n in [8, 32, 64, 96, 128] {
         let power = planes(n).output_strides(&[1, 100 * n, 100]).output_form(Form::Power);
         let recipe = recipe(&power, NVIDIA);

@@ -68,11 +68,17 @@ fn a_cap_that_only_pieces_of_host_data_could_keep_is_refused() {
 
 #[test]
 fn planes_take_a_copy_only_where_a_kernel_cannot_bind_them_all() {
+    let passes = |split: &Transform, storage_buffers| {
+        recipe(split, Limits { storage_buffers, ..WEBGPU }).passes.len()
+    };
     let rows = Transform::c2c(&[64]).batch(4);
-    let split = rows.input_planes(Planes::Buffers).output_planes(Planes::Buffers);
-    let passes =
-        |storage_buffers| recipe(&split, Limits { storage_buffers, ..WEBGPU }).passes.len();
-    assert_eq!([4, 5, 6].map(passes), [2, 1, 1]);
+    let both = rows.input_planes(Planes::Buffers).output_planes(Planes::Buffers);
+    assert_eq!([4, 5, 6].map(|buffers| passes(&both, buffers)), [2, 1, 1]);
+
+    // A filter takes a buffer too.
+    let filtered = Transform::convolve_complex(&[64], &[64], Mode::Circular).batch(4);
+    let one = filtered.input_planes(Planes::Buffers);
+    assert_eq!([4, 5].map(|buffers| passes(&one, buffers)), [2, 1]);
 }
 
 #[test]

@@ -52,8 +52,8 @@ fn menu(transform: &Transform, planner: &Planner) -> Result<Menu> {
     Menu::new(&transform.check()?, planner, &[])
 }
 
-fn dispatches(transform: &Transform) -> usize {
-    let recipe = recipe(transform, NVIDIA);
+fn dispatches(transform: &Transform, limits: Limits) -> usize {
+    let recipe = recipe(transform, limits);
     recipe.dispatches(&recipe.problem)
 }
 

@@ -47,7 +47,7 @@ fn it_can_change_the_passes_and_the_algorithm() {
     for (transform, passes) in
         [(Transform::c2c(&[16384]).batch(4), 2), (Transform::r2c(&[32, 32]), 2)]
     {
-        assert_eq!(dispatches(&transform), 1);
+        assert_eq!(dispatches(&transform, NVIDIA), 1);
         assert!(search(&transform, Lesson::default(), more_passes).0.passes.len() >= passes);
     }
     let has = |recipe: &Recipe, step: &str| recipe.to_string().contains(step);

@@ -64,7 +64,7 @@ fn a_sample_of_their_kernels_is_valid_wgsl_and_calls_no_sine() {
 
 #[test]
 fn long_lines_take_the_fewest_passes_that_coalesce() {
-    let passes = |n: usize| dispatches(&Transform::c2c(&[n]).batch(2));
+    let passes = |n: usize| dispatches(&Transform::c2c(&[n]).batch(2), NVIDIA);
     assert_eq!([8192, 16384, 48000, 1 << 20, 1 << 24].map(passes), [1, 1, 2, 2, 3]);
     assert_eq!([127, 4099, 65537].map(passes), [1, 1, 3]);
 }

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::kernel::{Course, Imaginary, Run, Strands};
-use crate::{Basis, Boundary, ElementType, Mode, Planes, Stft};
+use crate::{Basis, Boundary, ElementType, Planes, Stft};
 
 const SMALL_BINDINGS: Limits = Limits { binding_bytes: 1 << 20, ..WEBGPU };
 
@@ -20,22 +20,9 @@ fn planes_share_a_binding_up_to_a_quarter_of_it_apart() {
 
 #[test]
 fn the_windows_of_far_planes_leave_room_for_an_alignment_and_a_word() {
-    let dispatches = |gap: usize| {
-        let split =
-            Transform::c2c(&[64]).batch(1 << 17).output_planes(Planes::Offset((1 << 23) + gap));
-        let recipe = recipe(&split, WEBGPU);
-        recipe.dispatches(&recipe.problem)
-    };
-    assert_eq!([64, 65].map(dispatches), [2, 1]);
-}
-
-#[test]
-fn a_filter_counts_among_the_buffers_that_a_plane_competes_with() {
-    let lines = Transform::convolve_complex(&[64], &[64], Mode::Circular).batch(4);
-    let split = lines.input_planes(Planes::Buffers);
-    let passes =
-        |storage_buffers| recipe(&split, Limits { storage_buffers, ..WEBGPU }).passes.len();
-    assert_eq!([4, 5].map(passes), [2, 1]);
+    let rows = Transform::c2c(&[64]).batch(1 << 17);
+    let split = |gap: usize| rows.clone().output_planes(Planes::Offset((1 << 23) + gap));
+    assert_eq!([64, 65].map(|gap| dispatches(&split(gap), WEBGPU)), [2, 1]);
 }
 
 #[test]
