@@ -348,9 +348,20 @@ impl Transform {
 /// # Operations on each element
 ///
 /// These cost no extra pass. A transform applies its steps in this order: the input's conversion, your
-/// load callback, windows, padding, the transform itself, the scale factor, centring, cropping, the
-/// output form, your store callback, and the output's conversion.
+/// load callback, windows, padding, the transform itself with any conjugation of its spectrum, the
+/// scale factor, centring, cropping, the output form, your store callback, and the output's conversion.
 impl Transform {
+    /// Conjugates the spectrum, which is the output of a forward C2C or an R2C, and the input of an
+    /// inverse C2C or a C2R.
+    ///
+    /// For a real signal this is the same as reversing the sign of the exponent. So a C2R becomes
+    /// NumPy's `hfft`, and an R2C with [`Norm::Forward`] becomes `ihfft`.
+    #[doc(alias("hfft", "ihfft"))]
+    pub fn conjugate_spectrum(mut self) -> Self {
+        self.description.conjugates_spectrum = true;
+        self
+    }
+
     /// Multiplies the input by a window function along one of the transformed axes. Each axis may have
     /// its own window. As in [`axes`](Self::axes), the axis of `batch` is not counted.
     ///

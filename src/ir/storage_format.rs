@@ -11,6 +11,8 @@ pub struct StorageFormat {
     pub imaginary: Imaginary,
     /// Whether a scale and an offset are applied to each value that is read.
     pub converts: bool,
+    /// Whether the elements are the conjugates of the kernel's values.
+    pub is_conjugated: bool,
     /// The layout of the texture that holds the elements, if they are not in a buffer.
     pub texels: Option<Texels>,
 }
@@ -28,9 +30,9 @@ pub enum Imaginary {
 }
 
 impl StorageFormat {
-    /// Returns whether this is the default format.
+    /// Returns whether the elements are accessed as in the default format.
     pub fn is_plain(&self) -> bool {
-        *self == Self::default()
+        *self == Self { is_conjugated: self.is_conjugated, ..Self::default() }
     }
 
     pub fn is_planar(&self) -> bool {

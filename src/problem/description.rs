@@ -28,6 +28,7 @@ pub struct Description {
     pub norm: Norm,
     pub scale: f64,
     pub is_centered: bool,
+    pub conjugates_spectrum: bool,
     /// The window function along each axis that has one.
     pub windows: BTreeMap<usize, Window>,
     pub callbacks: Option<Callbacks>,
@@ -114,6 +115,7 @@ impl Description {
             norm: Norm::None,
             scale: 1.0,
             is_centered: false,
+            conjugates_spectrum: false,
             windows: BTreeMap::new(),
             callbacks: None,
             conflict: None,

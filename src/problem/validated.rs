@@ -45,6 +45,8 @@ pub struct SideFormat {
     pub texels: Option<Texels>,
     /// Only an input has a conversion.
     pub conversion: Option<Conversion>,
+    /// Whether the caller's elements are the conjugates of the transform's points.
+    pub is_conjugated: bool,
     /// Only an output has a form other than the plain value.
     pub form: Form,
     pub callback: Option<Callback>,

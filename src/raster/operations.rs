@@ -25,7 +25,11 @@ pub fn problem_steps(
         list.push(Step::Window { axis, table });
     }
     match &problem.operation {
-        Operation::Fourier { .. } => add_fourier(&mut list, problem),
+        Operation::Fourier { .. } => {
+            add_conjugation(&mut list, problem, Side::Input);
+            add_fourier(&mut list, problem);
+            add_conjugation(&mut list, problem, Side::Output);
+        }
         Operation::Trig { bases, is_orthogonal, .. } => {
             for &(axis, basis) in bases {
                 let trig = Trig { basis, is_orthogonal: *is_orthogonal };
@@ -62,6 +66,12 @@ pub fn filter_steps(problem: &Problem, convolution: &Convolution) -> StepList {
     }
     list.scale(problem.axes.iter().map(|&axis| 1.0 / periods[axis] as f64).product());
     list
+}
+
+fn add_conjugation(list: &mut StepList, problem: &Problem, side: Side) {
+    if problem.formats[side].is_conjugated {
+        list.push(Step::Conjugate);
+    }
 }
 
 /// Adds the problem's Fourier transform, with its padding and its centring.

@@ -30,6 +30,7 @@ pub struct Extras {
     /// Whether an R2R is orthonormal.
     pub is_ortho: bool,
     pub is_centered: bool,
+    pub conjugates_spectrum: bool,
     /// The shape of an input that is padded with zeros. No axis may be longer than the transform's.
     pub input_shape: Option<Vec<usize>>,
     /// The shape that the output is cropped to.

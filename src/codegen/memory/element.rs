@@ -27,8 +27,13 @@ pub struct OutputElement {
 }
 
 impl LineElements<'_> {
-    /// Loads an element, and passes it through the callback if there is one.
+    /// Returns the value that an element gives the kernel.
     pub fn read(&self, code: &mut Writer, element: &[Index]) -> Value {
+        self.conjugate_if_needed(self.read_through_callback(code, element))
+    }
+
+    /// Loads an element, and passes it through the callback if there is one.
+    fn read_through_callback(&self, code: &mut Writer, element: &[Index]) -> Value {
         let config = self.array.config;
         let Some(address) = self.address(code, element) else {
             return self.call_load(code, element, None);
@@ -62,7 +67,7 @@ impl LineElements<'_> {
     ) -> OutputElement {
         let config = self.array.config;
         let value = if config.has_complex_values() { value } else { Value::real(value.re) };
-        let value = form::apply(code, config.form, value);
+        let value = form::apply(code, config.form, self.conjugate_if_needed(value));
         let address = self.address(code, element);
         let expression = self.expression(code, value);
         if config.callback.is_none() {
@@ -71,6 +76,10 @@ impl LineElements<'_> {
         }
         let expression = format!("call_store({expression}, {})", self.number(code, element));
         OutputElement { address, expression, parts: None }
+    }
+
+    fn conjugate_if_needed(&self, value: Value) -> Value {
+        if self.array.config.storage_format.is_conjugated { value.conj() } else { value }
     }
 
     fn call_load(&self, code: &mut Writer, element: &[Index], value: Option<Value>) -> Value {

@@ -124,6 +124,10 @@ fn storage_format_names(
     IoConfig { storage_format, .. }: &IoConfig,
 ) -> impl Iterator<Item = String> {
     let converts = storage_format.storage != Storage::Full || storage_format.converts;
-    let names = [storage_format.is_planar().then_some("planes"), converts.then_some("convert")];
+    let names = [
+        storage_format.is_planar().then_some("planes"),
+        converts.then_some("convert"),
+        storage_format.is_conjugated.then_some("conjugate"),
+    ];
     names.into_iter().flatten().map(String::from)
 }

@@ -109,6 +109,7 @@ impl Array {
                 storage: format.storage,
                 imaginary,
                 converts: format.conversion.is_some(),
+                is_conjugated: format.is_conjugated,
                 texels: format.texels.clone(),
             },
             plane_distance,

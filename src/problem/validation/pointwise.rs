@@ -1,4 +1,4 @@
-//! Checks the operations that apply to each element: the scale factor, windows and callbacks.
+//! Checks the operations that apply to each element: conjugation, the scale factor, windows and callbacks.
 
 use super::axes::Domain;
 use super::bounds::saturating_count;
@@ -9,6 +9,15 @@ use crate::problem::layout::Layout;
 use crate::problem::operation::FourierKind;
 use crate::side::Side;
 use crate::{Basis, Callbacks, Result, Window};
+
+pub fn check_conjugation(description: &Description) -> Result<()> {
+    ensure!(
+        !description.conjugates_spectrum || matches!(description.kind, Kind::Fourier(_)),
+        InvalidTransform,
+        "`conjugate_spectrum` applies only to a C2C, an R2C or a C2R: plan this transform without it"
+    );
+    Ok(())
+}
 
 /// Returns the product of the caller's scale factor, an STFT's scaling and the normalisation.
 pub fn checked_scale(

@@ -5,7 +5,7 @@ use super::bounds::{check_ranks, check_size};
 use super::convolution::checked_convolution;
 use super::formats::{check_conversion, checked_texels};
 use super::layouts::{check_in_place_options, check_outputs_are_distinct, checked_layouts};
-use super::pointwise::{checked_callback, checked_scale, checked_windows};
+use super::pointwise::{check_conjugation, checked_callback, checked_scale, checked_windows};
 use super::stft::check_stft;
 use super::stft_coverage::check_stft_is_invertible;
 use crate::Result;
@@ -47,6 +47,7 @@ pub fn validate_any_rank(description: &Description) -> Result<Problem> {
     let scale = checked_scale(description, &domain, &bases)?;
     let windows = checked_windows(description, &domain, &layouts.input)?;
     check_conversion(description)?;
+    check_conjugation(description)?;
 
     let operation = match description.kind {
         Kind::Fourier(kind) => Operation::Fourier { kind, centered, windows },
@@ -91,6 +92,8 @@ fn checked_formats(
             storage: description.sides[side].storage,
             texels: texels[side].clone(),
             conversion: description.sides[side].conversion,
+            is_conjugated: description.conjugates_spectrum
+                && side == description.kind.spectrum_side(),
             form: description.sides[side].form,
             callback: checked_callback(description, side, &layouts[side])?,
         })

@@ -5,6 +5,7 @@ pub mod accuracy;
 pub mod arrays;
 pub mod callbacks;
 pub mod centering_and_padding;
+pub mod conjugation;
 pub mod convolution;
 pub mod cropping;
 pub mod cufft;

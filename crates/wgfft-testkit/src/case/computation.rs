@@ -68,6 +68,9 @@ impl Computation<'_> {
         if extras.is_centered {
             transform = transform.centered();
         }
+        if extras.conjugates_spectrum {
+            transform = transform.conjugate_spectrum();
+        }
         if let Some(input_shape) = &extras.input_shape {
             transform = transform.input_shape(input_shape);
         }
@@ -189,7 +192,9 @@ impl Computation<'_> {
         let shifts = Vec::from_iter(padded_shape.iter().zip(input_origin).map(|(n, i)| n - i));
         let mut array = pad_and_roll(input, input_width, &input_shape, &padded_shape, &shifts);
         if self.extras.bases.is_empty() {
+            conjugate_if(self.extras.conjugates_spectrum && is_inverse, &mut array);
             array = self.kind.of_array(self.shape, self.axes, &array);
+            conjugate_if(self.extras.conjugates_spectrum && !is_inverse, &mut array);
         }
         for (&basis, &axis) in self.extras.bases.iter().zip(self.axes) {
             cosine::along(basis, self.extras.is_ortho, self.shape, axis, &mut array);
@@ -298,4 +303,11 @@ fn pad_and_roll(
         result[new_position * width..][..width].copy_from_slice(element);
     }
     result
+}
+
+/// Conjugates an array of interleaved complex numbers, if the condition holds.
+fn conjugate_if(condition: bool, array: &mut [f64]) {
+    if condition {
+        array.iter_mut().skip(1).step_by(2).for_each(|imaginary| *imaginary = -*imaginary);
+    }
 }
