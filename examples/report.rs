@@ -15,12 +15,14 @@ use anstream::println;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use wgfft::{Context, ErrorKind};
+use wgfft_testkit::workload::KINDS_AND_PRECISIONS;
 
 use cases::{DEFAULT_CASES, ReportCase};
 use measure::Measurement;
 
 /// Checks the accuracy and the speed of the GPU, and prints a report to paste into a bug report.
 #[derive(Parser)]
+#[command(after_help = KINDS_AND_PRECISIONS)]
 struct Args {
     /// Transforms to run instead of the usual ones, such as c2c:f32:1000, r2c:f64:64x64 or dct2:f32:8
     #[arg(value_name = "KIND:PRECISION:SHAPE", default_values = DEFAULT_CASES, hide_default_value = true)]
@@ -46,13 +48,13 @@ fn main() -> ExitCode {
 fn report(Args { cases, explain }: Args) -> Result<()> {
     let mut gpu = common::open_gpu()?;
     system::print(&gpu);
-    println!("\n{:<28}{}", "case", Measurement::headings());
+    println!("\n{:<27} {}", "case", Measurement::headings());
 
     let mut tally = Tally::default();
     for case in &cases {
         match measure_within_memory(&gpu, case) {
             Ok(measurement) => {
-                println!("{:<28}{measurement}", case.to_string());
+                println!("{:<27} {measurement}", case.to_string());
                 *if measurement.is_right() { &mut tally.right } else { &mut tally.wrong } += 1;
                 if explain {
                     println!("{}\n", measurement.plan);
@@ -66,7 +68,7 @@ fn report(Args { cases, explain }: Args) -> Result<()> {
                     }
                     _ => ("FAILED", &mut tally.failed),
                 };
-                println!("{:<28}{outcome}: {error}", case.to_string());
+                println!("{:<27} {outcome}: {error}", case.to_string());
                 *count += 1;
                 if kind == Some(ErrorKind::DeviceLost) {
                     gpu = Context::new()?;

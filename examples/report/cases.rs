@@ -6,7 +6,7 @@ use std::str::FromStr;
 use anyhow::{Context as _, Error, Result, bail, ensure};
 use wgfft::Context;
 use wgfft::wgpu::DeviceType;
-use wgfft_testkit::workload::{Case, Workload};
+use wgfft_testkit::workload::{Case, KINDS_AND_PRECISIONS, Workload};
 
 /// These cover each of the planner's algorithms for Fourier transforms, and each precision.
 pub const DEFAULT_CASES: &[&str] = &[
@@ -41,8 +41,9 @@ pub struct ReportCase {
 impl ReportCase {
     pub fn workload(&self, batch: usize) -> Result<Workload> {
         let Self { kind, precision, shape, .. } = self.clone();
-        Workload::parse(&Case { kind, precision, shape, batch })?
-            .with_context(|| format!("wgfft has no {} in {}", self.kind, self.precision))
+        Workload::parse(&Case { kind, precision, shape, batch })?.with_context(|| {
+            format!("wgfft has no {} in {}. {KINDS_AND_PRECISIONS}", self.kind, self.precision)
+        })
     }
 
     /// Returns a batch that keeps this GPU busy for a moment, and fits a small card's memory.

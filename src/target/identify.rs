@@ -89,7 +89,9 @@ fn nvidia_family(name: &Words, adapter: &AdapterIdentity) -> GpuFamily {
 fn amd_family(name: &Words, min_subgroup_size: u32) -> GpuFamily {
     // A name such as "Radeon Graphics" is used for both families, but GCN has only subgroups of 64.
     const RDNA: &str = "rdna*|navi*|gfx10*|gfx11*|gfx12*|5300*|5500*|5600*|5700*|rx 6*|rx 7*|rx 9*";
-    if min_subgroup_size == 32 || name.has_any(RDNA) { GpuFamily::Rdna } else { GpuFamily::Gcn }
+    // The Radeon HD series and two Polaris cards have numbers that RDNA cards also start with.
+    let is_rdna = min_subgroup_size == 32 || (name.has_any(RDNA) && !name.has_any("hd|630|640"));
+    if is_rdna { GpuFamily::Rdna } else { GpuFamily::Gcn }
 }
 
 fn intel_family(name: &Words) -> GpuFamily {
@@ -156,6 +158,9 @@ mod tests {
             ("nvidia lovelace", Turing),
             ("AMD Radeon RX 580 Series (radeonsi, polaris10, LLVM 15.0.6)", Gcn),
             ("AMD Radeon RX 570", Gcn),
+            ("Radeon RX 640", Gcn),
+            ("AMD Radeon HD 5700 Series", Gcn),
+            ("AMD Radeon RX 6400", Rdna),
             ("AMD Radeon Graphics (radeonsi, navi22, LLVM 15.0.6)", Rdna),
             ("AMD Radeon Pro 5500M", Rdna),
             ("amd gcn-4", Gcn),

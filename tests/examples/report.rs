@@ -49,10 +49,16 @@ fn goes_on_after_a_case_fails_and_then_exits_with_1() {
 }
 
 #[test]
+fn the_kinds_with_columns_take_any_rank() {
+    let output = Shell::new().succeed("report c2c-strided:f32:4x3 c2c-columns:f32:4x3");
+    assert!(output.ends_with("2 right, 0 wrong, 0 failed, 0 skipped\n"), "{output}");
+}
+
+#[test]
 fn malformed_cases_are_refused() {
     for (case, cause) in [
         ("c2c:1024", "KIND:PRECISION:SHAPE"),
-        ("c2c:f8:1024", "no c2c in f8"),
+        ("c2c:f8:1024", "no c2c in f8. The kinds are"),
         ("c2c:f32:8,8", "joined by x"),
         ("c2c:f32:8x0", "no points"),
     ] {

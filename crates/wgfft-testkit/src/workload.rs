@@ -18,6 +18,11 @@ const POINTS_PER_CHUNK: usize = 1 << 16;
 /// The number of elements that [`Workload::with_gaps`] adds to a stride.
 const GAP: usize = 16;
 
+/// Lists what [`Workload::parse`] accepts, for help texts and errors.
+pub const KINDS_AND_PRECISIONS: &str = "The kinds are c2c, r2c, c2r, dct1 to dct4, dst1 to dst4, \
+    c2c-inverse, c2c-in-place, c2c-planar, c2c-centered, c2c-columns and c2c-strided. The \
+    precisions are f16, f32, f64 and emulated.";
+
 /// A row of a cases file.
 #[derive(Deserialize)]
 pub struct Case {
@@ -118,13 +123,16 @@ impl Workload {
             .input_storage(self.storage)
             .output_storage(self.storage);
         let planes = Planes::Offset(batch * self.shape.iter().product::<usize>());
+        // As columns, the transforms are interleaved, so the batch axis is the innermost in memory.
+        let stride = |axis: usize| batch * self.shape[axis + 1..].iter().product::<usize>();
+        let columns = Vec::from_iter([1].into_iter().chain((0..self.shape.len()).map(stride)));
         match (self.input_lines, self.output_lines) {
             _ if self.is_planar => rows.input_planes(planes).output_planes(planes),
             _ if self.is_centered => rows.centered(),
             (Lines::Columns, Lines::Columns) => {
-                rows.input_strides(&[1, batch]).output_strides(&[1, batch])
+                rows.input_strides(&columns).output_strides(&columns)
             }
-            (Lines::Columns, Lines::Rows) => rows.input_strides(&[1, batch]),
+            (Lines::Columns, Lines::Rows) => rows.input_strides(&columns),
             // Without normalisation, each repetition would grow the data until it was all
             // infinities.
             _ if self.in_place => rows.in_place().normalize(Norm::Ortho),

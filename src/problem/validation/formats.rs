@@ -44,7 +44,7 @@ pub fn check_conversion(description: &Description) -> Result<()> {
     ensure!(
         numbers.iter().all(|&number| number == 0.0 || precision.is_normal(number)),
         InvalidTransform,
-        "`input_conversion` is {numbers:?}, which is not two finite numbers in {}'s range",
+        "`input_conversion` is {numbers:?}, but each must be 0, or finite and within the normal range of {}",
         precision.real()
     );
     Ok(())

@@ -35,7 +35,7 @@ pub fn checked_scale(
     ensure!(
         description.precision.is_normal(scale) || description.scale == 0.0,
         InvalidTransform,
-        "the scale factor, {scale:e} with the normalisation, is not a finite number in {}'s range",
+        "the scale factor, {scale:e} with the normalisation, must be 0, or finite and within the normal range of {}",
         description.precision.real()
     );
     Ok(scale)
@@ -82,7 +82,7 @@ pub fn checked_windows(
         ensure!(
             peak == 0.0 || description.precision.is_normal(peak),
             InvalidTransform,
-            "the window's largest weight, {peak:e}, is not a finite number in {}'s range: scale the weights",
+            "the window's largest weight, {peak:e}, must be finite and within the normal range of {}: scale the weights",
             description.precision.real()
         );
         windows.push((axis, window.clone()));

@@ -82,7 +82,7 @@ fn check_scaling(stft: &Stft) -> Result<()> {
     ensure!(
         stft.gain().is_normal(),
         InvalidTransform,
-        "the STFT's scale factor would divide by {}, which its window's weights come to: give finite weights that do not cancel",
+        "the STFT's scale factor would divide by {:e}, which its window's weights come to: give finite weights that neither cancel nor underflow",
         stft.gain()
     );
     Ok(())

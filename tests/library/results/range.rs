@@ -48,7 +48,7 @@ fn factors_that_f32_would_turn_into_zero_or_infinity_are_refused() {
     for factor in [1e-50, 1e50] {
         let windowed = line().window(0, Window::table(&[factor; 2]));
         for transform in [line().scale(factor), line().input_conversion(factor, 0.0), windowed] {
-            assert_error(gpu().plan(&transform), InvalidTransform, &["f32's range"]);
+            assert_error(gpu().plan(&transform), InvalidTransform, &["normal range of f32"]);
         }
     }
 }
