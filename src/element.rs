@@ -172,7 +172,7 @@ impl fmt::Display for ElementType {
 }
 
 /// A Rust type that [`Plan::run`](crate::Plan::run) takes or returns.
-pub trait Element: bytemuck::Pod + sealed::Sealed {
+pub trait Element: bytemuck::Pod + Send + Sync + sealed::Sealed {
     /// The [`ElementType`] that stands for this Rust type.
     const TYPE: ElementType;
 }

@@ -42,6 +42,8 @@ pub enum ErrorKind {
     DeviceLost,
     /// A [`Feed`](crate::Feed) already has its maximum number of blocks in flight. Pop one, and push again.
     Full,
+    /// A [`Source`](crate::Source) or a [`Sink`](crate::Sink) failed. The output may be partly written.
+    Io,
 }
 
 impl Error {

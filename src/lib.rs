@@ -15,6 +15,7 @@
 //! | Your data is | Call |
 //! | --- | --- |
 //! | in a slice | [`Plan::run`], [`Plan::run_into`] or [`Plan::run_in_place`] |
+//! | on the host, in another type or container | [`Plan::run_with`] |
 //! | arriving in blocks | [`Plan::feed`] |
 //! | in a buffer or a texture | [`Plan::submit`] |
 //! | in a buffer, between commands of your own | [`Plan::encode`] |
@@ -72,6 +73,7 @@ mod callbacks;
 mod codegen;
 mod element;
 mod error;
+mod host_data;
 mod host_memory;
 mod integers;
 mod ir;
@@ -96,6 +98,7 @@ pub use element::{Element, ElementType, Form, Precision};
 pub use error::{Error, ErrorKind, Result};
 #[doc(no_inline)]
 pub use half::f16;
+pub use host_data::{Sink, Source};
 #[cfg(feature = "ndarray")]
 pub use ndarray;
 #[doc(no_inline)]

@@ -13,12 +13,15 @@ use super::options::ContextOptions;
 use super::plan::Plan;
 use super::transform::Transform;
 use crate::runtime::device::gpu::Gpu;
-use crate::runtime::device::{adapter, buffer, open, receipt};
+#[cfg(not(target_family = "wasm"))]
+use crate::runtime::device::wait::is_idle_within;
+use crate::runtime::device::{adapter, buffer, commands, open, receipt};
 use crate::runtime::plan::caches::PlanCaches;
 use crate::runtime::plan::engine::Strategy;
 use crate::runtime::plan::runtime_plan::RuntimePlan;
+use crate::runtime::transfer::host::{AsBytes, HostInput, HostOutput};
 use crate::runtime::transfer::user_buffers;
-use crate::{GpuFamily, Result};
+use crate::{Element, GpuFamily, Result, Sink, Source};
 
 /// A device to run transforms on, with the kernels that have been compiled for it so far.
 ///
@@ -242,7 +245,26 @@ impl Context {
         target: impl Into<BufferRange<'a>>,
         data: &[T],
     ) -> Result<()> {
-        user_buffers::write(&self.gpu, target.into().0, cast_slice(data)).await
+        user_buffers::write(&self.gpu, target.into().0, HostInput::Slice(cast_slice(data))).await
+    }
+
+    /// Like [`write`](Self::write), but takes all the elements of a [`Source`].
+    #[cfg(not(target_family = "wasm"))]
+    pub fn write_with<'a, T: Element>(
+        &self,
+        target: impl Into<BufferRange<'a>>,
+        source: &dyn Source<T>,
+    ) -> Result<()> {
+        block_on(self.write_with_async(target, source))
+    }
+
+    /// The async version of [`write_with`](Self::write_with).
+    pub async fn write_with_async<'a, T: Element>(
+        &self,
+        target: impl Into<BufferRange<'a>>,
+        source: &dyn Source<T>,
+    ) -> Result<()> {
+        user_buffers::write(&self.gpu, target.into().0, HostInput::Source(&AsBytes(source))).await
     }
 
     /// Fills `data` from the start of a buffer or of a buffer slice, once the work submitted so far
@@ -262,7 +284,27 @@ impl Context {
         source: impl Into<BufferRange<'a>>,
         data: &mut [T],
     ) -> Result<()> {
-        user_buffers::read(&self.gpu, source.into().0, cast_slice_mut(data)).await
+        user_buffers::read(&self.gpu, source.into().0, HostOutput::Slice(cast_slice_mut(data)))
+            .await
+    }
+
+    /// Like [`read`](Self::read), but fills a [`Sink`].
+    #[cfg(not(target_family = "wasm"))]
+    pub fn read_with<'a, T: Element>(
+        &self,
+        source: impl Into<BufferRange<'a>>,
+        sink: &dyn Sink<T>,
+    ) -> Result<()> {
+        block_on(self.read_with_async(source, sink))
+    }
+
+    /// The async version of [`read_with`](Self::read_with).
+    pub async fn read_with_async<'a, T: Element>(
+        &self,
+        source: impl Into<BufferRange<'a>>,
+        sink: &dyn Sink<T>,
+    ) -> Result<()> {
+        user_buffers::read_to_sink(&self.gpu, source.into().0, &AsBytes(sink)).await
     }
 
     /// [Reads](Self::read) all of a buffer or of a buffer slice into a new vector.
@@ -280,8 +322,18 @@ impl Context {
     }
 }
 
-/// # Waiting
+/// # Submitting and waiting
 impl Context {
+    /// Lets `record` fill one compute pass with [bound plans](crate::BoundPlan::dispatch) and your own
+    /// dispatches, and submits it without waiting.
+    ///
+    /// Many small transforms are much faster in one submit than in one each. Unlike with an encoder
+    /// of your own, wgpu's errors are returned, and a later wait detects work that the device dropped.
+    /// The pass is not split, so keep its [estimated time](Plan::estimated_time) below about 0.1 s.
+    pub fn submit_pass(&self, record: impl FnOnce(&mut wgpu::ComputePass<'_>)) -> Result<()> {
+        commands::submit_user_pass(&self.gpu, record)
+    }
+
     /// Waits until the work submitted so far has finished.
     #[cfg(not(target_family = "wasm"))]
     pub fn wait(&self) -> Result<()> {
@@ -291,6 +343,17 @@ impl Context {
     /// The async version of [`wait`](Self::wait).
     pub async fn wait_async(&self) -> Result<()> {
         receipt::wait_and_check(&self.gpu).await
+    }
+
+    /// Like [`wait`](Self::wait), but gives up after `timeout`. Returns whether the work has finished.
+    /// With a timeout of zero, this only asks.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn wait_for(&self, timeout: Duration) -> Result<bool> {
+        let is_idle = is_idle_within(&self.gpu, timeout)?;
+        if is_idle {
+            block_on(receipt::check_completion(&self.gpu))?;
+        }
+        Ok(is_idle)
     }
 
     /// Returns a clone of this context that waits by spinning instead of sleeping, as do its plans.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 #[cfg(feature = "ndarray")]
 use ndarray::{Array, ArrayRef, Dimension};
@@ -18,7 +19,7 @@ use crate::runtime::plan::bound::ReusableExecution;
 use crate::runtime::plan::runtime_plan::RuntimePlan;
 use crate::runtime::plan::{host_run, set_filter};
 use crate::side::Io;
-use crate::{Element, Layout, Profile, Result};
+use crate::{Element, Layout, Profile, Result, Sink, Source};
 
 /// A transform that is ready to run, any number of times and from any number of threads.
 /// [`Context::plan`](crate::Context::plan) creates one.
@@ -64,6 +65,29 @@ impl Plan {
         output: &mut [O],
     ) -> Result<()> {
         host_run::run_into(&self.0, input, output).await
+    }
+
+    /// Like [`run_into`](Self::run_into), for data that has to be converted, gathered or scattered on
+    /// its way. The source and the sink must be exactly as long as the spans of their layouts.
+    ///
+    /// A transform's input is read before its output is written. So the two may be the same storage,
+    /// if both sides have the same layout.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn run_with<I: Element, O: Element>(
+        &self,
+        source: &dyn Source<I>,
+        sink: &dyn Sink<O>,
+    ) -> Result<()> {
+        block_on(self.run_with_async(source, sink))
+    }
+
+    /// The async version of [`run_with`](Self::run_with).
+    pub async fn run_with_async<I: Element, O: Element>(
+        &self,
+        source: &dyn Source<I>,
+        sink: &dyn Sink<O>,
+    ) -> Result<()> {
+        host_run::run_with(&self.0, source, sink).await
     }
 
     /// Like [`run_into`](Self::run_into), for an [in-place](crate::Transform::in_place) plan. The
@@ -199,6 +223,12 @@ impl Plan {
         set_filter::from_slice(&self.0, filter)
     }
 
+    /// Like [`set_filter`](Self::set_filter), but reads the filter from the start of a buffer, after the
+    /// work submitted so far.
+    pub fn submit_filter<'a>(&self, filter: impl Into<BufferRange<'a>>) -> Result<()> {
+        set_filter::submit_from_buffer(&self.0, filter.into().0)
+    }
+
     /// Like [`set_filter`](Self::set_filter), but reads the filter from a buffer, and records the work
     /// into your encoder.
     ///
@@ -211,7 +241,7 @@ impl Plan {
         encoder: &mut wgpu::CommandEncoder,
         filter: impl Into<BufferRange<'a>>,
     ) -> Result<()> {
-        set_filter::from_buffer(&self.0, encoder, filter.into().0)
+        set_filter::encode_from_buffer(&self.0, encoder, filter.into().0)
     }
 }
 
@@ -285,6 +315,12 @@ impl Plan {
     /// data, this counts the dispatches of all the chunks. Without compute shaders, it counts draws.
     pub fn dispatch_count(&self) -> usize {
         self.0.dispatch_count()
+    }
+
+    /// Estimates the time of one execution on buffers, from the [profile](crate::Context::gpu_family) of
+    /// the GPU's family. It can be off by several times. Returns `None` if the plan takes only host data.
+    pub fn estimated_time(&self) -> Option<Duration> {
+        self.0.estimated_time()
     }
 
     /// Returns how much device memory the plan needs for intermediate results.

@@ -92,8 +92,13 @@ impl ExecPlan {
 
     /// Estimates how long the whole plan takes on its profile's GPU.
     pub fn estimated_time(&self) -> Duration {
+        self.estimated_time_of(&self.problem)
+    }
+
+    /// Like [`estimated_time`](Self::estimated_time), for the plan's problem with a smaller batch.
+    pub fn estimated_time_of(&self, problem: &Problem) -> Duration {
         let mut time = Duration::ZERO;
-        self.for_each_dispatch(&self.problem, |dispatch| time += dispatch.estimated_time());
+        self.for_each_dispatch(problem, |dispatch| time += dispatch.estimated_time());
         time
     }
 

@@ -109,7 +109,8 @@ fn fill_at_creation(
     }
     let buffer = allocate_mapped(gpu, label, contents.len() as u64, usage)?;
     write_and_unmap(gpu.device(), &buffer, 0..buffer.size(), |mut view| {
-        view.slice(..contents.len()).copy_from_slice(contents)
+        view.slice(..contents.len()).copy_from_slice(contents);
+        Ok(())
     })?;
     Ok(buffer)
 }

@@ -10,6 +10,7 @@ use super::completion::{Counts, Increments};
 use super::counter::CountingDispatch;
 use super::gpu::Gpu;
 use crate::Result;
+use crate::error::ensure;
 use crate::runtime::primitives::error_scope::catch_now;
 use crate::runtime::primitives::version;
 
@@ -147,4 +148,25 @@ impl<'a> Commands<'a> {
             }
         })
     }
+}
+
+/// Submits one compute pass that the user records.
+pub fn submit_user_pass(gpu: &Gpu, record: impl FnOnce(&mut wgpu::ComputePass<'_>)) -> Result<()> {
+    ensure!(
+        gpu.can_compute(),
+        Unsupported,
+        "a compute pass needs compute shaders, but {}: use `Plan::run`",
+        gpu.no_compute_reason().unwrap_or_default()
+    );
+    let label = "wgfft Context::submit_pass";
+    let mut commands = Commands::new(gpu, label);
+    let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None };
+    let mut pass = commands.current.encoder.begin_compute_pass(&descriptor);
+    record(&mut pass);
+    if let Some(counter) = gpu.completion_check().and_then(|check| check.counting_dispatch()) {
+        counter.dispatch(&mut pass);
+        commands.current.increments.passes += 1;
+    }
+    drop(pass);
+    commands.submit().map(drop)
 }

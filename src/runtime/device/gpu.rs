@@ -9,6 +9,7 @@ use super::submit_lock::SubmitLock;
 use super::table_cache::TableCache;
 use crate::codegen::ExactProduct;
 use crate::runtime::primitives::capabilities::{no_compute_reason, planning_limits};
+use crate::runtime::util::threads::ThreadPool;
 use crate::target::{DeviceProfile, GpuFamily, Limits};
 
 /// A handle to a device. Clones share everything but the profile and the two flags.
@@ -29,6 +30,7 @@ struct Shared {
     submit_lock: SubmitLock,
     completion_check: OnceLock<CompletionCheck>,
     exact_product: OnceLock<Option<ExactProduct>>,
+    copy_threads: ThreadPool,
     // These two hold device memory only for speed, and give it up when an allocation fails.
     pool: BufferPool,
     tables: TableCache,
@@ -45,6 +47,7 @@ impl Gpu {
             submit_lock: SubmitLock::default(),
             completion_check: OnceLock::new(),
             exact_product: OnceLock::new(),
+            copy_threads: ThreadPool::default(),
             pool: BufferPool::default(),
             tables: TableCache::default(),
         };
@@ -94,6 +97,11 @@ impl Gpu {
 
     pub fn is_software(&self) -> bool {
         self.device().adapter_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Returns the threads that copy between host data and mapped memory.
+    pub fn copy_threads(&self) -> &ThreadPool {
+        &self.shared.copy_threads
     }
 
     pub fn pool(&self) -> &BufferPool {

@@ -44,6 +44,7 @@ impl Receipt {
         let mut words = [0_u32; STATE_WORDS];
         read_and_unmap(gpu.device(), &staging, 0..STATE_BYTES, |bytes| {
             words = bytemuck::pod_read_unaligned(bytes);
+            Ok(())
         })?;
         gpu.pool().put_back(staging);
         let [serial, _, count] = words;

@@ -36,6 +36,27 @@ pub fn block_until_idle(gpu: &Gpu) -> Result<Signal<()>> {
     Ok(done)
 }
 
+/// Returns whether the work submitted so far finishes within `timeout`. This skips the completion check.
+#[cfg(not(target_family = "wasm"))]
+pub fn is_idle_within(gpu: &Gpu, timeout: Duration) -> Result<bool> {
+    let (done, callback) = Signal::with_callback(());
+    gpu.queue().on_submitted_work_done(|| callback(()));
+    let start = std::time::Instant::now();
+    poll_once(gpu)?;
+    while done.peek().is_none() && start.elapsed() < timeout {
+        if gpu.spins {
+            poll_once(gpu)?;
+        } else if version::MAY_TIME_OUT {
+            let timeout = Some(timeout.saturating_sub(start.elapsed()).min(POLL_TIMEOUT));
+            poll(gpu, PollType::Wait { submission_index: None, timeout })?;
+        } else {
+            thread::sleep(POLL_INTERVAL);
+            poll_once(gpu)?;
+        }
+    }
+    check_is_alive(gpu.device()).map(|()| done.peek().is_some())
+}
+
 /// Polls until `is_done` returns true or the submission has finished. `None` stands for the latest
 /// submission. In a browser, which runs callbacks by itself, this returns immediately.
 pub fn poll_until(gpu: &Gpu, submission: Submission, is_done: impl Fn() -> bool) -> Result<()> {

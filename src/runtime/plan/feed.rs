@@ -14,6 +14,7 @@ use crate::runtime::device::wait;
 use crate::runtime::filter::slot::FilterSlot;
 use crate::runtime::transfer::chunk_buffers::ChunkBuffers;
 use crate::runtime::transfer::device_buffers::Execution;
+use crate::runtime::transfer::host::{HostInput, HostOutput};
 use crate::runtime::transfer::runs::Runs;
 use crate::runtime::transfer::staged_submit::{CopyRegion, PendingSubmit, StagedSubmit};
 use crate::side::Side;
@@ -75,7 +76,7 @@ impl FeedQueue {
 
         let mut submit = StagedSubmit::new(&plan.gpu, &plan.label);
         if let Some(region) = self.copy_region(Side::Input, on_host, on_device) {
-            submit.upload(cast_slice(input), region, &sides.input)?;
+            submit.upload(HostInput::Slice(cast_slice(input)), region, &sides.input)?;
         }
         let spectrum = spectrum.as_ref();
         let execution = Execution { scope: BatchScope::All, problem: on_device, buffers, spectrum };
@@ -136,7 +137,7 @@ impl FeedQueue {
         // If this allocation fails, the block stays in the queue.
         let mut result = zeros(block.output_length, "the result")?;
         let block = self.blocks.pop_front().expect("the queue has a first block");
-        block.submit.finish(&self.plan.gpu, cast_slice_mut(&mut result))?;
+        block.submit.finish(&self.plan.gpu, HostOutput::Slice(cast_slice_mut(&mut result)))?;
         Ok(Some(result))
     }
 }

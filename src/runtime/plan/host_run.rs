@@ -1,4 +1,4 @@
-//! Runs a plan on the library's own buffers: for host slices, or for a profile.
+//! Runs a plan on the library's own buffers: for host data, or for a profile.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
@@ -11,17 +11,26 @@ use crate::runtime::device::commands::{Commands, Submitter};
 use crate::runtime::timing::profile::Profile;
 use crate::runtime::transfer::chunk_buffers::ChunkBuffers;
 use crate::runtime::transfer::device_buffers::{DeviceBuffers, Execution};
-use crate::runtime::transfer::pipeline::{HostData, SUBMITS_IN_FLIGHT, TransferPipeline};
+use crate::runtime::transfer::host::{AsBytes, HostData, HostInput, HostOutput};
+use crate::runtime::transfer::new_output::{
+    self, LARGE_BYTES, NewOutput, PAGE_BYTES, while_preparing,
+};
+use crate::runtime::transfer::pipeline::{SUBMITS_IN_FLIGHT, TransferPipeline};
 use crate::runtime::transfer::runs::Runs;
 use crate::side::Side;
-use crate::{Element, Result};
+use crate::{Element, Result, Sink, Source};
 
 pub async fn run<I: Element, O: Element>(plan: &RuntimePlan, input: &[I]) -> Result<Vec<O>> {
     // The checks come first, so that a wrong call does not allocate the result.
     check_types::<I, O>(&plan.problem)?;
     check_input(plan, &plan.problem, input, Call::Run)?;
-    let mut output = zeros(plan.problem.output.span(), "the result")?;
-    run_into(plan, input, &mut output).await?;
+    let mut output = new_output::allocate(&plan.gpu, plan.problem.output.span(), "the result")?;
+    if is_worth_preparing(plan)? {
+        let sink = NewOutput::new(cast_slice_mut(&mut output));
+        stream_to_sink(plan, HostInput::Slice(cast_slice(input)), &sink).await?;
+    } else {
+        run_into(plan, input, &mut output).await?;
+    }
     Ok(output)
 }
 
@@ -33,8 +42,24 @@ pub async fn run_into<I: Element, O: Element>(
     check_types::<I, O>(&plan.problem)?;
     check_input(plan, &plan.problem, input, Call::Run)?;
     check_side(&plan.problem, Side::Output, output)?;
-    let host = HostData::Separate { input: cast_slice(input), output: cast_slice_mut(output) };
-    stream(plan, host).await
+    stream(plan, HostData::slices(cast_slice(input), cast_slice_mut(output))).await
+}
+
+pub async fn run_with<I: Element, O: Element>(
+    plan: &RuntimePlan,
+    source: &dyn Source<I>,
+    sink: &dyn Sink<O>,
+) -> Result<()> {
+    let problem = &plan.problem;
+    check_types::<I, O>(problem)?;
+    let (lengths, spans) =
+        ([source.length(), sink.length()], [problem.input.span(), problem.output.span()]);
+    ensure!(
+        lengths == spans,
+        InvalidArgument,
+        "the source and the sink have {lengths:?} elements, but the sides of this {problem} span {spans:?}: plan with the shape of the data"
+    );
+    stream_to_sink(plan, HostInput::Source(&AsBytes(source)), &AsBytes(sink)).await
 }
 
 pub async fn run_in_place<T: Element>(plan: &RuntimePlan, data: &mut [T]) -> Result<()> {
@@ -65,7 +90,7 @@ pub async fn run_in_place<T: Element>(plan: &RuntimePlan, data: &mut [T]) -> Res
     let input_bytes = problem.input.span_bytes() as usize;
     let mut copy = zeros(input_bytes, "a copy of the input")?;
     copy.copy_from_slice(&data[..input_bytes]);
-    stream(plan, HostData::Separate { input: &copy, output: data }).await
+    stream(plan, HostData::slices(&copy, data)).await
 }
 
 /// Returns the most device memory that a host run takes, with its staging and its scratch. A
@@ -104,6 +129,29 @@ pub async fn profile(plan: &RuntimePlan) -> Result<Profile> {
     let profile = engine.profile(gpu, label, &execution).await;
     buffers.release(gpu);
     profile
+}
+
+/// Returns whether the output is large, has no gaps, and is written in runs of whole pages. Gaps need
+/// no pages, and a lock for each short run would cost more than the page faults.
+fn is_worth_preparing(plan: &RuntimePlan) -> Result<bool> {
+    let (output, template) = (&plan.problem.output, plan.engine.problem(BatchScope::Chunk)?);
+    let bytes = output.span_bytes() as usize;
+    if bytes < LARGE_BYTES || Runs::without_gaps(output, output).run_bytes() < bytes {
+        return Ok(false);
+    }
+    Ok(chunks::split(&plan.problem, template).next().is_some_and(|on_host| {
+        let on_device = chunks::on_device(template, &on_host);
+        Runs::without_gaps(&on_host.output, &on_device.output).run_bytes() >= PAGE_BYTES
+    }))
+}
+
+async fn stream_to_sink(
+    plan: &RuntimePlan,
+    input: HostInput<'_>,
+    sink: &dyn Sink<u8>,
+) -> Result<()> {
+    let host = HostData::Separate { input, output: HostOutput::Sink(sink) };
+    while_preparing(&plan.gpu, sink, stream(plan, host)).await
 }
 
 /// Uploads, transforms and downloads each chunk in turn.

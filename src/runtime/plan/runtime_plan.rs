@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::caches::PlanCaches;
 use super::engine::{Engine, EngineRequest, Strategy};
@@ -117,6 +118,11 @@ impl RuntimePlan {
 
     pub fn dispatch_count(&self) -> usize {
         self.engine.dispatch_count(&self.problem)
+    }
+
+    pub fn estimated_time(&self) -> Option<Duration> {
+        let compiled = self.compute().ok()?.compiled(BatchScope::All).ok()?;
+        Some(compiled.exec_plan.estimated_time_of(&self.problem))
     }
 
     /// Returns the larger of the scratch sizes for the whole batch and for a chunk.

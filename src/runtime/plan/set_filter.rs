@@ -52,8 +52,21 @@ pub fn from_slice<T: Element>(plan: &RuntimePlan, filter: &[T]) -> Result<()> {
     Ok(())
 }
 
+/// Submits the passes that compute the spectrum of `taps`.
+pub fn submit_from_buffer(plan: &RuntimePlan, taps: BufferRegion<'_>) -> Result<()> {
+    let plans = &plan.compute()?.filter_plans;
+    check_region(&plan.problem, &taps, required_layout(&plan.problem)?, "filter", "")?;
+    let Some(slot) = &plan.filter else { return Ok(()) };
+    let spectrum = allocate_spectrum(&plan.gpu, plan)?;
+    let mut commands = Commands::new(&plan.gpu, &plans.label);
+    plans.record(&plan.gpu, taps, &spectrum, &mut commands)?;
+    commands.submit()?;
+    slot.set(Spectrum::accepted(spectrum));
+    Ok(())
+}
+
 /// Records the passes that compute the spectrum of `taps` into the user's encoder.
-pub fn from_buffer(
+pub fn encode_from_buffer(
     plan: &RuntimePlan,
     encoder: &mut wgpu::CommandEncoder,
     taps: BufferRegion<'_>,

@@ -59,11 +59,11 @@ pub fn write_and_unmap(
     device: &Device,
     buffer: &Buffer,
     bytes: Range<u64>,
-    fill: impl FnOnce(WriteOnly<'_, [u8]>),
+    fill: impl FnOnce(WriteOnly<'_, [u8]>) -> Result<()>,
 ) -> Result<()> {
     let failed = |cause| mapping_failed(device, cause);
-    fill(buffer.get_mapped_range_mut(bytes).map_err(failed)?.slice(..));
-    unmap(device, buffer)
+    let filled = fill(buffer.get_mapped_range_mut(bytes).map_err(failed)?.slice(..));
+    unmap(device, buffer).and(filled)
 }
 
 /// Lets `read` see these bytes of a mapped buffer, and then unmaps the buffer.
@@ -71,10 +71,11 @@ pub fn read_and_unmap(
     device: &Device,
     buffer: &Buffer,
     bytes: Range<u64>,
-    read: impl FnOnce(&[u8]),
+    read: impl FnOnce(&[u8]) -> Result<()>,
 ) -> Result<()> {
-    read(&buffer.get_mapped_range(bytes).map_err(|cause| mapping_failed(device, cause))?);
-    unmap(device, buffer)
+    let failed = |cause| mapping_failed(device, cause);
+    let outcome = read(&buffer.get_mapped_range(bytes).map_err(failed)?);
+    unmap(device, buffer).and(outcome)
 }
 
 fn unmap(device: &Device, buffer: &Buffer) -> Result<()> {

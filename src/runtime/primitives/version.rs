@@ -3,8 +3,7 @@
 use wgpu::{Texture, TextureFormat, TextureUsages, TextureViewDimension, WriteOnly};
 
 use crate::Precision;
-#[cfg(not(feature = "wgpu-30"))]
-use crate::runtime::util::threads;
+use crate::runtime::util::threads::ThreadPool;
 pub use driver::{Index, is_lost, known_adapter_features, poll, submit};
 
 const IS_30: bool = cfg!(feature = "wgpu-30");
@@ -57,16 +56,18 @@ pub fn required_view_dimension(_: &Texture) -> Option<TextureViewDimension> {
 /// Calls `fill` with each part of a mapped range, on up to `threads` threads.
 #[cfg(not(feature = "wgpu-30"))]
 pub fn fill_mapped_parts<'a, T>(
+    pool: &ThreadPool,
     parts: impl Iterator<Item = (T, WriteOnly<'a, [u8]>)> + Send,
     threads: usize,
     fill: impl Fn((T, WriteOnly<'a, [u8]>)) + Sync,
 ) {
-    threads::for_each_parallel(parts, threads, fill);
+    pool.for_each(parts, threads, fill);
 }
 
 /// In wgpu 30 a mapped slice is not `Send`, so the calling thread fills all the parts.
 #[cfg(feature = "wgpu-30")]
 pub fn fill_mapped_parts<'a, T>(
+    _pool: &ThreadPool,
     parts: impl Iterator<Item = (T, WriteOnly<'a, [u8]>)>,
     _threads: usize,
     fill: impl Fn((T, WriteOnly<'a, [u8]>)),

@@ -2,8 +2,10 @@
 
 pub mod chunk_buffers;
 pub mod device_buffers;
+pub mod host;
 pub mod memcpy;
 pub mod method;
+pub mod new_output;
 pub mod pipeline;
 pub mod runs;
 pub mod staged_submit;

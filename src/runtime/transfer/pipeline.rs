@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use wgpu::MapMode;
 
+use super::host::HostData;
 use super::runs::Runs;
 use super::staged_submit::{CopyRegion, PendingSubmit, StagedSubmit, is_mappable};
 use crate::Result;
@@ -19,12 +20,6 @@ pub const SUBMITS_IN_FLIGHT: usize = 3;
 /// A callback that takes the fraction of the work that is done.
 pub type Progress = dyn Fn(f64) + Send + Sync;
 
-/// The host memory that uploads read and downloads write.
-pub enum HostData<'a> {
-    Separate { input: &'a [u8], output: &'a mut [u8] },
-    InPlace(&'a mut [u8]),
-}
-
 pub struct TransferPipeline<'a> {
     gpu: &'a Gpu,
     /// The label of the encoders.
@@ -37,20 +32,6 @@ pub struct TransferPipeline<'a> {
     pending: VecDeque<(PendingSubmit, f64)>,
     /// The progress before and after the current chunk.
     chunk_progress: Range<f64>,
-}
-
-impl HostData<'_> {
-    fn input(&self) -> &[u8] {
-        match self {
-            Self::Separate { input, .. } => input,
-            Self::InPlace(data) => data,
-        }
-    }
-
-    fn output(&mut self) -> &mut [u8] {
-        let (Self::Separate { output, .. } | Self::InPlace(output)) = self;
-        output
-    }
 }
 
 impl<'a> TransferPipeline<'a> {

@@ -71,6 +71,11 @@ impl Runs {
         Self { bytes: (all.end - all.start) as usize, axes: Vec::new(), ..runs }
     }
 
+    /// Returns the length of each run.
+    pub fn run_bytes(&self) -> usize {
+        self.bytes
+    }
+
     /// Clips each run to the device bytes `within`. Calls `visit` with the host bytes of what is
     /// left, and with its offset on the device from the start of `within`.
     pub fn for_each(&self, within: &Range<u64>, mut visit: impl FnMut(Range<usize>, usize)) {

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use wgpu::{BufferUsages, MapMode};
 
+use super::host::{HostInput, HostOutput};
 use super::memcpy;
 use super::runs::Runs;
 use crate::Result;
@@ -68,7 +69,7 @@ impl<'a> StagedSubmit<'a> {
     /// recording a copy from a staging buffer.
     pub fn upload(
         &mut self,
-        host: &[u8],
+        host: HostInput<'_>,
         region: CopyRegion,
         array: &BufferRegion<'_>,
     ) -> Result<()> {
@@ -77,7 +78,13 @@ impl<'a> StagedSubmit<'a> {
         let fill = |buffer: &wgpu::Buffer, start: u64| {
             write_and_unmap(self.gpu.device(), buffer, 0..start + size, |view| {
                 let view = view.into_slice(start as usize..);
-                memcpy::to_mapped(host, &region.runs, region.bytes.clone(), view)
+                memcpy::to_mapped(
+                    self.gpu.copy_threads(),
+                    host,
+                    &region.runs,
+                    region.bytes.clone(),
+                    view,
+                )
             })
         };
         if is_mappable(array, MapMode::Write) {
@@ -142,13 +149,14 @@ impl PendingSubmit {
 
     /// Copies the read-back data to its place in `host`, and puts the staging buffers back into
     /// the pool. Call this once the submit is done.
-    pub fn finish(self, gpu: &Gpu, host: &mut [u8]) -> Result<()> {
+    pub fn finish(self, gpu: &Gpu, host: HostOutput<'_>) -> Result<()> {
         self.error.into_result()?;
         self.receipt.check(gpu)?;
         if let Some((mapping, ReadBack { region, offset })) = self.read_back {
             let staging = mapping.into_buffer()?;
             read_and_unmap(gpu.device(), &staging, 0..staging.size(), |view| {
-                memcpy::from_mapped(host, &region.runs, region.bytes, &view[offset as usize..])
+                let view = &view[offset as usize..];
+                memcpy::from_mapped(gpu.copy_threads(), host, &region.runs, region.bytes, view)
             })?;
             gpu.pool().put_back(staging);
         }

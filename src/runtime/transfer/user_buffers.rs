@@ -6,11 +6,12 @@ use std::ops::Range;
 use bytemuck::{Pod, cast_slice_mut};
 use wgpu::{BufferUsages, COPY_BUFFER_ALIGNMENT, MAP_ALIGNMENT, MapMode};
 
+use super::host::{HostData, HostInput, HostOutput};
 use super::memcpy;
-use super::pipeline::{HostData, TransferPipeline};
+use super::new_output::{NewOutput, while_preparing};
+use super::pipeline::TransferPipeline;
 use super::runs::Runs;
 use super::staged_submit::is_mappable;
-use crate::Result;
 use crate::error::ensure;
 use crate::host_memory::zeros;
 use crate::runtime::device::commands::Commands;
@@ -19,39 +20,46 @@ use crate::runtime::device::receipt::check_completion;
 use crate::runtime::device::wait;
 use crate::runtime::primitives::mapping::{Mapping, read_and_unmap, write_and_unmap};
 use crate::runtime::primitives::region::BufferRegion;
+use crate::{Result, Sink};
 
 /// Copies `data` to the start of `target`, and waits. A mappable buffer is written directly.
-pub async fn write(gpu: &Gpu, target: BufferRegion<'_>, data: &[u8]) -> Result<()> {
-    let target = checked_prefix(target, data.len(), MapMode::Write)?;
-    let runs = Runs::contiguous(data.len());
-    if is_mappable(&target, MapMode::Write) && !data.is_empty() {
+pub async fn write(gpu: &Gpu, target: BufferRegion<'_>, data: HostInput<'_>) -> Result<()> {
+    let target = checked_prefix(target, data.bytes(), MapMode::Write)?;
+    let runs = Runs::contiguous(data.bytes());
+    if is_mappable(&target, MapMode::Write) && data.bytes() > 0 {
         let mapped = map(gpu, &target, MapMode::Write).await?;
         let padding = (target.bytes.start - mapped.start) as usize;
         return write_and_unmap(gpu.device(), target.buffer, mapped, |view| {
-            memcpy::to_mapped(data, &runs, 0..target.size(), view.into_slice(padding..))
+            let view = view.into_slice(padding..);
+            memcpy::to_mapped(gpu.copy_threads(), data, &runs, 0..target.size(), view)
         });
     }
-    let host = HostData::Separate { input: data, output: &mut [] };
+    let host = HostData::Separate { input: data, output: HostOutput::Slice(&mut []) };
     let mut pipeline = TransferPipeline::new(gpu, "wgfft write to a buffer", host, None);
     pipeline.upload(&target, 0..target.size(), &runs).await?;
     pipeline.finish().await
 }
 
 /// Fills `data` from the start of `source`. A mappable buffer is read directly.
-pub async fn read(gpu: &Gpu, source: BufferRegion<'_>, data: &mut [u8]) -> Result<()> {
-    let source = checked_prefix(source, data.len(), MapMode::Read)?;
-    let runs = Runs::contiguous(data.len());
-    if is_mappable(&source, MapMode::Read) && !data.is_empty() {
+pub async fn read(gpu: &Gpu, source: BufferRegion<'_>, data: HostOutput<'_>) -> Result<()> {
+    let source = checked_prefix(source, data.bytes(), MapMode::Read)?;
+    let runs = Runs::contiguous(data.bytes());
+    if is_mappable(&source, MapMode::Read) && data.bytes() > 0 {
         let mapped = map(gpu, &source, MapMode::Read).await?;
         let padding = (source.bytes.start - mapped.start) as usize;
         return read_and_unmap(gpu.device(), source.buffer, mapped, |view| {
-            memcpy::from_mapped(data, &runs, 0..source.size(), &view[padding..])
+            memcpy::from_mapped(gpu.copy_threads(), data, &runs, 0..source.size(), &view[padding..])
         });
     }
-    let host = HostData::Separate { input: &[], output: data };
+    let host = HostData::Separate { input: HostInput::Slice(&[]), output: data };
     let mut pipeline = TransferPipeline::new(gpu, "wgfft read from a buffer", host, None);
     pipeline.download(&source, 0..source.size(), &runs).await?;
     pipeline.finish().await
+}
+
+/// Like [`read`], but other threads prepare the sink meanwhile.
+pub async fn read_to_sink(gpu: &Gpu, source: BufferRegion<'_>, sink: &dyn Sink<u8>) -> Result<()> {
+    while_preparing(gpu, sink, read(gpu, source, HostOutput::Sink(sink))).await
 }
 
 /// Reads all of `source` into a new vector.
@@ -66,7 +74,7 @@ pub async fn download<T: Pod>(gpu: &Gpu, source: BufferRegion<'_>) -> Result<Vec
     );
     let length = usize::try_from(source.size() / size_of::<T>() as u64).unwrap_or(usize::MAX);
     let mut data = zeros(length, "the download")?;
-    read(gpu, source, cast_slice_mut(&mut data)).await?;
+    read_to_sink(gpu, source, &NewOutput::new(cast_slice_mut(&mut data))).await?;
     Ok(data)
 }
 

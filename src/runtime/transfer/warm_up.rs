@@ -2,8 +2,9 @@
 
 use super::chunk_buffers::ChunkBuffers;
 use super::device_buffers::BufferSizes;
+use super::host::HostData;
 use super::method::TransferMethod;
-use super::pipeline::{HostData, TransferPipeline};
+use super::pipeline::TransferPipeline;
 use super::runs::Runs;
 use crate::Result;
 use crate::problem::Problem;
@@ -41,7 +42,7 @@ pub async fn warm_up_pool(gpu: &Gpu, problem: &Problem, methods: Io<TransferMeth
         let runs = bytes.map(|bytes| Runs::contiguous(bytes as usize));
         let chunk = buffers.next_chunk(gpu)?;
         let sides = chunk.sides();
-        let host = HostData::Separate { input: &input, output: &mut output };
+        let host = HostData::slices(&input, &mut output);
         let mut pipeline = TransferPipeline::new(gpu, "wgfft pool: warm-up", host, None);
         pipeline.upload(&sides.input, 0..bytes.input, &runs.input).await?;
         pipeline.download(&sides.output, 0..bytes.output, &runs.output).await?;

@@ -119,3 +119,14 @@ fn an_error_during_a_submit_is_not_mistaken_for_lost_work() {
     assert_error(valid.submit(), Device, &[]);
     assert_eq!(sum(&plan, 3.0).unwrap(), 192.0);
 }
+
+#[test]
+#[ignore = "needs the failing OpenGL driver"]
+fn a_lost_pass_from_submit_pass_is_an_error_too() {
+    let gpu = with_compute_shaders();
+    let (input, output) = (gpu.buffer::<f32>(64).unwrap(), gpu.buffer::<Complex32>(33).unwrap());
+    let bound = after_one_run(&gpu).bind(&input, &output).unwrap();
+    inject(&gpu, LOST_PASS);
+    gpu.submit_pass(|pass| bound.dispatch(pass)).unwrap();
+    assert_error(gpu.wait(), DeviceLost, &["did not run"]);
+}

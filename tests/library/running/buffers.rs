@@ -1,6 +1,10 @@
 //! Tests of `submit`, `encode` and `bind` on slices of the caller's buffers.
 
+use std::time::Duration;
+
+use wgfft::ErrorKind::{Device, Unsupported};
 use wgfft::{Complex32, Context, Plan, Transform, wgpu};
+use wgfft_testkit::assert_error;
 use wgfft_testkit::devices::{gpu, limited};
 use wgfft_testkit::oracle::noise;
 
@@ -164,4 +168,44 @@ fn upload_and_download_keep_any_plain_data() {
     assert_eq!(gpu().download::<u32>(buffer.slice(4..12)).unwrap(), [2, 3]);
     assert_eq!(gpu().download::<f32>(&gpu().upload::<f32>(&[]).unwrap()).unwrap(), [0.0; 0]);
     assert_eq!(gpu().download::<f32>(&gpu().buffer::<f32>(3).unwrap()).unwrap(), [0.0; 3]);
+}
+
+#[test]
+fn one_pass_submits_many_bound_plans() {
+    let (plan, input, expected) = plan_and_data(gpu(), 3);
+    let one_row = plan.with_batch(1).unwrap();
+    let (source, destination) = (gpu().upload(&input).unwrap(), gpu().upload(&input).unwrap());
+    let bind = |start| one_row.bind(source.slice(start..), destination.slice(start..)).unwrap();
+    let rows = [0, ROW_BYTES, 2 * ROW_BYTES].map(bind);
+    let submit = || gpu().submit_pass(|pass| rows.iter().for_each(|row| row.dispatch(pass)));
+    submit().unwrap();
+    assert_eq!(gpu().download::<Complex32>(&destination).unwrap(), expected);
+
+    source.destroy();
+    assert_error(submit(), Device, &["destroyed"]);
+    let raster = limited(wgpu::Limits::downlevel_webgl2_defaults());
+    assert_error(raster.submit_pass(|_| ()), Unsupported, &["compute shaders"]);
+}
+
+#[test]
+fn a_wait_with_a_timeout_says_whether_the_work_has_finished() {
+    let (plan, input, expected) = plan_and_data(gpu(), 3);
+    let (source, destination) = (gpu().upload(&input).unwrap(), gpu().upload(&input).unwrap());
+    for gpu in [gpu().clone(), gpu().spinning()] {
+        plan.submit(&source, &destination).unwrap();
+        assert!(gpu.wait_for(Duration::MAX).unwrap());
+        plan.submit(&source, &destination).unwrap();
+        while !gpu.wait_for(Duration::ZERO).unwrap() {}
+    }
+    assert_eq!(gpu().download::<Complex32>(&destination).unwrap(), expected);
+}
+
+#[test]
+fn the_estimated_time_follows_the_batch() {
+    let plan = gpu().plan(&Transform::c2c(&[N]).batch(100_000)).unwrap();
+    let times =
+        [&plan, &plan.with_batch(50_000).unwrap()].map(|plan| plan.estimated_time().unwrap());
+    assert!((1.8..2.2).contains(&times[0].div_duration_f64(times[1])), "{times:?}");
+    let raster = limited(wgpu::Limits::downlevel_webgl2_defaults());
+    assert_eq!(raster.plan(&Transform::c2c(&[N])).unwrap().estimated_time(), None);
 }

@@ -188,3 +188,12 @@ fn a_filter_whose_encoder_wgpu_refuses_has_no_effect() {
     assert_eq!(gain(&plan), 1.0);
     assert_error(unset.run::<_, f32>(&SIGNAL), InvalidArgument, &["no filter"]);
 }
+
+#[test]
+fn a_submitted_filter_comes_from_a_buffer_and_leaves_clones_alone() {
+    let plan = with_gain(gpu(), 2.0);
+    let (clone, taps) = (plan.clone(), gpu().upload(&[3.0_f32, 0.0, 5.0]).unwrap());
+    plan.submit_filter(taps.slice(8..)).unwrap();
+    assert_eq!([gain(&plan), gain(&clone)], [5.0, 2.0]);
+    assert_error(plan.submit_filter(taps.slice(4..)), InvalidArgument, &["multiple of 8"]);
+}

@@ -167,6 +167,19 @@ fn multithreaded_host_copies_leave_the_gaps_unchanged() {
 }
 
 #[test]
+fn a_large_new_result_equals_one_in_existing_memory() {
+    let input: Vec<Complex32> = bytemuck::cast_slice(&noise(2 * 4_200_004, 6)).to_vec();
+    // The first is cleared by several threads. The others are over 32 MiB, so their pages are prepared.
+    for (shape, axis) in [([100_001, 4], 1), ([1_050_001, 4], 1), ([4, 1_050_001], 0)] {
+        let plan = gpu().plan(&Transform::c2c(&shape).axes(&[axis])).unwrap();
+        let input = &input[..plan.input().span()];
+        let mut expected = input.to_vec();
+        plan.run_into(input, &mut expected).unwrap();
+        assert!(plan.run::<_, Complex32>(input).unwrap() == expected);
+    }
+}
+
+#[test]
 fn a_plan_runs_on_mappable_buffers() {
     let (device, queue) = device_with(wgpu::Features::empty(), wgpu::Limits::default());
     let without_features = Context::from_device(device, queue).unwrap();
