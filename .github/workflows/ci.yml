@@ -55,3 +55,6 @@ jobs:
         with:
           cache-on-failure: true
       - run: source scripts/setup.sh && sample_by_commit && scripts/test --locked --no-fail-fast
+      # The Python scripts expect the layout of a Unix virtual environment.
+      - if: runner.os != 'Windows'
+        run: scripts/test-python

@@ -1,0 +1,163 @@
+"""Runs a transform on a NumPy array or on a device array, and delivers its result."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _native
+from ._array import Array, DeviceArray, HostArray, as_parts, empty
+from ._device import current_device
+from ._dtypes import Dtype, as_complex, promoted
+from ._layout import Ints, is_packed, memory_order, packed_strides, span
+from ._native import Buffer, Device
+from ._plan_cache import Placement, cached_plan, retry_if_full
+from ._transform import Transform
+
+# A plan's range of a buffer has to start at a multiple of a complex element.
+_REALS_PER_COMPLEX = 2
+
+
+class Planner(NamedTuple):
+    """The source of the plan for a call."""
+
+    plan: Callable[[Device, Transform, Placement], _native.Plan] = cached_plan
+    device: Device | None = None
+    """The device for NumPy arrays, if it is not the current one."""
+    takes_any_placement: bool = True
+    """If this is false, both sides have to be row-major, out of place and without an offset."""
+
+
+CACHED = Planner()
+
+
+def execute(transform: Transform, x: Array, out: Array | None, planner: Planner = CACHED) -> Array:
+    """Returns the result in `out`, or in a new array of the same kind as `x`."""
+    if out is not None:
+        _check_output(transform, x, out)
+    if not transform.axes:
+        return x if out is None else _filled(out, x)
+    used = transform.input_shape[: x.ndim]
+    if x.shape != used:
+        x = x[tuple(slice(length) for length in used)]
+    result = _allocate(transform, x) if out is None else out
+    if result.size == 0:
+        return result
+    if x.size == 0:
+        return _filled(result, 0)
+    if isinstance(x, DeviceArray) and isinstance(result, DeviceArray):
+        retry_if_full(x._device, lambda: _submit(transform, x, result, planner))
+    else:
+        run_on_host(transform, np.asarray(x), np.asarray(result), planner, is_new=out is None)
+    return result
+
+
+def run_on_host(
+    transform: Transform, x: HostArray, out: HostArray, planner: Planner, *, is_new: bool
+) -> None:
+    """Transforms between NumPy arrays of any types and strides. The input is already cropped."""
+    is_in_place = not is_new and np.may_share_memory(x, out)
+    if is_in_place and not _is_same_array(x, out):
+        x, is_in_place = x.copy(), False
+    if transform.splits_parts:
+        x, out = (array[..., None].view(array.real.dtype) for array in (x, out))
+    # Each array is transferred in the order of its memory, and the kernels transpose it.
+    orders = [_transfer_order(array, planner) for array in (x, out)]
+    placement = Placement(packed_strides(x.shape, orders[0]), packed_strides(out.shape, orders[1]))
+    device = planner.device or current_device()
+    plan = retry_if_full(device, lambda: planner.plan(device, transform, placement))
+
+    def run() -> None:
+        plan.run(x.transpose(orders[0]), out.transpose(orders[1]), is_new)
+
+    if is_in_place:
+        # A second attempt could read what the first has written.
+        run()
+    else:
+        retry_if_full(device, run)
+
+
+def region(x: DeviceArray) -> tuple[Buffer, int, int]:
+    """Returns the bytes of an array without negative strides, from an aligned start to its end."""
+    size = x._dtype.itemsize
+    return x._buffer, (x._layout.offset - misalignment(x)) * size, span(x._layout) * size
+
+
+def misalignment(x: DeviceArray) -> int:
+    """Returns the number of elements between the start of an array's region and its first element."""
+    return 0 if x._dtype.kind == "c" else x._layout.offset % _REALS_PER_COMPLEX
+
+
+def _submit(transform: Transform, x: DeviceArray, out: DeviceArray, planner: Planner) -> None:
+    """Starts a transform on the device. Arrays that no plan can address go through a copy."""
+    if x._dtype != _input_dtype(transform) or not _is_addressable(x, planner):
+        x = x.astype(_input_dtype(transform))
+    is_in_place = x._buffer is out._buffer
+    is_same_array = (x._layout, x._dtype) == (out._layout, out._dtype)
+    can_write = is_same_array and planner.takes_any_placement if is_in_place else True
+    if not can_write or out._dtype != _output_dtype(transform) or not _is_addressable(out, planner):
+        temporary = empty(x._device, out.shape, _output_dtype(transform))
+        _submit(transform, x, temporary, planner)
+        out[...] = temporary
+        return
+    if transform.splits_parts:
+        x, out = as_parts(x), as_parts(out)
+    strides = x._layout.strides, out._layout.strides
+    placement = Placement(*strides, misalignment(x), misalignment(out), is_in_place)
+    plan = planner.plan(x._device, transform, placement)
+    plan.submit(region(x), None if is_in_place else region(out))
+
+
+def _is_addressable(x: DeviceArray, planner: Planner) -> bool:
+    if planner.takes_any_placement:
+        return min(x._layout.strides) >= 0
+    return is_packed(x._layout) and misalignment(x) == 0
+
+
+def _transfer_order(x: HostArray, planner: Planner) -> Ints:
+    is_row_major = x.flags.c_contiguous or not planner.takes_any_placement
+    return tuple(range(x.ndim)) if is_row_major else memory_order(x.shape, x.strides)
+
+
+def _is_same_array(a: HostArray, b: HostArray) -> bool:
+    return (a.ctypes.data, a.shape, a.strides, a.dtype) == (
+        b.ctypes.data,
+        b.shape,
+        b.strides,
+        b.dtype,
+    )
+
+
+def _input_dtype(transform: Transform) -> Dtype:
+    return as_complex(transform.input_dtype) if transform.splits_parts else transform.input_dtype
+
+
+def _output_dtype(transform: Transform) -> Dtype:
+    return as_complex(transform.output_dtype) if transform.splits_parts else transform.output_dtype
+
+
+def _allocate(transform: Transform, x: Array) -> Array:
+    shape, dtype = transform.output_shape[: x.ndim], _output_dtype(transform)
+    return empty(x._device, shape, dtype) if isinstance(x, DeviceArray) else np.empty(shape, dtype)
+
+
+def _filled(out: Array, value: Any) -> Array:
+    out[...] = value
+    return out
+
+
+def _check_output(transform: Transform, x: Array, out: Array) -> None:
+    kind = DeviceArray if isinstance(x, DeviceArray) else np.ndarray
+    if not isinstance(out, kind):
+        raise TypeError(
+            f"out is {type(out).__name__}, but for this input it must be {kind.__name__}"
+        )
+    shape, dtype = transform.output_shape[: x.ndim], _output_dtype(transform)
+    if out.shape != shape:
+        raise ValueError(f"out has the shape {out.shape}, but the result has the shape {shape}")
+    if not np.can_cast(dtype, out.dtype, "same_kind") or out.dtype.kind not in "fc":
+        raise TypeError(f"out has the type {out.dtype}, which cannot hold a result of {dtype}")
+    # This raises for long double.
+    promoted(out.dtype)
+    if isinstance(out, np.ndarray) and not out.flags.writeable:
+        raise ValueError("out is read-only")

@@ -1,0 +1,178 @@
+//! Runs a plan on NumPy arrays and on device arrays.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use bytemuck::cast_slice;
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+
+use crate::buffer::Region;
+use crate::description::{Callbacks, Description, Placement};
+use crate::device::Device;
+use crate::errors::Result;
+use crate::gpu::{Gpu, Program, WorkKey};
+use crate::host_array::HostArray;
+use crate::process::LeakedAfterFork;
+use crate::queue::{MAX_SUBMIT_TIME, Work};
+use crate::scalar::{Dtype, with_value_type};
+
+static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+
+#[pyclass(frozen, module = "wgfft._native")]
+pub struct Plan(LeakedAfterFork<Arc<State>>);
+
+struct State {
+    gpu: Arc<Gpu>,
+    plan: wgfft::Plan,
+    input_dtype: Dtype,
+    output_dtype: Dtype,
+    /// The size of the input and the output together.
+    bytes: u64,
+    estimated_time: Option<Duration>,
+    /// Identifies the plan's bound work. A plan with a filter or a binding serves one call, and has none.
+    id: Option<u64>,
+}
+
+#[pymethods]
+impl Plan {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        device: &Device,
+        description: Description,
+        placement: Placement,
+        callbacks: Option<Callbacks>,
+        measuring_budget: Option<Duration>,
+    ) -> PyResult<Self> {
+        let input_dtype = description.input_dtype.check_is_value()?;
+        let output_dtype = description.output_dtype.check_is_value()?;
+        let mut transform = placement.apply_to(description.transform(device.has_f64)?);
+        if let Some(callbacks) = callbacks {
+            transform = callbacks.apply_to(transform);
+        }
+        let bytes = description.bytes();
+        device.gpu.interruptible(py, move |gpu, _| {
+            let context = gpu.context_for(bytes);
+            let plan = match measuring_budget {
+                Some(budget) => context.measuring(budget).plan(&transform),
+                None => context.plan(&transform),
+            }?;
+            let id = Some(NEXT_ID.fetch_add(1, Ordering::Relaxed));
+            let estimated_time = plan.estimated_time();
+            Ok(State {
+                gpu: gpu.clone(),
+                plan,
+                input_dtype,
+                output_dtype,
+                bytes,
+                estimated_time,
+                id,
+            }
+            .into())
+        })
+    }
+
+    #[getter]
+    fn scratch_bytes(&self, py: Python<'_>) -> PyResult<u64> {
+        self.0.gpu.short(py, || Ok(self.0.plan.scratch_bytes()))
+    }
+
+    fn __str__(&self, py: Python<'_>) -> PyResult<String> {
+        self.0.gpu.short(py, || Ok(self.0.plan.to_string()))
+    }
+
+    /// Transforms one NumPy array into another, each taken in row-major order, and waits.
+    fn run(
+        &self,
+        py: Python<'_>,
+        input: HostArray,
+        output: HostArray,
+        is_output_new: bool,
+    ) -> PyResult<()> {
+        let state = self.0.clone();
+        self.0.gpu.transfer(py, self.0.bytes, move |_, cancellation| {
+            let source = input.reader(cancellation);
+            let sink = output.writer(cancellation, is_output_new)?;
+            Ok(with_value_type!(state.input_dtype, I => {
+                with_value_type!(state.output_dtype, O => state.plan.run_with::<I, O>(&source, &sink))
+            })?)
+        })
+    }
+
+    /// Starts the transform on the device. A plan that is in place takes no `output`.
+    fn submit(&self, py: Python<'_>, input: Region, output: Option<Region>) -> PyResult<()> {
+        self.0.gpu.start(py, || self.0.submit(&input, output.as_ref()))
+    }
+
+    /// Returns this convolution with a filter that is on the device.
+    fn with_filter(&self, py: Python<'_>, filter: Region) -> PyResult<Self> {
+        let State { gpu, plan, .. } = &**self.0;
+        gpu.short(py, || {
+            let (plan, filter) = (plan.clone(), filter.slice_on(gpu)?);
+            gpu.submit_now(|| plan.submit_filter(filter))?;
+            Ok(self.0.derive(plan))
+        })
+    }
+
+    /// Returns this convolution with a filter that is given as the bytes of its taps.
+    fn with_host_filter(&self, py: Python<'_>, taps: PyReadonlyArray1<'_, u8>) -> PyResult<Self> {
+        let taps = taps.as_slice()?;
+        self.0.gpu.short(py, || {
+            let plan = self.0.plan.clone();
+            with_value_type!(self.0.input_dtype, T => plan.set_filter::<T>(cast_slice(taps)))?;
+            Ok(self.0.derive(plan))
+        })
+    }
+
+    /// Returns this plan with a buffer bound to a variable of its callbacks.
+    fn with_binding(&self, py: Python<'_>, name: &str, region: Region) -> PyResult<Self> {
+        let State { gpu, plan, .. } = &**self.0;
+        gpu.short(py, || Ok(self.0.derive(plan.with_binding(name, region.slice_on(gpu)?)?)))
+    }
+}
+
+impl State {
+    fn submit(&self, input: &Region, output: Option<&Region>) -> Result<()> {
+        let Self { gpu, plan, .. } = self;
+        let source = input.slice_on(gpu)?;
+        let destination = output.map(|output| output.slice_on(gpu)).transpose()?;
+        let time = self.estimated_time.filter(|&time| time <= MAX_SUBMIT_TIME);
+        let Some((id, time)) = self.id.zip(time) else {
+            // The library splits a long transform into submits that a slow GPU finishes in time.
+            return gpu.submit_now(|| match destination {
+                Some(destination) => plan.submit(source, destination),
+                None => plan.submit_in_place(source),
+            });
+        };
+        let binding = |slice: &wgfft::wgpu::BufferSlice<'_>| {
+            (slice.buffer().clone(), slice.offset()..slice.offset() + slice.size())
+        };
+        let bindings = [&source].into_iter().chain(&destination).map(binding).collect();
+        gpu.enqueue(WorkKey { program: Program::Plan { id }, bindings }, time, |_| {
+            Ok(Work::Transform(match destination {
+                Some(destination) => plan.bind(source, destination)?,
+                None => plan.bind_in_place(source)?,
+            }))
+        })
+    }
+
+    fn derive(&self, plan: wgfft::Plan) -> Plan {
+        Self { gpu: self.gpu.clone(), plan, id: None, ..*self }.into()
+    }
+}
+
+impl Drop for State {
+    fn drop(&mut self) {
+        if let Some(id) = self.id {
+            self.gpu.forget_plan(id);
+        }
+    }
+}
+
+impl From<State> for Plan {
+    fn from(state: State) -> Self {
+        Self(LeakedAfterFork::new(Arc::new(state)))
+    }
+}
