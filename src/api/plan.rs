@@ -311,6 +311,14 @@ impl Plan {
         &self.0.problem.output
     }
 
+    /// Returns the name of each buffer that the callbacks declare, with the WGSL type of its numbers:
+    /// `f32`, `f64`, `i32` or `u32`. The type is `None` for a struct that mixes them.
+    pub fn bindings(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        let compute = self.0.compute().ok().into_iter();
+        let bindings = compute.flat_map(|compute| compute.callback_buffers.bindings());
+        bindings.map(|binding| (&binding.name[..], binding.scalar_type))
+    }
+
     /// Returns the number of dispatches in one execution on buffers. If only the host can hold the
     /// data, this counts the dispatches of all the chunks. Without compute shaders, it counts draws.
     pub fn dispatch_count(&self) -> usize {

@@ -1,6 +1,6 @@
 //! Finds the buffers that the user's WGSL declares.
 
-use naga::{AddressSpace, GlobalVariable, Module, StorageAccess};
+use naga::{AddressSpace, GlobalVariable, Handle, Module, Scalar, StorageAccess, Type, TypeInner};
 
 use super::check::CheckedModule;
 use super::glsl_layout;
@@ -21,6 +21,8 @@ pub struct CallbackBinding {
     pub access: Access,
     /// The size of the smallest buffer that its type allows.
     pub min_bytes: u64,
+    /// The WGSL type of all the numbers in it, or `None` if they have several types.
+    pub scalar_type: Option<&'static str>,
     /// How OpenGL would lay its type out differently, if it would.
     pub glsl_difference: Option<String>,
 }
@@ -74,6 +76,28 @@ fn binding_of(
         number: binding.binding,
         access,
         min_bytes: module.types[variable.ty].inner.size(module.to_ctx()).into(),
+        scalar_type: scalar_type(module, variable.ty),
         glsl_difference: glsl_layout::difference(module, variable.ty, access == Access::Uniform),
     })
+}
+
+fn scalar_type(module: &Module, handle: Handle<Type>) -> Option<&'static str> {
+    match &module.types[handle].inner {
+        TypeInner::Array { base, .. } => scalar_type(module, *base),
+        TypeInner::Struct { members, .. } => {
+            let types = members.iter().map(|member| scalar_type(module, member.ty));
+            types.reduce(|a, b| a.filter(|_| a == b))?
+        }
+        TypeInner::Scalar(scalar)
+        | TypeInner::Atomic(scalar)
+        | TypeInner::Vector { scalar, .. }
+        | TypeInner::Matrix { scalar, .. } => match *scalar {
+            Scalar::F32 => Some("f32"),
+            Scalar::F64 => Some("f64"),
+            Scalar::I32 => Some("i32"),
+            Scalar::U32 => Some("u32"),
+            _ => None,
+        },
+        _ => None,
+    }
 }

@@ -31,6 +31,10 @@ impl CallbackBuffers {
         Self(bindings.into_iter().map(|binding| Variable { binding, buffer: None }).collect())
     }
 
+    pub fn bindings(&self) -> impl Iterator<Item = &CallbackBinding> {
+        self.0.iter().map(|variable| &variable.binding)
+    }
+
     /// Checks a buffer, and assigns it to the variable of this name.
     pub fn set(
         &mut self,

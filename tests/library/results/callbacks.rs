@@ -196,3 +196,18 @@ fn a_buffers_layout_follows_wgsl_or_planning_refuses_it() {
         assert_eq!(plan.run::<f32, Complex32>(&[]).unwrap()[0].re, expected as f32, "{members}");
     }
 }
+
+#[test]
+fn a_plan_lists_its_bindings_with_the_type_of_their_numbers() {
+    let source = "
+        struct Counts { total: atomic<u32>, each: array<vec2u> }
+        struct Mixed { a: f32, b: i32, c: f32 }
+        @group(1) @binding(0) var<storage> gains: array<Real>;
+        @group(1) @binding(1) var<storage, read_write> counts: Counts;
+        @group(1) @binding(2) var<storage> mixed: Mixed;
+        fn load(x: Real, index: array<u32, 1>) -> Real { return x; }";
+    let transform = Transform::r2c(&[4]).callbacks(Callbacks::new(source).load("load"));
+    let plan = noop_device(wgpu::Limits::default()).plan(&transform).unwrap();
+    let expected = [("gains", Some("f32")), ("counts", Some("u32")), ("mixed", None)];
+    assert_eq!(Vec::from_iter(plan.bindings()), expected);
+}
