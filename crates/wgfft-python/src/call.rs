@@ -15,18 +15,25 @@ use crate::process::{claim_driver, enter_driver, is_exiting};
 /// How often a waiting call looks for Ctrl-C.
 pub const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
-/// Tells the transfers of a call that its caller has been interrupted.
+/// Tells the transfers of a call that its caller has been interrupted, or that the process is exiting.
 #[derive(Clone, Default)]
 pub struct Cancellation(Arc<AtomicBool>);
 
 impl Cancellation {
     pub fn check(&self) -> io::Result<()> {
-        if self.0.load(Ordering::Relaxed) { Err(io::ErrorKind::Interrupted.into()) } else { Ok(()) }
+        if self.0.load(Ordering::Relaxed) || is_exiting() {
+            Err(io::ErrorKind::Interrupted.into())
+        } else {
+            Ok(())
+        }
     }
 }
 
-/// Runs short work on the calling thread.
-pub fn short<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
+/// Runs short work on the calling thread, with the GIL released.
+pub fn without_gil<T: Send>(
+    py: Python<'_>,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> PyResult<T> {
     claim_driver()?;
     py.detach(|| guarded(work))
 }
@@ -39,17 +46,16 @@ pub fn interruptible<T: Send + 'static>(
     work: impl FnOnce(&Cancellation) -> Result<T> + Send + 'static,
 ) -> PyResult<T> {
     let cancellation = Cancellation::default();
-    if is_exiting() {
-        return short(py, || work(&cancellation));
-    }
     claim_driver()?;
     let (sender, mut receiver) = mpsc::channel();
     let for_worker = cancellation.clone();
     let run = move || drop(sender.send(guarded(|| work(&for_worker))));
     // A driver's shader compiler needs as much stack as a main thread has.
-    thread::Builder::new().name("wgfft call".into()).stack_size(8 << 20).spawn(run)?;
+    let worker = thread::Builder::new().name("wgfft call".into()).stack_size(8 << 20).spawn(run)?;
     loop {
         if let Some(outcome) = receive(py, &mut receiver) {
+            // A driver's thread-local destructors must not run at the same time as the process exits.
+            py.detach(|| worker.join().ok());
             return outcome;
         }
         if let Err(interruption) = py.check_signals() {
@@ -70,9 +76,9 @@ fn receive<T: Send>(py: Python<'_>, receiver: &mut Receiver<T>) -> Option<T> {
     py.detach(move || receiver.recv_timeout(SIGNAL_INTERVAL).ok())
 }
 
-/// Runs `work` unless the interpreter is exiting, and turns a panic into an ordinary exception.
+/// Runs `work`, which delays any exit, and turns a panic into an ordinary exception.
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> PyResult<T> {
-    let _guard = enter_driver()?;
+    let _guard = enter_driver();
     match catch_unwind(AssertUnwindSafe(work)) {
         Ok(outcome) => Ok(outcome?),
         Err(panic) => {

@@ -31,7 +31,7 @@ pub struct Device {
 #[pyfunction]
 pub fn adapters(py: Python<'_>) -> PyResult<Vec<AdapterFields>> {
     let fields = |adapter: wgpu::Adapter| adapter_fields(adapter.get_info(), adapter.features());
-    call::short(py, || Ok(Context::adapters().into_iter().map(fields).collect()))
+    call::without_gil(py, || Ok(Context::adapters().into_iter().map(fields).collect()))
 }
 
 #[pymethods]
@@ -39,7 +39,7 @@ impl Device {
     /// Opens the adapter that has this index in `adapters()`, or the best one.
     #[new]
     fn new(py: Python<'_>, index: Option<usize>) -> PyResult<Self> {
-        call::short(py, || {
+        call::without_gil(py, || {
             let mut options = ContextOptions::default();
             if let Some(index) = index {
                 let missing = || PyValueError::new_err(format!("there is no adapter {index}"));
@@ -62,7 +62,7 @@ impl Device {
     }
 
     fn allocate(&self, py: Python<'_>, bytes: u64) -> PyResult<Buffer> {
-        self.gpu.short(py, || Buffer::new(&self.gpu, bytes))
+        self.gpu.without_gil(py, || Buffer::new(&self.gpu, bytes))
     }
 
     /// Starts an operation on each element of arrays that all have this shape.
@@ -85,7 +85,7 @@ impl Device {
         if is_forked() || self.has_failed() {
             return Ok(());
         }
-        self.gpu.short(py, || self.gpu.release_memory())
+        self.gpu.without_gil(py, || self.gpu.release_memory())
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::mem;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
@@ -65,7 +66,7 @@ impl Gpu {
     pub fn new(context: Context) -> Arc<Self> {
         let info = context.device().adapter_info();
         let is_opengl = info.backend == wgpu::Backend::Gl;
-        // Any other device shares its cores or its power with the CPU.
+        // Spinning would slow any other device, because that shares its cores or its power with the CPU.
         let is_discrete = info.device_type == wgpu::DeviceType::DiscreteGpu;
         let gpu = Arc::new(Self {
             short_wait_context: if is_discrete { context.spinning() } else { context.clone() },
@@ -93,13 +94,13 @@ impl Gpu {
         self.failure.get().is_some()
     }
 
-    /// Does what [`call::short`] does, unless the device has failed.
-    pub fn short<T: Send>(
+    /// Does what [`call::without_gil`] does, unless the device has failed.
+    pub fn without_gil<T: Send>(
         &self,
         py: Python<'_>,
         work: impl FnOnce() -> Result<T> + Send,
     ) -> PyResult<T> {
-        call::short(py, || self.unless_failed(work))
+        call::without_gil(py, || self.unless_failed(work))
     }
 
     /// Does what [`call::interruptible`] does, unless the device has failed.
@@ -125,16 +126,16 @@ impl Gpu {
                 work(gpu, cancellation)
             });
         }
-        if self.short(py, || Ok(lock(&self.queue).has_unawaited_work()))? {
+        if self.without_gil(py, || Ok(lock(&self.queue).has_unawaited_work()))? {
             self.synchronize(py)?;
         }
-        self.short(py, || work(self, &Cancellation::default()))
+        self.without_gil(py, || work(self, &Cancellation::default()))
     }
 
     /// Runs `work`, which starts something on the device, and waits if the device is far behind.
     pub fn start(&self, py: Python<'_>, work: impl FnOnce() -> Result<()> + Send) -> PyResult<()> {
         let is_far_ahead = || lock(&self.queue).is_far_ahead(self.freed_bytes.load(Relaxed));
-        if self.short(py, || work().map(|()| is_far_ahead()))? {
+        if self.without_gil(py, || work().map(|()| is_far_ahead()))? {
             self.synchronize(py)
         } else {
             Ok(())
@@ -146,7 +147,7 @@ impl Gpu {
         // Other threads may keep the device busy, so this cannot simply wait until it is idle.
         let has_finished = Arc::new(AtomicBool::new(false));
         let wait = || Ok(self.context.wait_for(SIGNAL_INTERVAL)? || has_finished.load(Relaxed));
-        let mut is_done = self.short(py, || {
+        let mut is_done = self.without_gil(py, || {
             self.flush()?;
             lock(&self.queue).count_wait();
             self.freed_bytes.store(0, Relaxed);
@@ -156,7 +157,7 @@ impl Gpu {
         })?;
         while !is_done {
             py.check_signals()?;
-            is_done = self.short(py, wait)?;
+            is_done = self.without_gil(py, wait)?;
         }
         Ok(())
     }
@@ -260,16 +261,15 @@ impl Gpu {
 }
 
 /// Waits until no thread and no device is working, so that the process can exit.
-#[pyfunction]
-pub fn shut_down(py: Python<'_>) {
+///
+/// Python calls this last of all, after its exit handlers, which may still use wgfft.
+pub extern "C" fn shut_down() {
     if is_forked() {
         return skip_destructors_at_exit();
     }
-    py.detach(|| {
-        begin_exit();
-        for gpu in lock(&OPENED).iter().filter_map(Weak::upgrade) {
-            // Nobody is left to read the results, so an error no longer matters.
-            gpu.context.wait().ok();
-        }
-    });
+    begin_exit();
+    for gpu in lock(&OPENED).iter().filter_map(Weak::upgrade) {
+        // Nobody is left to read the results, so an error no longer matters.
+        catch_unwind(AssertUnwindSafe(|| gpu.context.wait())).ok();
+    }
 }

@@ -38,7 +38,8 @@ pub struct HostArray {
 
 // SAFETY: The pointer is to memory that `_owner` keeps allocated, and that is tied to no thread.
 unsafe impl Send for HostArray {}
-// SAFETY: Threads only write through `Sink`, whose contract gives each of them different elements.
+// SAFETY: Threads write only through a `Writer`. Its elements do not overlap, and `Sink`'s contract gives
+// each thread different ones.
 unsafe impl Sync for HostArray {}
 
 #[derive(Clone, Copy)]
@@ -104,7 +105,24 @@ impl HostArray {
         if !self.is_writable {
             return Err(PyValueError::new_err("the output array is read-only"));
         }
+        if !self.has_nested_axes() {
+            let message =
+                "the elements of the output array may overlap: give one whose strides nest";
+            return Err(PyValueError::new_err(message));
+        }
         Ok(Writer { array: self, cancellation, is_new })
+    }
+
+    /// Returns whether each axis steps over all those with smaller strides, so that no elements overlap.
+    fn has_nested_axes(&self) -> bool {
+        let mut axes = Vec::from_iter(self.axes.iter().filter(|axis| axis.length > 1));
+        axes.sort_by_key(|axis| axis.stride_bytes.unsigned_abs());
+        let mut span = self.dtype.bytes;
+        axes.into_iter().all(|axis| {
+            let (stride, inner_span) = (axis.stride_bytes.unsigned_abs(), span);
+            span += (axis.length - 1) * stride;
+            stride >= inner_span
+        })
     }
 
     /// Returns the rows that these elements consist of. Each lies within the array.

@@ -20,6 +20,7 @@ mod scalar;
 
 #[pyo3::pymodule]
 mod _native {
+    use pyo3::exceptions::PyImportError;
     use pyo3::prelude::*;
 
     #[pymodule_export]
@@ -28,7 +29,6 @@ mod _native {
     use crate::device::{Device, adapters};
     #[pymodule_export]
     use crate::errors::{DeviceError, UnsupportedError};
-    #[pymodule_export]
     use crate::gpu::shut_down;
     #[pymodule_export]
     use crate::plan::Plan;
@@ -42,9 +42,14 @@ mod _native {
     }
 
     #[pymodule_init]
-    fn init(_module: &Bound<'_, PyModule>) {
+    fn init(_module: &Bound<'_, PyModule>) -> PyResult<()> {
+        // SAFETY: The GIL is held, and the function does not use Python.
+        if unsafe { pyo3::ffi::Py_AtExit(Some(shut_down)) } != 0 {
+            return Err(PyImportError::new_err("Python has no room for wgfft's exit function"));
+        }
         // Python's `logging` needs the GIL, which a thread that holds one of wgpu's locks must not wait for.
         let filter = env_logger::Env::default().default_filter_or("off");
         env_logger::try_init_from_env(filter).ok();
+        Ok(())
     }
 }

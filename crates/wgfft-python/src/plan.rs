@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bytemuck::cast_slice;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
 use crate::buffer::Region;
+use crate::call::Cancellation;
 use crate::description::{Callbacks, Description, Placement};
 use crate::device::Device;
 use crate::errors::Result;
@@ -17,6 +18,9 @@ use crate::host_array::HostArray;
 use crate::process::LeakedAfterFork;
 use crate::queue::{MAX_SUBMIT_TIME, Work};
 use crate::scalar::{Dtype, with_value_type};
+
+/// Measuring goes in steps of at least this length, between which it can be cancelled.
+const MEASURING_STEP: Duration = Duration::from_secs(2);
 
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
@@ -44,7 +48,7 @@ impl Plan {
         description: Description,
         placement: Placement,
         callbacks: Option<Callbacks>,
-        measuring_budget: Option<Duration>,
+        measuring_budget: Duration,
     ) -> PyResult<Self> {
         let input_dtype = description.input_dtype.check_is_value()?;
         let output_dtype = description.output_dtype.check_is_value()?;
@@ -53,12 +57,9 @@ impl Plan {
             transform = callbacks.apply_to(transform);
         }
         let bytes = description.bytes();
-        device.gpu.interruptible(py, move |gpu, _| {
+        device.gpu.interruptible(py, move |gpu, cancellation| {
             let context = gpu.context_for(bytes);
-            let plan = match measuring_budget {
-                Some(budget) => context.measuring(budget).plan(&transform),
-                None => context.plan(&transform),
-            }?;
+            let plan = plan_within(context, &transform, measuring_budget, cancellation)?;
             let id = Some(NEXT_ID.fetch_add(1, Ordering::Relaxed));
             let estimated_time = plan.estimated_time();
             Ok(State {
@@ -76,11 +77,17 @@ impl Plan {
 
     #[getter]
     fn scratch_bytes(&self, py: Python<'_>) -> PyResult<u64> {
-        self.0.gpu.short(py, || Ok(self.0.plan.scratch_bytes()))
+        self.0.gpu.without_gil(py, || Ok(self.0.plan.scratch_bytes()))
+    }
+
+    /// The names of the callbacks' buffers, each with the WGSL type of its numbers if they have only one.
+    #[getter]
+    fn bindings(&self) -> Vec<(&str, Option<&str>)> {
+        self.0.plan.bindings().collect()
     }
 
     fn __str__(&self, py: Python<'_>) -> PyResult<String> {
-        self.0.gpu.short(py, || Ok(self.0.plan.to_string()))
+        self.0.gpu.without_gil(py, || Ok(self.0.plan.to_string()))
     }
 
     /// Transforms one NumPy array into another, each taken in row-major order, and waits.
@@ -109,7 +116,7 @@ impl Plan {
     /// Returns this convolution with a filter that is on the device.
     fn with_filter(&self, py: Python<'_>, filter: Region) -> PyResult<Self> {
         let State { gpu, plan, .. } = &**self.0;
-        gpu.short(py, || {
+        gpu.without_gil(py, || {
             let (plan, filter) = (plan.clone(), filter.slice_on(gpu)?);
             gpu.submit_now(|| plan.submit_filter(filter))?;
             Ok(self.0.derive(plan))
@@ -119,7 +126,7 @@ impl Plan {
     /// Returns this convolution with a filter that is given as the bytes of its taps.
     fn with_host_filter(&self, py: Python<'_>, taps: PyReadonlyArray1<'_, u8>) -> PyResult<Self> {
         let taps = taps.as_slice()?;
-        self.0.gpu.short(py, || {
+        self.0.gpu.without_gil(py, || {
             let plan = self.0.plan.clone();
             with_value_type!(self.0.input_dtype, T => plan.set_filter::<T>(cast_slice(taps)))?;
             Ok(self.0.derive(plan))
@@ -129,7 +136,7 @@ impl Plan {
     /// Returns this plan with a buffer bound to a variable of its callbacks.
     fn with_binding(&self, py: Python<'_>, name: &str, region: Region) -> PyResult<Self> {
         let State { gpu, plan, .. } = &**self.0;
-        gpu.short(py, || Ok(self.0.derive(plan.with_binding(name, region.slice_on(gpu)?)?)))
+        gpu.without_gil(py, || Ok(self.0.derive(plan.with_binding(name, region.slice_on(gpu)?)?)))
     }
 }
 
@@ -175,4 +182,23 @@ impl From<State> for Plan {
     fn from(state: State) -> Self {
         Self(LeakedAfterFork::new(Arc::new(state)))
     }
+}
+
+/// Plans, and then measures for `budget`. The context keeps the trials, so each step continues the last.
+fn plan_within(
+    context: &wgfft::Context,
+    transform: &wgfft::Transform,
+    budget: Duration,
+    cancellation: &Cancellation,
+) -> Result<wgfft::Plan> {
+    let start = Instant::now();
+    let mut plan = context.plan(transform)?;
+    // A step has to be long enough to compile its candidates.
+    let step = MEASURING_STEP.max(4 * start.elapsed());
+    let mut spent = Duration::ZERO;
+    while spent < budget && cancellation.check().is_ok() {
+        spent = budget.min(spent + step);
+        plan = context.measuring(spent).plan(transform)?;
+    }
+    Ok(plan)
 }

@@ -1,17 +1,15 @@
-//! Keeps calls away from the GPU's driver in a forked child, and while the interpreter exits.
+//! Keeps calls away from the GPU's driver in a forked child, and while the process exits.
 //!
 //! A forked child has copies of the driver's locks and none of its threads, so any use can hang. At
 //! exit the driver's destructors run, which crashes a thread that is still inside the driver.
 
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{OnceLock, PoisonError, RwLock, RwLockReadGuard};
-use std::thread::{self, ThreadId};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 use std::{mem, process};
 
 use pyo3::PyResult;
-use pyo3::exceptions::PySystemExit;
 
 use crate::errors::UnsupportedError;
 
@@ -21,7 +19,7 @@ static OWNER: AtomicU32 = AtomicU32::new(0);
 /// Each call that is in the driver holds this for reading.
 static ACTIVE_CALLS: RwLock<()> = RwLock::new(());
 
-static EXITING_THREAD: OnceLock<ThreadId> = OnceLock::new();
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
 /// Holds GPU objects. A forked child leaks them instead of dropping them.
 pub struct LeakedAfterFork<T>(Option<T>);
@@ -37,30 +35,25 @@ pub fn claim_driver() -> PyResult<()> {
     let id = process::id();
     match OWNER.compare_exchange(0, id, Ordering::Relaxed, Ordering::Relaxed) {
         Err(owner) if owner != id => Err(UnsupportedError::new_err(
-            "this process was forked after wgfft had opened the GPU, and GPU drivers do not work after a fork: start it with multiprocessing's 'spawn' or 'forkserver' method, or fork before the first transform",
+            "this process was forked after wgfft had loaded the GPU's driver, which does not work after a fork: start it with multiprocessing's 'spawn' or 'forkserver' method, or fork before the first call that lists or uses a GPU",
         )),
         _ => Ok(()),
     }
 }
 
-/// Returns a guard that delays the interpreter's exit. Once the exit has begun, this raises
-/// `SystemExit` in other threads, which ends a Python thread silently.
-pub fn enter_driver() -> PyResult<RwLockReadGuard<'static, ()>> {
-    let guard = ACTIVE_CALLS.read().unwrap_or_else(PoisonError::into_inner);
-    match EXITING_THREAD.get() {
-        Some(&exiting) if exiting != thread::current().id() => Err(PySystemExit::new_err(())),
-        _ => Ok(guard),
-    }
+/// Returns a guard that delays the process's exit. Once the exit has begun, this never returns.
+pub fn enter_driver() -> RwLockReadGuard<'static, ()> {
+    ACTIVE_CALLS.read().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub fn is_exiting() -> bool {
-    EXITING_THREAD.get().is_some()
+    IS_EXITING.load(Ordering::Relaxed)
 }
 
-/// Waits for the calls of other threads to end. Afterwards only this thread may use the driver.
+/// Waits for the calls of other threads to end, and blocks all later ones.
 pub fn begin_exit() {
-    EXITING_THREAD.get_or_init(|| thread::current().id());
-    drop(ACTIVE_CALLS.write());
+    IS_EXITING.store(true, Ordering::Relaxed);
+    mem::forget(ACTIVE_CALLS.write());
 }
 
 /// Makes a forked child end as soon as Python has finalised, with its usual exit code.

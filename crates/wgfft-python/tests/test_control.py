@@ -100,10 +100,10 @@ def test_a_plan_works_in_place_and_as_scipys_plan_argument():
 def test_callbacks_read_and_write_their_bindings(on_device):
     callbacks = wgfft.Callbacks(CALIBRATE, load="calibrated", store="recorded")
     plan = wgfft.Plan("rfft", (3, 8), "f4", callbacks=callbacks)
-    x, gains, first_bins = noise((3, 8)), np.array([0.5, 1, 2]), wgfft.asarray(np.zeros(3, "f4"))
+    x, gains, first_bins = noise((3, 8)), np.array([1, 2, 3]), wgfft.asarray(np.zeros(3, "f4"))
     # The bits of this integer are a signalling NaN, which a conversion would change.
     shift = -5_000_000
-    bindings = {"gains": gains * 1e7, "shifts": [shift], "first_bins": first_bins}
+    bindings = {"gains": gains * 10**7, "shifts": [shift], "first_bins": first_bins}
     expected = scipy.fft.rfft(x * gains[:, None] * 1e7 + shift).astype("c8")
     assert_matches(
         plan(wgfft.asarray(x) if on_device else x, bindings=bindings), expected, on_device
@@ -111,18 +111,38 @@ def test_callbacks_read_and_write_their_bindings(on_device):
     assert_matches(first_bins, expected[:, 0].real, on_device=True)
 
 
+def test_a_struct_of_several_types_takes_a_structured_array():
+    source = """
+        struct Gain { factor: f32, repeats: u32 }
+        @group(1) @binding(0) var<uniform> gain: Gain;
+        fn load(x: Real, index: array<u32, 1>) -> Real { return x * gain.factor * f32(gain.repeats); }
+    """
+    plan = wgfft.Plan("rfft", 2, "f4", callbacks=wgfft.Callbacks(source, load="load"))
+    gain = np.array([(0.5, 6), (0, 0)], "f4,u4")
+    assert plan(np.ones(2, "f4"), bindings={"gain": gain})[0] == 6
+    with pytest.raises(ValueError, match="structured array"):
+        plan(np.ones(2, "f4"), bindings={"gain": [0.5, 6]})
+
+
 def test_mistakes_with_plans_raise_clear_errors():
     plan = wgfft.Plan("rfft", (3, 8), "f4", callbacks=wgfft.Callbacks(CALIBRATE, load="calibrated"))
     x = noise((3, 8))
+
+    def call(**changes):
+        return plan(x, bindings={"gains": [1, 1, 1], "shifts": [0], "first_bins": x, **changes})
+
     mistakes = {
         "name such as": lambda: wgfft.Plan("fourier", 4, "f4"),
         "seconds": lambda: wgfft.Plan("fft", 4, "f4", measure=-1),
         "oops": lambda: wgfft.Plan("fft", 4, "f4", callbacks=wgfft.Callbacks("oops", load="f")),
         "this plan takes": lambda: plan(x.astype("f8")),
-        "gains": lambda: plan(x),
-        "volume": lambda: plan(x, bindings={"volume": [1.0]}),
-        "32 bits": lambda: plan(x, bindings={"shifts": [1 << 40]}),
-        "precision": lambda: plan(x, bindings={"gains": wgfft.asarray(np.ones(3))}),
+        "the callbacks declare": lambda: plan(x, bindings={"volume": [1.0]}),
+        "fit in i32": lambda: call(shifts=[1 << 31]),
+        "holds i32, but was given float64": lambda: call(shifts=[0.5]),
+        "device array of float64": lambda: call(gains=wgfft.asarray(np.ones(3))),
+        "is a slice": lambda: call(gains=wgfft.asarray(np.ones(9, "f4"))[2:]),
+        "no elements": lambda: wgfft.Plan("fft", 0, "c8", s=4),
+        "larger than any": lambda: wgfft.Plan("fft", 4, "c8", s=2**70),
     }
     for words, mistake in mistakes.items():
         with pytest.raises(ValueError, match=words):

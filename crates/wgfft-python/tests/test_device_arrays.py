@@ -61,7 +61,7 @@ def test_the_other_operand_may_be_a_number_or_a_host_array(operation, other):
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_unary_operations(each_adapter, dtype):
     expressions = [abs, np.abs, operator.neg, np.conj, np.real, np.imag, lambda x: x.conj()]
-    expressions += [lambda x, n=n: x**n for n in (0, 1, 2, 5.0, -1)]
+    expressions += [lambda x, n=n: x**n for n in (0, 1, 2, 5.0, -1, -2, np.float32(2))]
     expressions += [lambda x: x.astype("c8"), lambda x: x.real.astype("f8")]
     for expression in expressions:
         check(expression, noise((3, 4), dtype))
@@ -139,6 +139,7 @@ def test_views_share_their_memory():
         x[1:] = x[:-1]
         np.multiply(x, x, out=x)
         x[::3] = 0
+        x[:2] = np.ones((1, 1, 2))
         return x[::-1].reshape((4, 2))
 
     check(change, noise(8, "c8"))

@@ -83,6 +83,7 @@ def test_out_leaves_its_gaps_unchanged_and_may_be_wider():
         (np.zeros(4, "f4"), TypeError),
         (np.zeros(4, object), TypeError),
         (np.broadcast_to(np.complex64(0), 4), ValueError),
+        (np.lib.stride_tricks.as_strided(np.zeros(4, "c8"), (4,), (0,)), ValueError),
         ([0j] * 4, TypeError),
     ],
 )

@@ -64,6 +64,8 @@ def test_a_call_releases_the_gil():
 def test_ctrl_c_ends_a_long_call_and_later_calls_work(run_python):
     program = """
         import os, signal, threading, time
+        # A job that a shell starts in the background ignores this signal.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         x = np.broadcast_to(np.ones(4, np.float32), (1 << 26, 4))
         out = np.zeros((1 << 26, 3), np.complex64)
 
@@ -151,13 +153,36 @@ def test_exit_is_clean_with_busy_threads_and_unfinished_work(run_python):
     assert run_python(program) == "(8+0j)\n"
 
 
-def test_an_exit_handler_that_runs_after_wgffts_own_may_still_transform(run_python):
+def test_exit_handlers_and_the_threads_that_they_wait_for_may_still_transform(run_python):
     program = """
-        import subprocess, sys
-        source = "import atexit; atexit.register(lambda: print(wgfft.rfft([1, 1]).real)); import wgfft"
-        subprocess.run([sys.executable, "-c", source], check=True)
+        import atexit, queue, threading
+        jobs = queue.Queue()
+        atexit.register(lambda: (jobs.put([1, 1]), jobs.join(), print(wgfft.rfft([2, 2]).real)))
+        wgfft.rfft([0, 0])
+
+        def work():
+            print(wgfft.rfft(jobs.get()).real)
+            jobs.task_done()
+
+        threading.Thread(target=work, daemon=True).start()
     """
-    assert run_python(program) == "[2. 0.]\n"
+    assert run_python(program) == "[2. 0.]\n[4. 0.]\n"
+
+
+@posix_only
+def test_ctrl_c_ends_measuring_so_that_the_process_can_exit(run_python):
+    program = """
+        import os, signal, threading
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        wgfft.get_adapter()
+        threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+        try:
+            for n in range(360, 3600, 24):
+                wgfft.Plan("fft2", (n, n), "c8", measure=3600)
+        except KeyboardInterrupt:
+            print("interrupted")
+    """
+    assert run_python(program) == "interrupted\n"
 
 
 @linux_only

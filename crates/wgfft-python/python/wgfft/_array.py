@@ -190,18 +190,17 @@ class DeviceArray:
         return self._assign(self / other)
 
     def __pow__(self, exponent: float) -> DeviceArray:
-        if not isinstance(exponent, int | float | np.integer) or exponent % 1 != 0:
+        if not isinstance(exponent, int | float | np.integer | np.floating) or exponent % 1 != 0:
             raise TypeError(
                 f"a device array takes only a whole number as exponent, not {exponent!r}"
             )
-        if exponent < 0:
-            return 1 / self**-exponent
+        dtype = promoted(np.result_type(self._dtype, _promotion_key(_as_operand(exponent))))
         if exponent == 0:
-            return _compute("copy", [1.0], empty(self._device, self.shape, self._dtype))
-        result = self
-        for bit in bin(int(exponent))[3:]:
-            result = result * result * self if bit == "1" else result * result
-        return self.copy() if result is self else result
+            return _compute("copy", [1.0], empty(self._device, self.shape, dtype))
+        result = base = self.astype(dtype, copy=exponent == 1)
+        for bit in bin(abs(int(exponent)))[3:]:
+            result = result * result * base if bit == "1" else result * result
+        return 1 / result if exponent < 0 else result
 
     def __len__(self) -> int:
         if not self.shape:

@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, ParamSpec, Protocol, cast, overload
 
 from numpy.typing import ArrayLike
@@ -18,10 +18,16 @@ P = ParamSpec("P")
 class ArrayFunction(Protocol[P]):
     """A function that returns a device array for a device array, and otherwise a NumPy array."""
 
+    __name__: str
+
     @overload
     def __call__(self, x: DeviceArray, *args: P.args, **kwargs: P.kwargs) -> DeviceArray: ...
     @overload
-    def __call__(self, x: ArrayLike, *args: P.args, **kwargs: P.kwargs) -> HostArray: ...
+    def __call__(
+        self, x: HostArray | Sequence[Any], *args: P.args, **kwargs: P.kwargs
+    ) -> HostArray: ...
+    @overload
+    def __call__(self, x: ArrayLike, *args: P.args, **kwargs: P.kwargs) -> Any: ...
 
 
 def array_function(function: Callable[Concatenate[Any, P], Array]) -> ArrayFunction[P]:

@@ -1,6 +1,5 @@
 """Chooses and opens the GPU, and holds the setting for emulated f64."""
 
-import atexit
 import operator
 import os
 import threading
@@ -118,6 +117,5 @@ def _reset_lock() -> None:
     _opening = threading.Lock()
 
 
-atexit.register(_native.shut_down)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_reset_lock)

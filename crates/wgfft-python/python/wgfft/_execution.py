@@ -18,20 +18,20 @@ from ._transform import Transform
 _REALS_PER_COMPLEX = 2
 
 
-class Planner(NamedTuple):
-    """The source of the plan for a call."""
+class PlanSource(NamedTuple):
+    """Where a call gets its plan: by default from the plan cache."""
 
-    plan: Callable[[Device, Transform, Placement], _native.Plan] = cached_plan
+    get: Callable[[Device, Transform, Placement], _native.Plan] = cached_plan
     device: Device | None = None
     """The device for NumPy arrays, if it is not the current one."""
     takes_any_placement: bool = True
     """If this is false, both sides have to be row-major, out of place and without an offset."""
 
 
-CACHED = Planner()
+CACHED = PlanSource()
 
 
-def execute(transform: Transform, x: Array, out: Array | None, planner: Planner = CACHED) -> Array:
+def execute(transform: Transform, x: Array, out: Array | None, plans: PlanSource = CACHED) -> Array:
     """Returns the result in `out`, or in a new array of the same kind as `x`."""
     if out is not None:
         _check_output(transform, x, out)
@@ -46,14 +46,14 @@ def execute(transform: Transform, x: Array, out: Array | None, planner: Planner 
     if x.size == 0:
         return _filled(result, 0)
     if isinstance(x, DeviceArray) and isinstance(result, DeviceArray):
-        retry_if_full(x._device, lambda: _submit(transform, x, result, planner))
+        retry_if_full(x._device, lambda: _submit(transform, x, result, plans))
     else:
-        run_on_host(transform, np.asarray(x), np.asarray(result), planner, is_new=out is None)
+        run_on_host(transform, np.asarray(x), np.asarray(result), plans, is_new=out is None)
     return result
 
 
 def run_on_host(
-    transform: Transform, x: HostArray, out: HostArray, planner: Planner, *, is_new: bool
+    transform: Transform, x: HostArray, out: HostArray, plans: PlanSource, *, is_new: bool
 ) -> None:
     """Transforms between NumPy arrays of any types and strides. The input is already cropped."""
     is_in_place = not is_new and np.may_share_memory(x, out)
@@ -62,10 +62,10 @@ def run_on_host(
     if transform.splits_parts:
         x, out = (array[..., None].view(array.real.dtype) for array in (x, out))
     # Each array is transferred in the order of its memory, and the kernels transpose it.
-    orders = [_transfer_order(array, planner) for array in (x, out)]
+    orders = [_transfer_order(array, plans) for array in (x, out)]
     placement = Placement(packed_strides(x.shape, orders[0]), packed_strides(out.shape, orders[1]))
-    device = planner.device or current_device()
-    plan = retry_if_full(device, lambda: planner.plan(device, transform, placement))
+    device = plans.device or current_device()
+    plan = retry_if_full(device, lambda: plans.get(device, transform, placement))
 
     def run() -> None:
         plan.run(x.transpose(orders[0]), out.transpose(orders[1]), is_new)
@@ -88,34 +88,34 @@ def misalignment(x: DeviceArray) -> int:
     return 0 if x._dtype.kind == "c" else x._layout.offset % _REALS_PER_COMPLEX
 
 
-def _submit(transform: Transform, x: DeviceArray, out: DeviceArray, planner: Planner) -> None:
+def _submit(transform: Transform, x: DeviceArray, out: DeviceArray, plans: PlanSource) -> None:
     """Starts a transform on the device. Arrays that no plan can address go through a copy."""
-    if x._dtype != _input_dtype(transform) or not _is_addressable(x, planner):
+    if x._dtype != _input_dtype(transform) or not _is_addressable(x, plans):
         x = x.astype(_input_dtype(transform))
     is_in_place = x._buffer is out._buffer
     is_same_array = (x._layout, x._dtype) == (out._layout, out._dtype)
-    can_write = is_same_array and planner.takes_any_placement if is_in_place else True
-    if not can_write or out._dtype != _output_dtype(transform) or not _is_addressable(out, planner):
+    can_write = is_same_array and plans.takes_any_placement if is_in_place else True
+    if not can_write or out._dtype != _output_dtype(transform) or not _is_addressable(out, plans):
         temporary = empty(x._device, out.shape, _output_dtype(transform))
-        _submit(transform, x, temporary, planner)
+        _submit(transform, x, temporary, plans)
         out[...] = temporary
         return
     if transform.splits_parts:
         x, out = as_parts(x), as_parts(out)
     strides = x._layout.strides, out._layout.strides
     placement = Placement(*strides, misalignment(x), misalignment(out), is_in_place)
-    plan = planner.plan(x._device, transform, placement)
+    plan = plans.get(x._device, transform, placement)
     plan.submit(region(x), None if is_in_place else region(out))
 
 
-def _is_addressable(x: DeviceArray, planner: Planner) -> bool:
-    if planner.takes_any_placement:
+def _is_addressable(x: DeviceArray, plans: PlanSource) -> bool:
+    if plans.takes_any_placement:
         return min(x._layout.strides) >= 0
     return is_packed(x._layout) and misalignment(x) == 0
 
 
-def _transfer_order(x: HostArray, planner: Planner) -> Ints:
-    is_row_major = x.flags.c_contiguous or not planner.takes_any_placement
+def _transfer_order(x: HostArray, plans: PlanSource) -> Ints:
+    is_row_major = x.flags.c_contiguous or not plans.takes_any_placement
     return tuple(range(x.ndim)) if is_row_major else memory_order(x.shape, x.strides)
 
 

@@ -54,6 +54,8 @@ def broadcast_strides(layout: Layout, shape: Ints) -> Ints:
     if layout.shape == shape:
         return layout.strides
     extra = len(shape) - len(layout.shape)
+    if extra < 0 and layout.shape[0] == 1:
+        return broadcast_strides(indexed(layout, 0), shape)
     if extra < 0 or any(own not in (1, n) for own, n in zip(layout.shape, shape[extra:])):
         raise ValueError(f"could not broadcast an array of shape {layout.shape} to {shape}")
     own = (stride if length > 1 else 0 for length, stride in zip(layout.shape, layout.strides))

@@ -1,6 +1,8 @@
 """Explicit plans, which can be printed, tuned, and given WGSL callbacks."""
 
+import math
 import re
+import sys
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any, NamedTuple, overload
@@ -9,16 +11,18 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _native
-from ._array import Array, DeviceArray, HostArray, as_array, upload
+from ._array import Array, DeviceArray, HostArray, as_array
+from ._bindings import bound_arrays
 from ._device import check_precision, current_device
-from ._dtypes import FLOAT32, Dtype, as_complex, as_real, is_double, promoted
-from ._execution import Planner, execute, misalignment, region
-from ._layout import Ints, is_packed, packed_strides
+from ._dtypes import Dtype, promoted
+from ._execution import PlanSource, execute, region
+from ._layout import Ints, packed_strides
 from ._plan_cache import Placement, retry_if_full
 from ._transform import IntsLike, Transform, fourier, many_axes, trig
 
 _FUNCTION = re.compile(r"(?:(?P<fourier>i?[rh]?fft)|(?P<trig>i?d[cs]t))(?P<form>[2n]?)")
 _DEFAULT_AXES = {"": (-1,), "2": (-2, -1), "n": None}
+_MAX_MEASURING_SECONDS = 3600
 
 
 class Callbacks(NamedTuple):
@@ -76,9 +80,15 @@ class Plan:
             transform = fourier(name["fourier"], self._input, extent, norm)
         else:
             transform = trig(name["trig"], self._input, extent, type, norm, orthogonalize)
-        if not measure >= 0:
-            raise ValueError(f"measure is {measure}, but must be a number of seconds")
-        budget = timedelta(seconds=measure) if measure else None
+        if not 0 <= measure <= _MAX_MEASURING_SECONDS:
+            raise ValueError(
+                f"measure is {measure}, but must be 0 to {_MAX_MEASURING_SECONDS} seconds"
+            )
+        if any(transform.input_shape[axis] == 0 for axis in transform.axes):
+            raise ValueError(f"the shape {shape} has no elements along a transformed axis")
+        if math.prod(transform.shape) > sys.maxsize:
+            raise ValueError(f"the shape {transform.shape} is larger than any array")
+        budget = timedelta(seconds=measure)
         device = current_device()
         check_precision(device, transform.input_dtype)
         placement = Placement(
@@ -124,9 +134,9 @@ class Plan:
     ) -> Array:
         """Transforms `x`, which has the plan's shape and precision.
 
-        `bindings` has an array for each buffer that the callbacks declare. A NumPy array is uploaded:
-        floating-point numbers in the plan's precision, integers in 32 bits, and a structured array
-        as it is. A device array is bound directly, so the callbacks can also write to it.
+        `bindings` has an array for each buffer that the callbacks declare. A NumPy array is converted
+        to the declared type of number, and uploaded. A structured array is uploaded as it is. A device
+        array is bound directly, so the callbacks can also write to it.
         """
         x = as_array(x)
         if (x.shape, promoted(x.dtype)) != (self._input.shape, promoted(self._input.dtype)):
@@ -135,36 +145,17 @@ class Plan:
                 f"{self._input.dtype}"
             )
         # The list keeps the uploaded arrays allocated until the transform has been submitted.
-        arrays = [(name, self._binding(name, value)) for name, value in (bindings or {}).items()]
+        arrays = bound_arrays(self._device, dict(self._plan.bindings), bindings or {})
         plan = self._plan
         for name, array in arrays:
             plan = plan.with_binding(name, region(array))
-        return execute(self._transform, x, out, Planner(lambda *_: plan, self._device, False))
+        return execute(self._transform, x, out, PlanSource(lambda *_: plan, self._device, False))
 
     def __str__(self) -> str:
         return str(self._plan)
 
     def __repr__(self) -> str:
         return f"<wgfft.Plan: {str(self).splitlines()[0]}>"
-
-    def _binding(self, name: str, value: ArrayLike) -> DeviceArray:
-        real = as_real(self._transform.input_dtype)
-        if np.size(value) == 0:
-            raise ValueError(f"the binding {name!r} is empty")
-        if isinstance(value, DeviceArray):
-            is_direct = is_packed(value._layout) and misalignment(value) == 0
-            if not is_direct or is_double(value.dtype) != is_double(real):
-                raise ValueError(
-                    f"the binding {name!r} must be a whole row-major array in the plan's "
-                    f"precision, {real}: copy it with astype"
-                )
-            return value
-        array = np.asarray(value)
-        if array.dtype.kind in "fc":
-            return upload(
-                self._device, array, as_complex(real) if array.dtype.kind == "c" else real
-            )
-        return upload(self._device, _as_words(name, array), FLOAT32)
 
 
 def check_plan(plan: object, transform: Transform) -> Plan:
@@ -174,15 +165,3 @@ def check_plan(plan: object, transform: Transform) -> Plan:
     if plan._transform != transform:
         raise ValueError(f"{plan!r} was made for other arguments, or for another shape or type")
     return plan
-
-
-def _as_words(name: str, array: HostArray) -> HostArray:
-    """Returns the bits of an array of 32-bit integers or of structs, typed as float32."""
-    if array.dtype.kind in "biu":
-        if int(array.min()) < -(1 << 31) or int(array.max()) >= 1 << 32:
-            raise ValueError(f"the binding {name!r} has integers that do not fit in 32 bits")
-        array = array.astype(np.uint32)
-    elif array.dtype.names is None or array.dtype.hasobject:
-        raise TypeError(f"the binding {name!r} has the type {array.dtype}, which WGSL lacks")
-    data = array.tobytes()
-    return np.frombuffer(data + bytes(-len(data) % 4), FLOAT32).copy()

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from datetime import timedelta
 from typing import NamedTuple, TypeVar
 
 from . import _native
@@ -97,7 +98,7 @@ class PlanCache:
             self._entries[key] = self._entries.pop(key, entry)
             return entry.plan
         self._misses += 1
-        plan = _native.Plan(device, transform, placement, None, None)
+        plan = _native.Plan(device, transform, placement, None, timedelta(0))
         self._entries[key] = _Entry(plan, plan.scratch_bytes, str(plan))
         self._evict()
         return plan

@@ -2,14 +2,14 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable
 from numbers import Number
 from typing import Any, NamedTuple, Protocol, SupportsIndex, TypeAlias
 
 from ._dtypes import Dtype, as_complex, as_real, promoted
 from ._layout import Ints
 
-IntsLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+IntsLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
 _NORMS = {None: "backward", "backward": "backward", "ortho": "ortho", "forward": "forward"}
 _OPPOSITE_NORMS = {"backward": "forward", "ortho": "ortho", "forward": "backward"}

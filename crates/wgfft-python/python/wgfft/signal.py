@@ -15,7 +15,7 @@ from . import _native
 from ._array import Array, DeviceArray, HostArray, as_array, packed, upload
 from ._device import current_device
 from ._dtypes import Dtype, promoted
-from ._execution import Planner, execute, misalignment, region, run_on_host
+from ._execution import PlanSource, execute, misalignment, region, run_on_host
 from ._layout import Ints
 from ._native import Device
 from ._plan_cache import Placement, cached_plan
@@ -89,7 +89,7 @@ def _checked_inputs(in1: ArrayLike, in2: ArrayLike, mode: str) -> tuple[Array, A
             f"in1 and in2 should have the same dimensionality, but are {a.shape} and {b.shape}"
         )
     if mode not in _MODES:
-        raise ValueError(f"mode is {mode!r}, but must be one of {_MODES}")
+        raise ValueError(f"mode is {mode!r}, but the acceptable mode flags are {_MODES}")
     return a, b
 
 
@@ -113,16 +113,16 @@ def _convolve(kind: str, a: Array, b: Array, mode: str, axes: Ints, dtype: Dtype
     device = next((x._device for x in (a, b) if isinstance(x, DeviceArray)), None)
     if device is not None:
         signal = a if isinstance(a, DeviceArray) else upload(device, a, computed)
-        return execute(transform, signal, None, _planner_with_filter(b))
+        return execute(transform, signal, None, _plans_with_filter(b))
     a, b = np.asarray(a), np.asarray(b)
     result = np.empty(shape, computed if dtype is None else dtype)
     if result.dtype.kind in "iub":
         _check_is_exact(a, b)
-    run_on_host(transform, a, result, _planner_with_filter(b), is_new=True)
+    run_on_host(transform, a, result, _plans_with_filter(b), is_new=True)
     return result
 
 
-def _planner_with_filter(taps: Array) -> Planner:
+def _plans_with_filter(taps: Array) -> PlanSource:
     def plan(device: Device, transform: Transform, placement: Placement) -> _native.Plan:
         convolution, dtype = cached_plan(device, transform, placement), transform.input_dtype
         if isinstance(taps, DeviceArray):
@@ -134,7 +134,7 @@ def _planner_with_filter(taps: Array) -> Planner:
             return convolution.with_host_filter(data)
         return convolution.with_filter(region(on_device))
 
-    return Planner(plan)
+    return PlanSource(plan)
 
 
 def _result_shape(a: Ints, b: Ints, mode: str, axes: Ints) -> Ints:
