@@ -120,12 +120,8 @@ def _transfer_order(x: HostArray, plans: PlanSource) -> Ints:
 
 
 def _is_same_array(a: HostArray, b: HostArray) -> bool:
-    return (a.ctypes.data, a.shape, a.strides, a.dtype) == (
-        b.ctypes.data,
-        b.shape,
-        b.strides,
-        b.dtype,
-    )
+    has_same_layout = (a.shape, a.strides, a.dtype) == (b.shape, b.strides, b.dtype)
+    return has_same_layout and a.ctypes.data == b.ctypes.data
 
 
 def _input_dtype(transform: Transform) -> Dtype:
