@@ -11,6 +11,13 @@ from support import assert_matches, noise
 DTYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
 
 
+@pytest.fixture(params=["reordered on the host", "transposed by the kernels"])
+def each_transfer(request, monkeypatch):
+    """Lets small arrays take the path of large ones too."""
+    if request.param == "transposed by the kernels":
+        monkeypatch.setattr("wgfft._execution._MAX_REORDERED_BYTES", 0)
+
+
 def unaligned(x):
     copy = np.zeros(x.nbytes + 1, np.uint8)[1:].view(x.dtype).reshape(x.shape)
     copy[...] = x
@@ -48,7 +55,7 @@ def test_any_nonzero_byte_is_true():
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize(("name", "dtype"), [("fft2", "c8"), ("rfft", "f4"), ("dct", "c8")])
-def test_any_layout_is_read_and_left_unchanged(layout, name, dtype):
+def test_any_layout_is_read_and_left_unchanged(each_transfer, layout, name, dtype):
     x = LAYOUTS[layout](noise((2, 3, 4), dtype))
     x.flags.writeable = False
     before = x.copy()
@@ -59,7 +66,7 @@ def test_any_layout_is_read_and_left_unchanged(layout, name, dtype):
 
 @pytest.mark.parametrize("layout", WRITABLE_LAYOUTS)
 @pytest.mark.parametrize("name", ["fft2", "dct"])
-def test_out_may_have_any_layout_and_may_be_the_input(layout, name):
+def test_out_may_have_any_layout_and_may_be_the_input(each_transfer, layout, name):
     x, function = noise((2, 3, 4), "c8"), getattr(wgfft, name)
     expected = getattr(scipy.fft, name)(x)
     out = WRITABLE_LAYOUTS[layout](np.zeros_like(x))
@@ -67,6 +74,11 @@ def test_out_may_have_any_layout_and_may_be_the_input(layout, name):
     assert_matches(out.astype("c8"), expected)
     out[...] = x
     assert_matches(function(out, out=out).astype("c8"), expected)
+
+
+def test_a_small_arrays_layout_does_not_change_its_bits():
+    x = noise((8, 7, 13))
+    assert np.array_equal(wgfft.fftn(x), wgfft.fftn(np.asfortranarray(x)))
 
 
 def test_out_leaves_its_gaps_unchanged_and_may_be_wider():

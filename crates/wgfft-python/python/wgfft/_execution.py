@@ -17,6 +17,9 @@ from ._transform import Transform
 # A plan's range of a buffer has to start at a multiple of a complex element.
 _REALS_PER_COMPLEX = 2
 
+# The host reorders an array of this size within its cache, so its layout needs no plan of its own.
+_MAX_REORDERED_BYTES = 256 << 10
+
 
 class PlanSource(NamedTuple):
     """Where a call gets its plan: by default from the plan cache."""
@@ -61,7 +64,7 @@ def run_on_host(
         x, is_in_place = x.copy(), False
     if transform.splits_parts:
         x, out = (array[..., None].view(array.real.dtype) for array in (x, out))
-    # Each array is transferred in the order of its memory, and the kernels transpose it.
+    # A large array is transferred in the order of its memory, and the kernels transpose it.
     orders = [_transfer_order(array, plans) for array in (x, out)]
     placement = Placement(packed_strides(x.shape, orders[0]), packed_strides(out.shape, orders[1]))
     device = plans.device or current_device()
@@ -115,7 +118,8 @@ def _is_addressable(x: DeviceArray, plans: PlanSource) -> bool:
 
 
 def _transfer_order(x: HostArray, plans: PlanSource) -> Ints:
-    is_row_major = x.flags.c_contiguous or not plans.takes_any_placement
+    is_small = x.nbytes <= _MAX_REORDERED_BYTES
+    is_row_major = is_small or x.flags.c_contiguous or not plans.takes_any_placement
     return tuple(range(x.ndim)) if is_row_major else memory_order(x.shape, x.strides)
 
 
