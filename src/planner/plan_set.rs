@@ -1,7 +1,8 @@
 //! The planner's entry point, which makes all the execution plans that one public plan needs.
 
 use super::algorithms::convolution::{
-    ConvolutionConfig, add_convolution, add_filter_spectrum, add_repeated_taps, choose_config,
+    ConvolutionConfig, Scales, add_convolution, add_filter_spectrum, add_repeated_taps,
+    choose_config,
 };
 use super::algorithms::{add_multi_axis_transform, add_stft};
 use super::choice::Choice;
@@ -158,7 +159,12 @@ fn filter_plans(
     }
     let forward = filter_arrays(convolution, Io::splat(&repeated), precision)?;
     let plan = make_exec_plan(PlanContext { problem: &forward, ..base }, |graph| {
-        add_filter_spectrum(graph, config, convolution.correlates);
+        add_filter_spectrum(
+            graph,
+            config,
+            convolution.correlates,
+            Scales::new(problem, config).filter,
+        );
         Ok(())
     })?;
     plans.push((plan, spectrum_bytes));

@@ -16,6 +16,7 @@ use crate::problem::norm::Norm;
 use crate::problem::operation::Operation;
 use crate::problem::validated::{Problem, SideFormat};
 use crate::side::{Io, Side};
+use crate::storage::Conversion;
 
 /// Checks a description, and fills in its defaults.
 pub fn validate(description: &Description) -> Result<Problem> {
@@ -75,10 +76,30 @@ pub fn validate_any_rank(description: &Description) -> Result<Problem> {
         dynamic_axes: Vec::new(),
         start_index: Vec::new(),
     };
+    if problem.precision.is_emulated() {
+        scale_up_at_load(&mut problem);
+    }
     // `Plan::with_batch` can shorten the outermost batch axis, unless it is a texture's channels.
     let outermost = problem.batch_axes().next();
     problem.dynamic_axes.extend(outermost.filter(|&axis| Some(axis) != problem.channel_axis()));
     Ok(problem)
+}
+
+/// Moves the power of two in a large scale factor to the input's conversion, which is exact.
+///
+/// The results between passes are stored as f64. With the factor applied first, they do not
+/// underflow while the final results are in range.
+fn scale_up_at_load(problem: &mut Problem) {
+    let identity = Conversion { scale: 1.0, offset: 0.0 };
+    let Conversion { scale, offset } = problem.formats.input.conversion.unwrap_or(identity);
+    let largest_factor = f64::MAX / 4.0 / scale.abs().max(offset.abs());
+    let exponent = problem.scale.abs().min(largest_factor).log2().floor().min(1023.0);
+    if exponent >= 1.0 {
+        let factor = 2.0_f64.powi(exponent as i32);
+        problem.formats.input.conversion =
+            Some(Conversion { scale: scale * factor, offset: offset * factor });
+        problem.scale /= factor;
+    }
 }
 
 fn checked_formats(

@@ -300,6 +300,31 @@ fn a_signal_and_its_filter_may_both_lie_outside_the_range_of_f32() {
 }
 
 #[test]
+fn results_in_range_do_not_underflow_between_passes() {
+    const N: usize = 108;
+    let (gpu, noise) = (without_f64(tiny()), noise_in(EMULATED, 2 * N, 3));
+    let (input, expected) = (times(&noise, 1e-250), Kind::C2c.of_rows(N, &noise));
+    let scaled = Transform::c2c(&[N]).scale(1e100);
+    let window = Window::table(&[1e-100; N]);
+    for transform in [scaled.clone().input_conversion(1e-100, 0.0), scaled.window(0, window)] {
+        let plan = plan(&gpu, transform);
+        assert!(plan.dispatch_count() > 1, "{plan}");
+        assert_close(&run_complex(&plan, &input), 1e-250, &expected);
+    }
+}
+
+#[test]
+fn the_spectrum_of_a_tiny_filter_does_not_underflow() {
+    let signal = noise_in(EMULATED, 64, 2);
+    let plan = plan(&webgpu(), Transform::convolve_real(&[64], &[1], Mode::Circular));
+    for tap in [3e-308, 1e-320] {
+        plan.set_filter(&[tap]).unwrap();
+        let results: Vec<f64> = plan.run(&times(&signal, 1e300)).unwrap();
+        assert_close(&results, 1e300 * tap, &signal);
+    }
+}
+
+#[test]
 fn an_stft_with_a_tiny_window_is_inverted_and_its_frames_are_independent() {
     let window = Window::table(&times(&[0.5, 1.0, 0.9, 0.7], 1e-100));
     let forward = plan(&webgpu(), Transform::stft_real(Stft::new(40, 4).hop(2).window(window)));

@@ -2,6 +2,7 @@
 
 use super::config::{ConvolutionConfig, PaddedAxis};
 use super::nodes::ConvolutionNodes;
+use super::scales::Scales;
 use crate::planner::graph::{GraphBuilder, TemporaryRequest};
 use crate::planner::subproblem::{Array, ValueId};
 use crate::problem::{Convolution, Problem};
@@ -13,7 +14,7 @@ pub fn add_convolution(
     config: &ConvolutionConfig,
 ) {
     let (problem, sides) = (graph.context.problem, graph.context.sides());
-    let Problem { precision, scale, .. } = *problem;
+    let (precision, scale) = (problem.precision, Scales::new(problem, config).result);
     let spectrum = config.spectrum_array(ValueId::Filter, precision, convolution.taps.shape());
     let nodes = |chunk: &[usize], intermediate: &Array| {
         let shapes = Io::new(chunk.to_vec(), output_shape(problem, chunk));

@@ -6,11 +6,12 @@ use crate::planner::graph::GraphBuilder;
 use crate::planner::subproblem::{Subproblem, ValueId};
 use crate::side::Io;
 
-/// Transforms the taps, and writes their spectrum to the output buffer.
+/// Transforms the taps, and writes their spectrum, times `scale`, to the output buffer.
 pub fn add_filter_spectrum(
     graph: &mut GraphBuilder<'_>,
     config: &ConvolutionConfig,
     correlates: bool,
+    scale: f64,
 ) {
     let (problem, taps) = (graph.context.problem, graph.context.sides().input);
     // The taps start at point 0 of each padded line, and are never cut into segments.
@@ -24,7 +25,7 @@ pub fn add_filter_spectrum(
         shapes: Io::splat([problem.shape(), &[1]].concat()),
         intermediate: &config.spectrum_array(ValueId::Output, problem.precision, problem.shape()),
     };
-    graph.add_all(nodes.filter_spectrum(correlates));
+    graph.add_all(nodes.filter_spectrum(correlates, scale));
 }
 
 /// Copies the taps to the start of the output, and again one period later along each axis that has one.

@@ -9,8 +9,10 @@ mod convolve;
 mod filter;
 mod lengths;
 mod nodes;
+mod scales;
 
 pub use config::ConvolutionConfig;
 pub use convolve::add_convolution;
 pub use filter::{add_filter_spectrum, add_repeated_taps};
 pub use lengths::choose_config;
+pub use scales::Scales;

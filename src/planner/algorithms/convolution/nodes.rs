@@ -59,13 +59,12 @@ impl ConvolutionNodes<'_> {
         nodes
     }
 
-    /// Returns the nodes that leave the spectrum of the input in the intermediate array. It is divided
-    /// by the number of points, which normalises the inverse transform, and conjugated for a correlation.
-    pub fn filter_spectrum(&self, correlates: bool) -> Vec<Subproblem> {
+    /// Returns the nodes that leave the spectrum of the input in the intermediate array. It is multiplied
+    /// by `scale`, and conjugated for a correlation.
+    pub fn filter_spectrum(&self, correlates: bool, scale: f64) -> Vec<Subproblem> {
         let mut nodes = self.half(Side::Input);
-        let points: f64 = self.config.axes.iter().map(|padded| padded.length() as f64).product();
         let maps = if correlates { vec![Map::Conjugate, Map::Scale] } else { vec![Map::Scale] };
-        append_pointwise(&mut nodes, maps).scale = 1.0 / points;
+        append_pointwise(&mut nodes, maps).scale = scale;
         nodes
     }
 
