@@ -35,7 +35,8 @@ struct State {
     /// The size of the input and the output together.
     bytes: u64,
     estimated_time: Option<Duration>,
-    /// Identifies the plan's bound work. A plan with a filter or a binding serves one call, and has none.
+    /// The key of the plan's cached bindings. It is `None` for a plan with a filter or a callback's
+    /// buffer, because such a plan is used for only one call.
     id: Option<u64>,
 }
 

@@ -12,7 +12,7 @@ use wgfft::{BoundPlan, Context, wgpu};
 /// The limit on the estimated time of one submit, which is far below any system's timeout.
 pub const MAX_SUBMIT_TIME: Duration = Duration::from_millis(100);
 
-/// An idle GPU gets work that should take at least this long at once.
+/// If the GPU is idle, work with at least this estimated time is submitted immediately.
 const TIME_WORTH_A_SUBMIT: Duration = Duration::from_micros(50);
 
 const MAX_PENDING: usize = 64;

@@ -198,6 +198,7 @@ class DeviceArray:
         if exponent == 0:
             return _compute("copy", [1.0], empty(self._device, self.shape, dtype))
         result = base = self.astype(dtype, copy=exponent == 1)
+        # This is exponentiation by squaring, over the bits that follow the exponent's highest.
         for bit in bin(abs(int(exponent)))[3:]:
             result = result * result * base if bit == "1" else result * result
         return 1 / result if exponent < 0 else result

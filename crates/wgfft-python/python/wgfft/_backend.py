@@ -1,4 +1,4 @@
-"""The back end for `scipy.fft.set_backend`, which speaks SciPy's uarray protocol."""
+"""The back end for `scipy.fft.set_backend`, which implements SciPy's uarray protocol."""
 
 import importlib
 import operator

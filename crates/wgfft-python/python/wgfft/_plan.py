@@ -48,8 +48,8 @@ class Plan:
     """A transform for arrays of one shape and type, compiled in advance. Print it to see its passes.
 
     `function` is the name of one of wgfft's transforms, such as "rfft" or "dctn". `s`, `axes`, `norm`,
-    `type` and `orthogonalize` are as for its N-D form, but by default the axes are its own. With
-    `measure`, the planner times candidate kernels on the GPU for about that many seconds.
+    `type` and `orthogonalize` are as for its N-D form, but the default axes are those of the
+    function. With `measure`, the planner times candidate kernels on the GPU for about that many seconds.
 
     A plan is not in the plan cache, and can be called from many threads.
     """
@@ -73,6 +73,7 @@ class Plan:
             raise ValueError(
                 f"function is {function!r}, but must be a name such as 'rfft' or 'dctn'"
             )
+        # With one argument, NumPy's function only checks the shape and makes it a tuple.
         any_shape: Any = shape
         self._input = _Input(np.broadcast_shapes(any_shape), np.dtype(dtype))
         extent = many_axes(self._input, s, _DEFAULT_AXES[name["form"]] if axes is None else axes)
@@ -149,7 +150,8 @@ class Plan:
         plan = self._plan
         for name, array in arrays:
             plan = plan.with_binding(name, region(array))
-        return execute(self._transform, x, out, PlanSource(lambda *_: plan, self._device, False))
+        only_this_plan = PlanSource(lambda *_: plan, self._device, takes_any_placement=False)
+        return execute(self._transform, x, out, only_this_plan)
 
     def __str__(self) -> str:
         return str(self._plan)

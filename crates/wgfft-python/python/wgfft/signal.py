@@ -25,8 +25,9 @@ __all__ = ["correlate", "fftconvolve", "oaconvolve"]
 
 _MODES = ("full", "same", "valid")
 
-# A sum of integers up to this size has a rounding error well below 0.5, in native and emulated f64.
-_MAX_EXACT_SUM = {True: 2.0**46, False: 2.0**40}
+# A sum of integers up to these sizes has a rounding error well below 0.5.
+_MAX_EXACT_SUM_IN_F64 = 2.0**46
+_MAX_EXACT_SUM_IN_EMULATED_F64 = 2.0**40
 
 
 def fftconvolve(
@@ -161,7 +162,8 @@ def _check_is_exact(a: HostArray, b: HostArray) -> None:
     axes = list(range(a.ndim))
     energies = (np.einsum(x, axes, x, axes, [], dtype=np.float64) for x in (a, b))
     bound = math.sqrt(math.prod(energies))
-    if bound > _MAX_EXACT_SUM[current_device().has_f64]:
+    limit = _MAX_EXACT_SUM_IN_F64 if current_device().has_f64 else _MAX_EXACT_SUM_IN_EMULATED_F64
+    if bound > limit:
         raise ValueError(
             f"the results could reach {bound:.1e}, which an FFT cannot give as exact integers: "
             "convert the inputs to float64"
