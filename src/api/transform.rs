@@ -195,6 +195,17 @@ impl Transform {
         self
     }
 
+    /// Chooses the kernels as if the [`batch`](Self::batch) had one entry, so that calls can be combined
+    /// into a batch without changing the last bits of their results. A large batch can be slower than
+    /// with its own kernels.
+    ///
+    /// Each entry then goes through the same steps as it would alone. If the entries are interleaved in
+    /// memory, as columns are, that holds only for a 1-D FFT of one pass.
+    pub fn batch_invariant(mut self) -> Self {
+        self.description.is_batch_invariant = true;
+        self
+    }
+
     /// Takes an input of this shape, and pads it with zeros or crops it along the transformed axes,
     /// as NumPy's `n=` and `s=` do. It needs no pass of its own.
     ///

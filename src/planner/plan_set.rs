@@ -70,7 +70,7 @@ impl PlanSet {
             filter = filter_plans(problem, convolution, config, cost_model)?;
         }
         // A chunk has the objective of the whole problem, so that the two share their kernels.
-        let objective = Objective::of(problem, &cost_model.profile);
+        let objective = Objective::of(&problem.for_choosing_kernels(), &cost_model.profile);
         let plan = |problem: &Problem| {
             let context = PlanContext { problem, cost_model, overrides, objective };
             make_exec_plan(context, |graph| add_operation(graph, config.as_ref()))

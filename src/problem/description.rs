@@ -20,6 +20,7 @@ pub struct Description {
     /// The transformed axes, or `None` for all of them.
     pub axes: Option<Vec<usize>>,
     pub batch: Option<usize>,
+    pub is_batch_invariant: bool,
     pub sides: Io<SideOptions>,
     pub placement: Placement,
     pub overwrite_input: bool,
@@ -107,6 +108,7 @@ impl Description {
             shape: shape.to_vec(),
             axes: None,
             batch: None,
+            is_batch_invariant: false,
             sides: Io::default(),
             placement: Placement::TwoBuffers,
             overwrite_input: false,
@@ -151,11 +153,13 @@ impl Description {
     /// may optimise a single transform for latency, so their kernels can differ.
     ///
     /// Returns `None` if the batch axis affects other options: the length of a list of strides, the
-    /// length of a callback's index, or the dimension of a texture.
+    /// length of a callback's index, or the dimension of a texture. It also does if the kernels do
+    /// not depend on the batch.
     pub fn with_other_objective(&self) -> Option<Self> {
         let is_packed_buffer =
             |options: &SideOptions| options.strides.is_none() && options.texture.is_none();
-        if self.callbacks.is_some() || !self.sides.iter().all(is_packed_buffer) {
+        let is_plain = self.callbacks.is_none() && self.sides.iter().all(is_packed_buffer);
+        if !is_plain || self.is_batch_invariant {
             return None;
         }
         let is_single = self.batch.unwrap_or(1) == 1;

@@ -31,6 +31,8 @@ pub struct Problem {
     pub placement: Placement,
     pub overwrite_input: bool,
     pub max_scratch_bytes: Option<u64>,
+    /// Whether kernels are chosen as if axis 0, which is then a batch axis, had length 1.
+    pub is_batch_invariant: bool,
     /// The batch axes that may be shortened after planning.
     pub dynamic_axes: Vec<usize>,
     /// For a chunk, the index of its first element in the whole problem. Otherwise it is empty.
@@ -125,6 +127,15 @@ impl Problem {
     /// Returns whether this is a single transform rather than a batch of them.
     pub fn is_single(&self) -> bool {
         self.operation.frames().is_none() && self.batch_axes().all(|axis| self.shape[axis] == 1)
+    }
+
+    /// Returns the problem for which kernels are chosen.
+    pub fn for_choosing_kernels(&self) -> Self {
+        let mut problem = self.clone();
+        if self.is_batch_invariant {
+            problem.set_batch_length(0, 1);
+        }
+        problem
     }
 
     pub fn is_empty(&self) -> bool {

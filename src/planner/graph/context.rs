@@ -33,6 +33,11 @@ impl<'a> PlanContext<'a> {
 
     /// Describes the lines of a subproblem to the cost model.
     pub fn line(self, subproblem: &Subproblem) -> Line {
+        if self.problem.is_batch_invariant {
+            let mut first_entry = subproblem.clone();
+            first_entry.restrict(0, 0..1);
+            return first_entry.line(self.objective);
+        }
         subproblem.line(self.objective)
     }
 }

@@ -1,7 +1,7 @@
 //! Tests the planner's choices of passes, kernels and scratch.
 
 use super::*;
-use crate::{Mode, Planes};
+use crate::{Basis, Mode, Planes};
 
 #[test]
 fn every_smooth_length_that_fits_a_workgroup_is_one_dispatch() {
@@ -56,6 +56,33 @@ fn a_tile_takes_its_lines_along_the_batch_axis_with_the_smallest_stride() {
         (batch[0].strides.addresses, batch[0].length),
         (PerPort { input: 1, output: 98304, filter: 0 }, 256)
     );
+}
+
+#[test]
+fn a_batch_invariant_plan_has_the_steps_of_one_entry() {
+    let steps = |transform: &Transform| {
+        Vec::from_iter(exec_plan(transform, NVIDIA).kernels().map(|kernel| kernel.steps))
+    };
+    let shapes: [&[usize]; 7] =
+        [&[60], &[1 << 16], &[100_003], &[84, 1680], &[64, 64], &[30, 1009], &[32, 48, 64]];
+    for shape in shapes {
+        let taps = vec![5; shape.len()];
+        let kinds = [
+            Transform::c2c(shape),
+            Transform::c2c(shape).in_place(),
+            Transform::r2c(shape),
+            Transform::c2r(shape),
+            Transform::r2r(shape, &[Basis::Dct2]),
+            Transform::convolve_real(shape, &taps, Mode::Same),
+        ];
+        for one in kinds {
+            assert_eq!(steps(&one.clone().batch(37).batch_invariant()), steps(&one), "{one:?}");
+        }
+    }
+    let columns = Transform::c2c(&[512]).input_strides(&[1, 300]).output_strides(&[1, 300]);
+    let one_column = steps(&columns.clone().batch(1));
+    assert_eq!(steps(&columns.clone().batch(300).batch_invariant()), one_column);
+    assert_ne!(steps(&columns.batch(300)), one_column);
 }
 
 #[test]

@@ -73,6 +73,7 @@ pub fn validate_any_rank(description: &Description) -> Result<Problem> {
         placement: description.placement,
         overwrite_input: description.overwrite_input,
         max_scratch_bytes: description.max_scratch_bytes,
+        is_batch_invariant: description.is_batch_invariant && description.has_batch(),
         dynamic_axes: Vec::new(),
         start_index: Vec::new(),
     };
