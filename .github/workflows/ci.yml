@@ -58,3 +58,5 @@ jobs:
       # The Python scripts expect the layout of a Unix virtual environment.
       - if: runner.os != 'Windows'
         run: scripts/test-python
+      - if: runner.os == 'Linux'
+        run: scripts/test-c

@@ -17,10 +17,10 @@ read_arguments() {
     esac
 }
 
-# Type-checks the library for a target. The benchmarks are left out, because one of their dependencies
-# needs a C compiler for the target.
+# Type-checks the Rust and C libraries for a target. The benchmarks are left out, because one of their
+# dependencies needs a C compiler for the target.
 check_for() {
-    RUSTFLAGS='-D warnings' cargo_for "$1" check --lib --profile tool
+    RUSTFLAGS='-D warnings' cargo_for "$1" check --lib --profile tool --package wgfft --package wgfft-c
 }
 
 # Runs the unit tests that translate kernels to one back end's shading language.

@@ -12,7 +12,7 @@
 #include <vulkan/vulkan.h>
 
 #define MEMORY (1600ull << 20)
-#define FATAL_SIZE 0xdead0
+#define FATAL_SIZE 0xdea00
 #define NO_TIMESTAMPS_SIZE 0xc10c0
 #define MAX_ALLOCATIONS 1024
 

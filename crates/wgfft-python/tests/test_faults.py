@@ -13,7 +13,7 @@ def test_a_lost_device_raises_and_the_next_call_opens_another(run_python):
 
         def reset():
             # The failing driver loses the device once a buffer has this array's size.
-            wgfft.fft(np.ones((0xDEAD0 // 16, 2), "c8"))
+            wgfft.fft(np.ones((0xDEA00 // 16, 2), "c8"))
 
         for use in (reset, queued.__array__, array.copy, lambda: plan(x)):
             try:

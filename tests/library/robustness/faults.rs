@@ -35,7 +35,7 @@ fn run_on_ones(plan: &Plan) -> Result<()> {
 /// Makes the failing driver report a lost device from its next call on. This buffer size is the
 /// signal for that.
 fn reset(gpu: &Context) {
-    gpu.buffer::<u8>(0xdead0).ok();
+    gpu.buffer::<u8>(0xdea00).ok();
 }
 
 fn destroy(gpu: &Context) {

@@ -1,0 +1,102 @@
+/* Gives each function a symbol that starts with `wgfft`, so that real CUDA can be in the same
+ * process. */
+
+#ifndef WGFFT_SYMBOLS_H
+#define WGFFT_SYMBOLS_H
+
+#define cudaDeviceGetAttribute wgfft_cudaDeviceGetAttribute
+#define cudaDeviceGetStreamPriorityRange wgfft_cudaDeviceGetStreamPriorityRange
+#define cudaDeviceReset wgfft_cudaDeviceReset
+#define cudaDeviceSynchronize wgfft_cudaDeviceSynchronize
+#define cudaDriverGetVersion wgfft_cudaDriverGetVersion
+#define cudaEventCreate wgfft_cudaEventCreate
+#define cudaEventCreateWithFlags wgfft_cudaEventCreateWithFlags
+#define cudaEventDestroy wgfft_cudaEventDestroy
+#define cudaEventElapsedTime wgfft_cudaEventElapsedTime
+#define cudaEventQuery wgfft_cudaEventQuery
+#define cudaEventRecord wgfft_cudaEventRecord
+#define cudaEventSynchronize wgfft_cudaEventSynchronize
+#define cudaFree wgfft_cudaFree
+#define cudaFreeAsync wgfft_cudaFreeAsync
+#define cudaFreeHost wgfft_cudaFreeHost
+#define cudaGetDevice wgfft_cudaGetDevice
+#define cudaGetDeviceCount wgfft_cudaGetDeviceCount
+#define cudaGetDeviceFlags wgfft_cudaGetDeviceFlags
+#define cudaGetErrorName wgfft_cudaGetErrorName
+#define cudaGetErrorString wgfft_cudaGetErrorString
+#define cudaGetLastError wgfft_cudaGetLastError
+#define cudaHostAlloc wgfft_cudaHostAlloc
+#define cudaHostGetDevicePointer wgfft_cudaHostGetDevicePointer
+#define cudaHostGetFlags wgfft_cudaHostGetFlags
+#define cudaHostRegister wgfft_cudaHostRegister
+#define cudaHostUnregister wgfft_cudaHostUnregister
+#define cudaMalloc wgfft_cudaMalloc
+#define cudaMallocAsync wgfft_cudaMallocAsync
+#define cudaMallocHost wgfft_cudaMallocHost
+#define cudaMallocManaged wgfft_cudaMallocManaged
+#define cudaMallocPitch wgfft_cudaMallocPitch
+#define cudaMemGetInfo wgfft_cudaMemGetInfo
+#define cudaMemcpy wgfft_cudaMemcpy
+#define cudaMemcpy2D wgfft_cudaMemcpy2D
+#define cudaMemcpy2DAsync wgfft_cudaMemcpy2DAsync
+#define cudaMemcpyAsync wgfft_cudaMemcpyAsync
+#define cudaMemcpyPeer wgfft_cudaMemcpyPeer
+#define cudaMemset wgfft_cudaMemset
+#define cudaMemset2D wgfft_cudaMemset2D
+#define cudaMemset2DAsync wgfft_cudaMemset2DAsync
+#define cudaMemsetAsync wgfft_cudaMemsetAsync
+#define cudaPeekAtLastError wgfft_cudaPeekAtLastError
+#define cudaPointerGetAttributes wgfft_cudaPointerGetAttributes
+#define cudaRuntimeGetVersion wgfft_cudaRuntimeGetVersion
+#define cudaSetDevice wgfft_cudaSetDevice
+#define cudaSetDeviceFlags wgfft_cudaSetDeviceFlags
+#define cudaStreamCreate wgfft_cudaStreamCreate
+#define cudaStreamCreateWithFlags wgfft_cudaStreamCreateWithFlags
+#define cudaStreamCreateWithPriority wgfft_cudaStreamCreateWithPriority
+#define cudaStreamDestroy wgfft_cudaStreamDestroy
+#define cudaStreamGetFlags wgfft_cudaStreamGetFlags
+#define cudaStreamQuery wgfft_cudaStreamQuery
+#define cudaStreamSynchronize wgfft_cudaStreamSynchronize
+#define cudaStreamWaitEvent wgfft_cudaStreamWaitEvent
+
+/* These are the names that early versions of CUDA used. */
+#define cudaThreadExit wgfft_cudaDeviceReset
+#define cudaThreadSynchronize wgfft_cudaDeviceSynchronize
+
+#define cufftCreate wgfft_cufftCreate
+#define cufftDestroy wgfft_cufftDestroy
+#define cufftEstimate1d wgfft_cufftEstimate1d
+#define cufftEstimate2d wgfft_cufftEstimate2d
+#define cufftEstimate3d wgfft_cufftEstimate3d
+#define cufftEstimateMany wgfft_cufftEstimateMany
+#define cufftExecC2C wgfft_cufftExecC2C
+#define cufftExecC2R wgfft_cufftExecC2R
+#define cufftExecD2Z wgfft_cufftExecD2Z
+#define cufftExecR2C wgfft_cufftExecR2C
+#define cufftExecZ2D wgfft_cufftExecZ2D
+#define cufftExecZ2Z wgfft_cufftExecZ2Z
+#define cufftGetProperty wgfft_cufftGetProperty
+#define cufftGetSize wgfft_cufftGetSize
+#define cufftGetSize1d wgfft_cufftGetSize1d
+#define cufftGetSize2d wgfft_cufftGetSize2d
+#define cufftGetSize3d wgfft_cufftGetSize3d
+#define cufftGetSizeMany wgfft_cufftGetSizeMany
+#define cufftGetSizeMany64 wgfft_cufftGetSizeMany64
+#define cufftGetVersion wgfft_cufftGetVersion
+#define cufftMakePlan1d wgfft_cufftMakePlan1d
+#define cufftMakePlan2d wgfft_cufftMakePlan2d
+#define cufftMakePlan3d wgfft_cufftMakePlan3d
+#define cufftMakePlanMany wgfft_cufftMakePlanMany
+#define cufftMakePlanMany64 wgfft_cufftMakePlanMany64
+#define cufftPlan1d wgfft_cufftPlan1d
+#define cufftPlan2d wgfft_cufftPlan2d
+#define cufftPlan3d wgfft_cufftPlan3d
+#define cufftPlanMany wgfft_cufftPlanMany
+#define cufftSetAutoAllocation wgfft_cufftSetAutoAllocation
+#define cufftSetStream wgfft_cufftSetStream
+#define cufftSetWorkArea wgfft_cufftSetWorkArea
+#define cufftXtExec wgfft_cufftXtExec
+#define cufftXtGetSizeMany wgfft_cufftXtGetSizeMany
+#define cufftXtMakePlanMany wgfft_cufftXtMakePlanMany
+
+#endif

@@ -1,0 +1,181 @@
+//! A cuFFT plan, which creates the variant that each call needs.
+
+use std::sync::Arc;
+use std::thread;
+
+use parking_lot::Mutex;
+use wgfft::{Plan, Precision};
+
+use super::description::{Description, Scalar};
+use super::io::Io;
+use super::precision::choose_precision;
+use super::variants::{Key, Placement, Variant, Variants};
+use crate::error::{Result, ensure};
+use crate::gpu::Gpu;
+use crate::memory::{Axis, span};
+use crate::recorder::MAX_SUBMIT_TIME;
+
+/// A larger call fills any GPU by itself, and gains nothing from being merged.
+const MAX_MERGED_CALL_BYTES: usize = 8 << 20;
+
+/// Merged calls run in chunks to keep their scratch within this size.
+const MERGED_SCRATCH_BYTES: u64 = 128 << 20;
+
+pub struct FftPlan {
+    pub gpu: Arc<Gpu>,
+    pub description: Description,
+    /// The forward, out-of-place plan for the whole batch.
+    pub base: Plan,
+    /// Without an in-place plan, a call in place first copies its input.
+    pub has_in_place_plan: bool,
+    /// The most scratch that one call needs, in either placement.
+    pub work_bytes: usize,
+    pub is_mergeable: bool,
+    out_of_place: Arrays,
+    in_place: Arrays,
+    planner: Planner,
+    variants: Mutex<Variants>,
+}
+
+/// The arrays of one call.
+pub struct Arrays {
+    pub axes: Io<Vec<Axis>>,
+    pub spans: Io<usize>,
+}
+
+/// Creates the variants of a plan.
+struct Planner {
+    gpu: Arc<Gpu>,
+    description: Description,
+    precision: Precision,
+}
+
+impl FftPlan {
+    /// Compiles the kernels of both placements, so that no call has to wait for a compiler.
+    pub fn new(gpu: &Arc<Gpu>, description: Description) -> Result<Self> {
+        let precision = choose_precision(gpu, description.scalar)?;
+        let [out_of_place, in_place] =
+            [false, true].map(|is_in_place| Arrays::new(&description, is_in_place));
+        let planner = Planner { gpu: gpu.clone(), description: description.clone(), precision };
+        let keys = [(&out_of_place, Placement::TwoBuffers), (&in_place, Placement::InPlace)].map(
+            |(arrays, placement)| Key {
+                axes: arrays.axes.clone(),
+                placement,
+                is_inverse: false,
+                counts_calls: description.batch == 1,
+                work_area: None,
+            },
+        );
+        let [base, in_place_plan] = planner.plan_both(&keys);
+        let (base, in_place_plan) = (base?, in_place_plan.ok());
+        ensure!(
+            description.has_interchangeable_entries()
+                || base.estimated_time().is_some()
+                || !gpu.context().can_compute(),
+            NotSupported,
+            "with callbacks or a filter for each signal, each array must fit the device's largest buffer, which has {} bytes: plan a smaller batch",
+            gpu.limits.buffer
+        );
+
+        let plans = [Some(base.clone()), in_place_plan.clone()];
+        let work_bytes =
+            plans.iter().flatten().map(Plan::scratch_bytes).max().unwrap_or(0) as usize;
+        let mut variants = Variants::default();
+        for (key, plan) in keys.into_iter().zip(plans) {
+            plan.map(|plan| variants.get_or_plan(key, |_| Ok(plan))).transpose()?;
+        }
+        let is_small = |axes: &Vec<Axis>| {
+            axes.iter().fold(1_usize, |bytes, axis| bytes.saturating_mul(axis.length))
+                <= MAX_MERGED_CALL_BYTES
+        };
+        Ok(Self {
+            is_mergeable: description.has_interchangeable_entries()
+                && out_of_place.axes.as_ref().all(is_small)
+                && 2 * work_bytes as u64 <= MERGED_SCRATCH_BYTES,
+            has_in_place_plan: in_place_plan.is_some(),
+            variants: Mutex::new(variants),
+            gpu: gpu.clone(),
+            description,
+            base,
+            work_bytes,
+            out_of_place,
+            in_place,
+            planner,
+        })
+    }
+
+    pub fn arrays(&self, is_in_place: bool) -> &Arrays {
+        if is_in_place { &self.in_place } else { &self.out_of_place }
+    }
+
+    /// Returns the alignment that a kernel needs at the start of each array.
+    pub fn alignment(&self) -> usize {
+        if self.description.scalar == Scalar::F64 { 16 } else { 8 }
+    }
+
+    /// Returns whether merged calls keep their exact results even if their arrays are interleaved.
+    pub fn may_interleave(&self) -> bool {
+        self.description.is_fourier()
+            && self.description.shape.len() == 1
+            && self.base.dispatch_count() == 1
+    }
+
+    pub fn with_variant<T>(
+        &self,
+        key: Key,
+        work: impl FnOnce(&mut Variant) -> Result<T>,
+    ) -> Result<T> {
+        let plan = |key: &Key| {
+            let plan = self.planner.plan(key)?;
+            // The program may keep other data after the bytes that it was asked for. The library
+            // can split a long execution only if it owns the scratch.
+            let may_borrow = plan.scratch_bytes() <= self.work_bytes as u64
+                && plan.estimated_time().is_some_and(|time| time <= MAX_SUBMIT_TIME);
+            match key.work_area.as_ref().filter(|_| may_borrow) {
+                Some(work_area) => Ok(plan.with_scratch(work_area)?),
+                None => Ok(plan),
+            }
+        };
+        work(self.variants.lock().get_or_plan(key, plan)?)
+    }
+}
+
+impl Arrays {
+    fn new(description: &Description, is_in_place: bool) -> Self {
+        let axes = description.axes(is_in_place);
+        Self { spans: axes.as_ref().map(|axes| span(axes)), axes }
+    }
+}
+
+impl Planner {
+    fn plan_both(&self, [first, second]: &[Key; 2]) -> [Result<Plan>; 2] {
+        if !self.gpu.allows_threads() {
+            return self.gpu.with_driver(|| [self.plan(first), self.plan(second)]);
+        }
+        let mut second_plan = None;
+        let first_plan = thread::scope(|scope| {
+            scope.spawn(|| second_plan = Some(self.plan(second)));
+            self.plan(first)
+        });
+        [first_plan, second_plan.expect("the scope has joined its thread")]
+    }
+
+    fn plan(&self, key: &Key) -> Result<Plan> {
+        let axes = key.axes.as_ref().map(Vec::as_slice);
+        let mut transform = self.description.transform(axes, self.precision);
+        if key.is_inverse {
+            transform = transform.inverse();
+        }
+        if key.counts_calls {
+            transform = transform.batch_invariant();
+        }
+        if key.counts_calls && key.count() > 1 {
+            transform = transform.max_scratch_bytes(MERGED_SCRATCH_BYTES);
+        }
+        Ok(self.gpu.context().plan(&match key.placement {
+            Placement::TwoBuffers => transform,
+            Placement::SharedBuffer => transform.shared_buffer(),
+            Placement::InPlace => transform.in_place(),
+        })?)
+    }
+}
