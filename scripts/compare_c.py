@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Builds the C examples against cuFFT and against wgfft, and compares their outputs and their times.
 
-It needs an NVIDIA GPU with 8 GB, the CUDA toolkit and NumPy.
+It needs an NVIDIA GPU with 8 GB, the CUDA toolkit in NVIDIA's own layout, and NumPy.
 """
 
 import argparse

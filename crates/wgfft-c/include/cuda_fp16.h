@@ -1,7 +1,7 @@
 /* IEEE 754 half precision, with conversions and arithmetic on the host.
  *
- * A `half2` is also a complex number, with the real part in `x`. In C++, a `half` converts to and
- * from `float` implicitly, so the usual operators work on it. */
+ * A `half2` is also a complex number, with the real part in `x`. In C++, both types have the
+ * arithmetic operators, and a `half` converts to and from `float` implicitly. */
 
 #ifndef __CUDA_FP16_H__
 #define __CUDA_FP16_H__
@@ -42,8 +42,14 @@ typedef struct {
     unsigned short x;
 } __half_raw;
 
-/* The two structures have names of their own, so that their C++ methods do not collide with CUDA's.
- */
+typedef struct WGFFT_ALIGNED(4) {
+    unsigned short x, y;
+} __half2_raw;
+
+/* The two structures are renamed, so that their C++ methods do not collide with CUDA's. */
+#define __half wgfft_half
+#define __half2 wgfft_half2
+
 typedef struct wgfft_half {
     unsigned short bits;
 #ifdef __cplusplus
@@ -56,6 +62,19 @@ typedef struct wgfft_half {
     wgfft_half &operator-=(double other) { return *this = widened() - other; }
     wgfft_half &operator*=(double other) { return *this = widened() * other; }
     wgfft_half &operator/=(double other) { return *this = widened() / other; }
+    wgfft_half &operator++() { return *this += 1; }
+    wgfft_half &operator--() { return *this -= 1; }
+    wgfft_half operator++(int) {
+        const wgfft_half old = *this;
+        ++*this;
+        return old;
+    }
+    wgfft_half operator--(int) {
+        const wgfft_half old = *this;
+        --*this;
+        return old;
+    }
+    wgfft_half operator-() const { return -widened(); }
     double widened() const { return static_cast<double>(wgfft_half_value(bits)); }
 #endif
 } __half;
@@ -65,6 +84,9 @@ typedef struct WGFFT_ALIGNED(4) wgfft_half2 {
 #ifdef __cplusplus
     wgfft_half2() = default;
     wgfft_half2(__half low, __half high) : x(low), y(high) {}
+    wgfft_half2(__half2_raw raw) : x(__half_raw{raw.x}), y(__half_raw{raw.y}) {}
+    operator __half2_raw() const { return __half2_raw{x.bits, y.bits}; }
+    wgfft_half2 operator-() const { return {-x, -y}; }
 #endif
 } __half2;
 
@@ -112,20 +134,48 @@ static inline float2 __half22float2(__half2 pair) {
     return make_float2(__low2float(pair), __high2float(pair));
 }
 
+#ifdef __cplusplus
+/* The template takes only two halves. With any other number, a half converts to `float`. */
+#define WGFFT_HALF_OPERATORS(name, symbol)                                                         \
+    extern "C++" {                                                                                 \
+    template <class T, unsigned short __half::* = &T::bits> inline T operator symbol(T a, T b) {   \
+        return name(a, b);                                                                         \
+    }                                                                                              \
+    inline __half2 operator symbol(__half2 a, __half2 b) {                                         \
+        return {a.x symbol b.x, a.y symbol b.y};                                                   \
+    }                                                                                              \
+    inline __half2 &operator symbol##=(__half2 &a, __half2 b) { return a = a symbol b; }           \
+    }
+#else
+#define WGFFT_HALF_OPERATORS(name, symbol)
+#endif
+
 /* Defines an operation on halves, and the same on both parts of pairs. */
-#define WGFFT_HALF_OPERATION(name, pair_name, operator_)                                           \
+#define WGFFT_HALF_OPERATION(name, pair_name, symbol)                                              \
     static inline __half name(__half a, __half b) {                                                \
-        return __float2half(__half2float(a) operator_ __half2float(b));                            \
+        return __float2half(__half2float(a) symbol __half2float(b));                               \
     }                                                                                              \
     static inline __half2 pair_name(__half2 a, __half2 b) {                                        \
         return make_half2(name(a.x, b.x), name(a.y, b.y));                                         \
-    }
+    }                                                                                              \
+    WGFFT_HALF_OPERATORS(name, symbol)
 
 WGFFT_HALF_OPERATION(__hadd, __hadd2, +)
 WGFFT_HALF_OPERATION(__hsub, __hsub2, -)
 WGFFT_HALF_OPERATION(__hmul, __hmul2, *)
 WGFFT_HALF_OPERATION(__hdiv, __h2div, /)
 #undef WGFFT_HALF_OPERATION
+#undef WGFFT_HALF_OPERATORS
+
+static inline __half __habs(__half a) { return __float2half(fabsf(__half2float(a))); }
+static inline __half __hneg(__half a) { return __float2half(-__half2float(a)); }
+static inline int __hisnan(__half a) { return (a.bits & 0x7fff) > 0x7c00; }
+static inline int __hlt(__half a, __half b) { return __half2float(a) < __half2float(b); }
+static inline int __hle(__half a, __half b) { return __half2float(a) <= __half2float(b); }
+static inline int __hgt(__half a, __half b) { return __hlt(b, a); }
+static inline int __hge(__half a, __half b) { return __hle(b, a); }
+static inline int __heq(__half a, __half b) { return __hle(a, b) && __hle(b, a); }
+static inline int __hne(__half a, __half b) { return __hlt(a, b) || __hlt(b, a); }
 
 /* Returns `a * b + addend`, where each pair is a complex number. */
 static inline __half2 __hcmadd(__half2 a, __half2 b, __half2 addend) {

@@ -5,7 +5,6 @@
 #define __CUDA_RUNTIME_H__
 
 /* nvcc includes these for a program, so a program that was written for it may not. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 

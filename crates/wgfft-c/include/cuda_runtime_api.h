@@ -38,6 +38,13 @@ cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attr, int device);
 cudaError_t cudaDeviceSynchronize(void);
 cudaError_t cudaDeviceReset(void);
 
+/* This always chooses device 0, which is the best. */
+cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *prop);
+
+/* No device can access another's memory, so enabling that returns cudaErrorNotSupported. */
+cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevice);
+cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned int flags);
+
 /* Both numbers are estimates. `freeBytes` counts only this process's allocations as used. */
 cudaError_t cudaMemGetInfo(size_t *freeBytes, size_t *totalBytes);
 
@@ -62,11 +69,14 @@ cudaError_t cudaHostUnregister(void *ptr);
 cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned int flags);
 cudaError_t cudaHostGetFlags(unsigned int *pFlags, void *pHost);
 
-/* Managed memory. It stays in the host's memory, so the two hints only check their range. They
- * accept the arguments of any version of CUDA. */
+/* Managed memory. It stays in the host's memory, so hints about its placement only check their
+ * range. The two inline functions accept the arguments of any version of CUDA. */
 
 cudaError_t cudaMallocManaged(void **devPtr, size_t size,
                               unsigned int flags WGFFT_DEFAULT(cudaMemAttachGlobal));
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr,
+                                     size_t length WGFFT_DEFAULT(0),
+                                     unsigned int flags WGFFT_DEFAULT(cudaMemAttachSingle));
 cudaError_t wgfft_checkManagedRange(const void *devPtr, size_t count);
 
 static inline cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, ...) {
@@ -102,6 +112,7 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned int flags)
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned int flags, int priority);
 cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPriority);
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned int *flags);
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaStreamQuery(cudaStream_t stream);
@@ -114,6 +125,8 @@ cudaError_t cudaEventCreate(cudaEvent_t *event);
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned int flags);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream WGFFT_DEFAULT(NULL));
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream WGFFT_DEFAULT(NULL),
+                                     unsigned int flags WGFFT_DEFAULT(0));
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventQuery(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end);

@@ -47,6 +47,7 @@ typedef enum cufftResult_t {
     CUFFT_NVSHMEM_FAILURE = 20
 } cufftResult_t;
 typedef cufftResult_t cufftResult;
+#define MAX_CUFFT_ERROR 21
 
 typedef enum cufftType_t {
     CUFFT_R2C = 0x2a,

@@ -7,6 +7,12 @@
 
 #include "cufft.h"
 
+typedef enum cufftXtWorkAreaPolicy_t {
+    CUFFT_WORKAREA_MINIMAL,
+    CUFFT_WORKAREA_USER,
+    CUFFT_WORKAREA_PERFORMANCE
+} cufftXtWorkAreaPolicy;
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -22,7 +28,12 @@ cufftResult cufftXtGetSizeMany(cufftHandle plan, int rank, long long *n, long lo
                                cudaDataType outputtype, long long batch, size_t *workSize,
                                cudaDataType executiontype);
 
-/* Runs a plan of any type, including those of wgfft.h. */
+/* wgfft has only one policy, so this only stores the size of the plan's work area, if it has been
+ * made. */
+cufftResult cufftXtSetWorkAreaPolicy(cufftHandle plan, cufftXtWorkAreaPolicy policy,
+                                     size_t *workSize);
+
+/* Runs a plan of any type, including those of wgfft.h. An R2C or a C2R ignores the direction. */
 cufftResult cufftXtExec(cufftHandle plan, void *idata, void *odata, int direction);
 
 #ifdef __cplusplus

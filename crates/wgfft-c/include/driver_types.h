@@ -28,6 +28,7 @@ typedef enum cudaError {
 
     /* Programs test for these too, but wgfft never returns them. */
     cudaErrorInvalidConfiguration = 9,
+    cudaErrorInvalidSymbol = 13,
     cudaErrorInvalidHostPointer = 16,
     cudaErrorInvalidDevicePointer = 17,
     cudaErrorInsufficientDriver = 35,
@@ -37,6 +38,7 @@ typedef enum cudaError {
     cudaErrorIllegalAddress = 700,
     cudaErrorLaunchOutOfResources = 701,
     cudaErrorLaunchTimeout = 702,
+    cudaErrorPeerAccessAlreadyEnabled = 704,
     cudaErrorSetOnActiveProcess = 708,
     cudaErrorMisalignedAddress = 716,
     cudaErrorNotPermitted = 800
@@ -53,6 +55,7 @@ typedef struct CUevent_st *cudaEvent_t;
 #define cudaEventDefault 0
 #define cudaEventBlockingSync 1
 #define cudaEventDisableTiming 2
+#define cudaEventRecordDefault 0
 #define cudaEventWaitDefault 0
 
 #define cudaDeviceScheduleAuto 0
@@ -174,6 +177,7 @@ typedef enum cudaDeviceAttr {
     cudaDevAttrIsMultiGpuBoard = 84,
     cudaDevAttrPageableMemoryAccess = 88,
     cudaDevAttrConcurrentManagedAccess = 89,
+    cudaDevAttrMaxSharedMemoryPerBlockOptin = 97,
     cudaDevAttrHostRegisterSupported = 99,
     cudaDevAttrMemoryPoolsSupported = 115
 } cudaDeviceAttr;
@@ -181,8 +185,8 @@ typedef enum cudaDeviceAttr {
 /* docs/c.md says which of these are measured. A figure that wgpu does not report is 0. */
 typedef struct cudaDeviceProp {
     char name[256];
-    size_t totalGlobalMem, sharedMemPerBlock, totalConstMem, memPitch, textureAlignment,
-        texturePitchAlignment, sharedMemPerMultiprocessor;
+    size_t totalGlobalMem, sharedMemPerBlock, sharedMemPerBlockOptin, totalConstMem, memPitch,
+        textureAlignment, texturePitchAlignment, sharedMemPerMultiprocessor;
     int maxThreadsDim[3], maxGridSize[3];
     int major, minor, maxThreadsPerBlock, warpSize, regsPerBlock, clockRate, deviceOverlap,
         multiProcessorCount, kernelExecTimeoutEnabled, integrated, canMapHostMemory, computeMode,

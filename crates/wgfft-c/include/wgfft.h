@@ -79,7 +79,7 @@ cufftResult wgfftSetLayout(cufftHandle plan, const int *inembed, int istride, in
                            const int *onembed, int ostride, int odist);
 
 /* The last three are NumPy's modes. For example, WGFFT_NORM_BACKWARD makes the inverse divide by
- * the number of points. */
+ * the number of points. A convolution has no normalisation. */
 typedef enum wgfftNormalization {
     WGFFT_NORM_NONE,
     WGFFT_NORM_BACKWARD,

@@ -60,6 +60,8 @@ static inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp *prop, int devi
     prop->isMultiGpuBoard = wgfft_attribute(cudaDevAttrIsMultiGpuBoard, device);
     prop->pageableMemoryAccess = wgfft_attribute(cudaDevAttrPageableMemoryAccess, device);
     prop->concurrentManagedAccess = wgfft_attribute(cudaDevAttrConcurrentManagedAccess, device);
+    prop->sharedMemPerBlockOptin =
+        (size_t)wgfft_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
     prop->hostRegisterSupported = wgfft_attribute(cudaDevAttrHostRegisterSupported, device);
     prop->memoryPoolsSupported = wgfft_attribute(cudaDevAttrMemoryPoolsSupported, device);
     return cudaSuccess;

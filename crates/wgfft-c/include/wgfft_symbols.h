@@ -4,6 +4,9 @@
 #ifndef WGFFT_SYMBOLS_H
 #define WGFFT_SYMBOLS_H
 
+#define cudaChooseDevice wgfft_cudaChooseDevice
+#define cudaDeviceCanAccessPeer wgfft_cudaDeviceCanAccessPeer
+#define cudaDeviceEnablePeerAccess wgfft_cudaDeviceEnablePeerAccess
 #define cudaDeviceGetAttribute wgfft_cudaDeviceGetAttribute
 #define cudaDeviceGetStreamPriorityRange wgfft_cudaDeviceGetStreamPriorityRange
 #define cudaDeviceReset wgfft_cudaDeviceReset
@@ -15,6 +18,7 @@
 #define cudaEventElapsedTime wgfft_cudaEventElapsedTime
 #define cudaEventQuery wgfft_cudaEventQuery
 #define cudaEventRecord wgfft_cudaEventRecord
+#define cudaEventRecordWithFlags wgfft_cudaEventRecordWithFlags
 #define cudaEventSynchronize wgfft_cudaEventSynchronize
 #define cudaFree wgfft_cudaFree
 #define cudaFreeAsync wgfft_cudaFreeAsync
@@ -50,11 +54,13 @@
 #define cudaRuntimeGetVersion wgfft_cudaRuntimeGetVersion
 #define cudaSetDevice wgfft_cudaSetDevice
 #define cudaSetDeviceFlags wgfft_cudaSetDeviceFlags
+#define cudaStreamAttachMemAsync wgfft_cudaStreamAttachMemAsync
 #define cudaStreamCreate wgfft_cudaStreamCreate
 #define cudaStreamCreateWithFlags wgfft_cudaStreamCreateWithFlags
 #define cudaStreamCreateWithPriority wgfft_cudaStreamCreateWithPriority
 #define cudaStreamDestroy wgfft_cudaStreamDestroy
 #define cudaStreamGetFlags wgfft_cudaStreamGetFlags
+#define cudaStreamGetPriority wgfft_cudaStreamGetPriority
 #define cudaStreamQuery wgfft_cudaStreamQuery
 #define cudaStreamSynchronize wgfft_cudaStreamSynchronize
 #define cudaStreamWaitEvent wgfft_cudaStreamWaitEvent
@@ -98,5 +104,6 @@
 #define cufftXtExec wgfft_cufftXtExec
 #define cufftXtGetSizeMany wgfft_cufftXtGetSizeMany
 #define cufftXtMakePlanMany wgfft_cufftXtMakePlanMany
+#define cufftXtSetWorkAreaPolicy wgfft_cufftXtSetWorkAreaPolicy
 
 #endif

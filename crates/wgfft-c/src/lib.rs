@@ -9,7 +9,7 @@
 //! | `queue` | keeps a device's calls in order, merges them, and decides when they run |
 //! | `fft` | runs a plan on any pointers |
 //! | `copy` | copies between any two kinds of memory |
-//! | `recorder` | collects dispatches, and submits them together |
+//! | `recorder`, `timestamp` | collects dispatches, and submits them together; reads the GPU's clock |
 //! | `memory` | gives buffers addresses, and describes strided arrays at those addresses |
 //! | `gpu` | opens an adapter |
 //! | `os`, `process`, `error` | virtual memory; `fork` and exit; error codes |
@@ -25,3 +25,4 @@ mod os;
 mod process;
 mod queue;
 mod recorder;
+mod timestamp;

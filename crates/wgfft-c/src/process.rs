@@ -3,39 +3,63 @@
 //! A forked child has copies of the driver's locks and none of its threads. At exit the driver's
 //! destructors run, possibly before those of the program's own global objects.
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use crate::error::{Result, ensure};
 
+/// A signal handler may call `exit` in the middle of a call, which then never returns.
+const MAX_WAIT_AT_EXIT: Duration = Duration::from_secs(5);
+
 static IS_FORKED: AtomicBool = AtomicBool::new(false);
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
+static ACTIVE_CALLS: AtomicUsize = AtomicUsize::new(0);
 
-pub fn check_driver_is_usable() -> Result<()> {
-    ensure!(
-        !IS_FORKED.load(Relaxed),
-        Forked,
-        "this process was forked after wgfft had loaded the GPU's driver, which does not work after a fork: fork before the first call"
-    );
-    ensure!(!is_exiting(), Exiting, "the process is exiting, and the GPU is closed");
-    Ok(())
+/// While this exists, its thread may use the driver, and the exit of the process waits.
+pub struct ActiveCall(());
+
+impl ActiveCall {
+    pub fn begin() -> Result<Self> {
+        ACTIVE_CALLS.fetch_add(1, SeqCst);
+        let call = Self(());
+        ensure!(
+            !IS_FORKED.load(SeqCst),
+            Forked,
+            "this process was forked after wgfft had loaded the GPU's driver, which does not work after a fork: fork before the first call"
+        );
+        ensure!(!is_exiting(), Exiting, "the process is exiting, and the GPU is closed");
+        Ok(call)
+    }
+}
+
+impl Drop for ActiveCall {
+    fn drop(&mut self) {
+        ACTIVE_CALLS.fetch_sub(1, SeqCst);
+    }
 }
 
 pub fn is_exiting() -> bool {
-    IS_EXITING.load(Relaxed)
+    IS_EXITING.load(SeqCst)
 }
 
-/// Makes all later calls fail. Returns false in a forked child, which has nothing to shut down.
+/// Makes all later calls fail, and waits for those of other threads. Returns false in a forked child,
+/// which has nothing to shut down.
 pub fn begin_exit() -> bool {
-    IS_EXITING.store(true, Relaxed);
-    !IS_FORKED.load(Relaxed)
+    IS_EXITING.store(true, SeqCst);
+    let (is_forked, start) = (IS_FORKED.load(SeqCst), Instant::now());
+    while !is_forked && ACTIVE_CALLS.load(SeqCst) > 0 && start.elapsed() < MAX_WAIT_AT_EXIT {
+        thread::sleep(Duration::from_millis(1));
+    }
+    !is_forked
 }
 
 /// Call this after the driver has been loaded, so that `at_exit` runs before the driver's destructors.
 #[cfg(unix)]
 pub fn install_handlers(at_exit: extern "C" fn()) {
     extern "C" fn in_child() {
-        IS_FORKED.store(true, Relaxed);
+        IS_FORKED.store(true, SeqCst);
     }
 
     // SAFETY: The library is never unloaded, so both handlers stay valid.

@@ -14,6 +14,7 @@ use wgfft::{BoundPlan, wgpu};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::memory::Region;
+use crate::timestamp::Timestamp;
 
 /// The limit on the estimated time of one submit, which is far below any system's timeout.
 pub const MAX_SUBMIT_TIME: Duration = Duration::from_millis(100);
@@ -31,7 +32,7 @@ pub const POLL_INTERVAL: Duration = Duration::from_millis(1);
 pub enum Work {
     Transform(BoundPlan),
     Copy { pipeline: wgpu::ComputePipeline, bind_group: wgpu::BindGroup, workgroups: u32 },
-    Timestamp(wgpu::QuerySet),
+    Timestamp(Arc<Timestamp>),
 }
 
 /// How far the GPU has got. wgpu's callbacks update it.
@@ -117,6 +118,10 @@ impl Recorder {
                 make_visible_to_host(pass, &written_on_host);
             })?;
         }
+        let timestamps = Vec::from_iter(work.into_iter().filter_map(Work::into_timestamp));
+        if !timestamps.is_empty() {
+            Timestamp::read_back(&self.gpu, timestamps);
+        }
         self.report_when_finished()
     }
 
@@ -142,6 +147,10 @@ impl Recorder {
 }
 
 impl Work {
+    fn into_timestamp(self) -> Option<Arc<Timestamp>> {
+        if let Self::Timestamp(timestamp) = self { Some(timestamp) } else { None }
+    }
+
     fn record(&self, pass: &mut wgpu::ComputePass<'_>) {
         match self {
             Self::Transform(plan) => plan.dispatch(pass),
@@ -150,7 +159,7 @@ impl Work {
                 pass.set_bind_group(0, bind_group, &[]);
                 pass.dispatch_workgroups(*workgroups, 1, 1);
             }
-            Self::Timestamp(query_set) => pass.write_timestamp(query_set, 0),
+            Self::Timestamp(timestamp) => timestamp.write(pass),
         }
     }
 }

@@ -1,5 +1,6 @@
 /* Tests resets, several devices, failing devices, and the end of a process. */
 
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -79,6 +80,20 @@ SEPARATE_TEST(a_process_can_exit_with_unfinished_work) {
     usleep(2000);
 }
 
+static void *plan_until_the_exit(void *unused) {
+    cufftHandle plan;
+    for (int n = 2; cufftPlan1d(&plan, n, CUFFT_C2C, 1) == CUFFT_SUCCESS; n++) {
+    }
+    return unused;
+}
+
+SEPARATE_TEST(a_process_can_exit_while_another_thread_plans) {
+    pthread_t thread;
+    check_device_works();
+    OK(pthread_create(&thread, NULL, plan_until_the_exit, NULL));
+    usleep(50000);
+}
+
 /* This needs two adapters of the same back end. */
 SEPARATE_TEST(two_devices_exchange_data) {
     float input[2 * N];
@@ -95,6 +110,8 @@ SEPARATE_TEST(two_devices_exchange_data) {
         data[device] = allocate(DEVICE, BYTES);
         OK(cufftPlan1d(&plans[device], N, CUFFT_C2C, 1));
     }
+    OK(cudaDeviceCanAccessPeer(&current, 0, 1));
+    EXPECT(current == 0);
     OK(cudaMemcpy(data[0], input, BYTES, cudaMemcpyHostToDevice));
     OK(cudaMemcpyPeer(data[1], 1, data[0], 0, BYTES));
     RETURNS(CUFFT_INVALID_VALUE, cufftXtExec(plans[0], data[1], data[1], CUFFT_FORWARD));

@@ -59,4 +59,9 @@ TEST(every_half_converts_exactly_and_ties_go_to_the_even_one) {
     sum += sum * 2;
     const half2 product = __hcmadd({1, 2}, {3, -4}, __hadd2({0.5, 1}, {0.5, 1}));
     EXPECT(sum == 4.5f && product.x == 12 && __high2float(product) == 4);
+    half2 pair = product * product - product;
+    pair /= half2{2, 2};
+    static_assert(sizeof(sum + sum) == sizeof(half) && sizeof(sum + 1.0f) == sizeof(float),
+                  "types");
+    EXPECT(pair.x == 66 && pair.y == 6 && __heq(__habs(-sum++), 4.5f) && __hlt(5, sum));
 }

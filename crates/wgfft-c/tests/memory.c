@@ -204,3 +204,29 @@ SEPARATE_TEST(an_allocation_can_exceed_every_buffer) {
     OK(cufftDestroy(plan));
     OK(cudaFree(memory));
 }
+
+/* Whole entries lie in each of the buffers, so they are transformed where they are. */
+SEPARATE_TEST(a_batch_can_span_several_buffers) {
+    enum {
+        N = 16,
+        BATCH = 9,
+        DISTANCE = 1 << 26
+    };
+    float input[BATCH][2 * N];
+    fill_with_noise(&input[0][0], BATCH * 2 * N);
+    const size_t pitch = DISTANCE * sizeof(cufftComplex);
+    cufftComplex *memory = allocate(DEVICE, (BATCH - 1) * pitch + sizeof input[0]);
+    int n = N;
+    cufftHandle plan;
+    OK(cufftPlanMany(&plan, 1, &n, &n, 1, DISTANCE, &n, 1, DISTANCE, CUFFT_C2C, BATCH));
+    for (int direction = CUFFT_FORWARD; direction <= CUFFT_INVERSE; direction += 2) {
+        OK(cudaMemcpy2D(memory, pitch, input, sizeof input[0], sizeof input[0], BATCH,
+                        cudaMemcpyHostToDevice));
+        OK(cufftExecC2C(plan, memory, memory, direction));
+        for (size_t i = 0; i < BATCH; i++) {
+            EXPECT(holds_dft(&memory[i * DISTANCE], input[i], N, 1, direction));
+        }
+    }
+    OK(cufftDestroy(plan));
+    OK(cudaFree(memory));
+}

@@ -80,7 +80,7 @@ TEST(one_real_plan_has_padded_rows_only_in_place) {
     void *input = upload(packed, sizeof packed), *output = allocate(DEVICE, sizeof padded);
     void *in_place = upload(padded, sizeof padded);
     OK(cufftExecR2C(plan, input, output));
-    OK(cufftExecR2C(plan, in_place, in_place));
+    OK(cufftXtExec(plan, in_place, in_place, 0));
     float *bins = download(output, sizeof padded);
     EXPECT(holds(in_place, bins, sizeof padded));
     const float *last = packed[ROWS - 1];

@@ -30,8 +30,8 @@ static Plan make_plan(int n, cufftType type, int batch, int stride) {
 
 /* Returns a step that makes the calls repeat, interleave, overlap, touch or lie apart. */
 static int random_step(Plan plan) {
-    const int steps[] = {0,     2,    3, plan.span / 2, plan.span - 2, plan.span, 2 * plan.span,
-                         12345, 20000};
+    const int steps[] = {0,    2,    3, plan.span / 2, plan.span - 2, plan.span, 2 * plan.span,
+                         6789, 11000};
     return steps[random_below(COUNT(steps))] * (random_below(4) ? 1 : -1);
 }
 
@@ -63,7 +63,7 @@ TEST(loops_give_the_same_bits_with_and_without_synchronisation) {
     fill_with_noise(noise, NUMBERS);
     for (int round = 0; round < 150; round++) {
         /* Under the small limits, the second buffer starts at this number. */
-        const int near = (1 << 18) - (int)random_below(200), calls = 2 + (int)random_below(9);
+        const int near = (1 << 18) - (int)random_below(200), calls = 6 + (int)random_below(14);
         const Loop first = random_loop(plans[random_below(COUNT(plans))], near);
         const Loop loops[] = {first, random_loop(plans[random_below(COUNT(plans))],
                                                  random_below(2) ? first.output : near + 7000)};
@@ -84,6 +84,30 @@ TEST(loops_give_the_same_bits_with_and_without_synchronisation) {
     }
     release(DEVICE, memory[0]);
     release(PINNED, memory[1]);
+    free(noise);
+}
+
+/* Under the small limits, the second call of this loop lies in two buffers. */
+TEST(a_call_across_two_buffers_gives_the_same_bits_in_a_loop) {
+    enum {
+        STEP = 4 * 2 * 3 * 4,
+        FIRST = (1 << 18) - STEP - 8
+    };
+    int n[] = {2, 3, 3};
+    Plan plan = {.span = STEP};
+    OK(cufftPlanMany(&plan.handle, 3, n, NULL, 1, 0, NULL, 1, 0, CUFFT_C2R, 4));
+    const Loop loops[] = {{plan, CUFFT_INVERSE, FIRST, FIRST, STEP, STEP},
+                          {plan, CUFFT_INVERSE, 0, 0, STEP, STEP}};
+    float *noise = malloc(BYTES);
+    fill_with_noise(noise, NUMBERS);
+    float *alone = upload(noise, BYTES), *merged = upload(noise, BYTES);
+    run_loops(loops, 12, alone, true);
+    run_loops(loops, 12, merged, false);
+    OK(cudaMemcpy(noise, alone, BYTES, cudaMemcpyDeviceToHost));
+    EXPECT(holds(merged, noise, BYTES));
+    OK(cufftDestroy(plan.handle));
+    OK(cudaFree(alone));
+    OK(cudaFree(merged));
     free(noise);
 }
 

@@ -45,7 +45,7 @@ impl Temporary {
 
 impl Copier {
     pub fn new(recorder: Recorder) -> Self {
-        Self { recorder, kernels: CopyKernels::default(), temporary: Temporary::default() }
+        Self { kernels: CopyKernels::new(&recorder.gpu), recorder, temporary: Temporary::default() }
     }
 
     pub fn copy(&mut self, source: &Region, destination: &Region) -> Result<()> {

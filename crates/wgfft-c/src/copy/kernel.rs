@@ -29,8 +29,7 @@ const BINDING_ALIGNMENT: u64 = 256;
 /// The speed of a copy on a slow GPU, for its estimated time.
 const BYTES_PER_NANOSECOND: u64 = 10;
 
-/// The pipeline for each unit, compiled at its first use.
-#[derive(Default)]
+/// The pipeline for each unit.
 pub struct CopyKernels(HashMap<usize, wgpu::ComputePipeline>);
 
 /// The bytes of a buffer that a kernel accesses.
@@ -41,17 +40,24 @@ struct Binding<'a> {
 }
 
 impl CopyKernels {
+    /// Compiles the kernels now, so that no copy waits for the compiler. A GPU without compute shaders
+    /// needs none, because all of its arrays are in host memory.
+    pub fn new(gpu: &Gpu) -> Self {
+        let units = UNITS.into_iter().filter(|_| gpu.context().can_compute());
+        Self(units.map(|unit| (unit, compile(gpu.device(), unit))).collect())
+    }
+
     /// Records a copy whose destination is in buffers. The source is either in buffers too, or is a
     /// layout at address 0 of `inline_source`.
     pub fn record(
-        &mut self,
+        &self,
         recorder: &mut Recorder,
         copy: StridedCopy,
         inline_source: Option<&wgpu::Buffer>,
     ) -> Result<()> {
         let gpu = recorder.gpu.clone();
         let unit = UNITS.into_iter().find(|&unit| copy.has_unit(unit)).unwrap_or(1);
-        let pipeline = self.0.entry(unit).or_insert_with(|| compile(gpu.device(), unit));
+        let pipeline = &self.0[&unit];
         let fits = |piece: &StridedCopy| {
             piece.bytes() / unit <= MAX_WORKGROUPS * WORKGROUP_THREADS
                 && bindings(&gpu, piece, inline_source).is_some()

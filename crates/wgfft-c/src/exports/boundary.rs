@@ -5,7 +5,7 @@ use std::ffi::{CString, c_char, c_int};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::error::{Code, Error, Result};
-use crate::process;
+use crate::process::{self, ActiveCall};
 
 thread_local! {
     /// As in CUDA, only the runtime's calls set this, and cuFFT's do not.
@@ -44,8 +44,7 @@ pub fn last_message() -> *const c_char {
 }
 
 fn run(work: impl FnOnce() -> Result<()>) -> std::result::Result<(), Code> {
-    let outcome =
-        catch_unwind(AssertUnwindSafe(|| process::check_driver_is_usable().and_then(|()| work())));
+    let outcome = catch_unwind(AssertUnwindSafe(|| ActiveCall::begin().and_then(|_call| work())));
     outcome.unwrap_or_else(|panic| Err(Error::from_panic(panic))).map_err(remember)
 }
 

@@ -4,6 +4,7 @@ use std::ffi::{c_int, c_uint};
 
 use super::arguments::Out;
 use super::boundary::{cuda_call, cuda_cleanup};
+use crate::error::error;
 use crate::handles::{self, devices};
 
 /// The value of `cudaDeviceMapHost`, which is always in effect.
@@ -22,6 +23,28 @@ extern "C" fn wgfft_cudaGetDevice(device: Out<c_int>) -> c_int {
 #[unsafe(no_mangle)]
 extern "C" fn wgfft_cudaSetDevice(device: c_int) -> c_int {
     cuda_call(|| devices::set_current(device).and_then(|()| devices::current()).map(drop))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn wgfft_cudaChooseDevice(device: Out<c_int>, _properties: usize) -> c_int {
+    cuda_call(|| device.set("device", || devices::count().map(|_| 0)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn wgfft_cudaDeviceCanAccessPeer(
+    can_access: Out<c_int>,
+    device: c_int,
+    peer: c_int,
+) -> c_int {
+    let check_numbers = || devices::adapter(device).and(devices::adapter(peer));
+    cuda_call(|| can_access.set("canAccessPeer", || check_numbers().map(|_| 0)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn wgfft_cudaDeviceEnablePeerAccess(_peer: c_int, _flags: c_uint) -> c_int {
+    cuda_call(|| {
+        Err(error!(NotSupported, "no device can access another's memory: use cudaMemcpyPeer"))
+    })
 }
 
 #[unsafe(no_mangle)]

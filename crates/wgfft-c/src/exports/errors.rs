@@ -10,8 +10,8 @@ use crate::error::error;
 const CUDA_VERSION: c_int = 13000;
 const CUFFT_MAJOR_MINOR_PATCH: [c_int; 3] = [12, 0, 0];
 
-/// The value, the name and the description of each `cudaError_t` that a function here can return.
-const CUDA_ERRORS: [(c_int, &CStr, &CStr); 16] = [
+/// The value, the name and the description of each `cudaError_t` in the header.
+const CUDA_ERRORS: &[(c_int, &CStr, &CStr)] = &[
     (0, c"cudaSuccess", c"no error"),
     (1, c"cudaErrorInvalidValue", c"invalid argument"),
     (2, c"cudaErrorMemoryAllocation", c"out of memory"),
@@ -28,6 +28,22 @@ const CUDA_ERRORS: [(c_int, &CStr, &CStr); 16] = [
     (719, c"cudaErrorLaunchFailure", c"work on the device has failed"),
     (801, c"cudaErrorNotSupported", c"the device does not support this"),
     (999, c"cudaErrorUnknown", c"unknown error"),
+    // wgfft never returns the rest.
+    (9, c"cudaErrorInvalidConfiguration", c"invalid launch configuration"),
+    (13, c"cudaErrorInvalidSymbol", c"invalid symbol"),
+    (16, c"cudaErrorInvalidHostPointer", c"invalid host pointer"),
+    (17, c"cudaErrorInvalidDevicePointer", c"invalid device pointer"),
+    (35, c"cudaErrorInsufficientDriver", c"the driver is too old"),
+    (46, c"cudaErrorDevicesUnavailable", c"the devices are busy"),
+    (98, c"cudaErrorInvalidDeviceFunction", c"invalid kernel"),
+    (216, c"cudaErrorDeviceAlreadyInUse", c"the device is in use"),
+    (700, c"cudaErrorIllegalAddress", c"a kernel used an invalid address"),
+    (701, c"cudaErrorLaunchOutOfResources", c"a kernel needs too many resources"),
+    (702, c"cudaErrorLaunchTimeout", c"a kernel ran for too long"),
+    (704, c"cudaErrorPeerAccessAlreadyEnabled", c"peer access is already enabled"),
+    (708, c"cudaErrorSetOnActiveProcess", c"the device is already open"),
+    (716, c"cudaErrorMisalignedAddress", c"a kernel used an unaligned address"),
+    (800, c"cudaErrorNotPermitted", c"this is not permitted"),
 ];
 
 #[unsafe(no_mangle)]

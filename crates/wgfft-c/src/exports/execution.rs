@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use super::boundary::cufft_call;
 use super::descriptions::{C2C, C2R, D2Z, R2C, Z2D, Z2Z, fourier_type};
-use crate::error::ensure;
+use crate::error::{Result, ensure, error};
 use crate::fft::{Io, Operation};
 use crate::handles::plans;
 
@@ -90,21 +90,20 @@ fn execute(plan: c_int, kind: Option<c_int>, addresses: Io<usize>, direction: c_
                     description.scalar
                 );
             }
-            let is_inverse = direction == INVERSE;
-            ensure!(
-                is_inverse || direction == FORWARD,
-                InvalidValue,
-                "`direction` is {direction}, but must be CUFFT_FORWARD or CUFFT_INVERSE"
-            );
-            let is_convolution = matches!(description.operation, Operation::Convolution(_));
-            ensure!(
-                !(is_convolution && is_inverse),
-                InvalidValue,
-                "a convolution has no inverse: use CUFFT_FORWARD"
-            );
-            let has_two_directions =
-                matches!(description.operation, Operation::C2c | Operation::Trig(_));
-            plan.execute(addresses, is_inverse && has_two_directions)
+            plan.execute(addresses, is_inverse(&description.operation, direction)?)
         })
     })
+}
+
+fn is_inverse(operation: &Operation, direction: c_int) -> Result<bool> {
+    match (operation, direction) {
+        // cuFFT's manual says that a real transform ignores the direction.
+        (Operation::R2c | Operation::C2r, _) | (_, FORWARD) => Ok(false),
+        (Operation::C2c | Operation::Trig(_), INVERSE) => Ok(true),
+        (_, INVERSE) => Err(error!(InvalidValue, "{operation} has no inverse: use CUFFT_FORWARD")),
+        _ => Err(error!(
+            InvalidValue,
+            "`direction` is {direction}, but must be CUFFT_FORWARD or CUFFT_INVERSE"
+        )),
+    }
 }

@@ -102,6 +102,12 @@ extern "C" fn wgfftSetLayout(
 #[unsafe(no_mangle)]
 extern "C" fn wgfftSetNormalization(plan: c_int, norm: c_int) -> c_int {
     change(plan, |old| {
+        let is_convolution = matches!(old.operation, Operation::Convolution(_));
+        ensure!(
+            !is_convolution,
+            InvalidValue,
+            "a convolution has no normalisation: scale its filter"
+        );
         Ok(Description { norm: choose("wgfftNormalization", &NORMS, norm.into())?, ..old })
     })
 }

@@ -104,12 +104,12 @@ extern "C" fn wgfft_cudaFree(address: usize) -> c_int {
 
 #[unsafe(no_mangle)]
 extern "C" fn wgfft_cudaFreeAsync(address: usize, stream: usize) -> c_int {
-    cuda_cleanup(|| {
-        streams::get(stream)?;
-        (address != 0)
-            .then(|| allocations::remove(address, is_freed_by_cuda_free))
-            .transpose()
-            .map(drop)
+    cuda_cleanup(|| match (address, streams::get(stream)?) {
+        (0, _) => Ok(()),
+        (_, stream) => allocations::release_later(
+            &stream.device,
+            allocations::remove(address, is_freed_by_cuda_free)?,
+        ),
     })
 }
 
@@ -172,6 +172,18 @@ extern "C" fn wgfft_cudaPointerGetAttributes(
 #[unsafe(no_mangle)]
 extern "C" fn wgfft_checkManagedRange(address: usize, bytes: usize) -> c_int {
     cuda_call(|| allocations::allocated("devPtr", address, bytes).map(drop))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn wgfft_cudaStreamAttachMemAsync(
+    stream: usize,
+    address: usize,
+    bytes: usize,
+    _flags: c_uint,
+) -> c_int {
+    cuda_call(|| {
+        streams::get(stream).and(allocations::allocated("devPtr", address, bytes)).map(drop)
+    })
 }
 
 impl PointerAttributes {

@@ -27,6 +27,22 @@ extern "C" fn wgfft_cufftGetSize(plan: c_int, work_bytes: Out<usize>) -> c_int {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn wgfft_cufftXtSetWorkAreaPolicy(
+    plan: c_int,
+    _policy: c_int,
+    work_bytes: Out<usize>,
+) -> c_int {
+    cufft_call(|| {
+        plans::with(plan, |plan| {
+            if let Ok(made) = plan.made() {
+                work_bytes.set_if_given(made.work_bytes);
+            }
+            Ok(())
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn wgfft_cufftPlan1d(plan: Out<c_int>, nx: c_int, kind: c_int, batch: c_int) -> c_int {
     create_and_make(plan, || basic(&[nx], kind, batch))
 }

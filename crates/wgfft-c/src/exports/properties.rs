@@ -72,8 +72,8 @@ fn attribute_of(adapter: &Adapter, attribute: c_int) -> u32 {
         4 => limits.max_compute_workgroup_size_z,
         // MaxGridDimX, Y and Z.
         5..=7 => limits.max_compute_workgroups_per_dimension,
-        // MaxSharedMemoryPerBlock and MaxSharedMemoryPerMultiprocessor.
-        8 | 81 => limits.max_compute_workgroup_storage_size,
+        // MaxSharedMemoryPerBlock, with and without Optin, and MaxSharedMemoryPerMultiprocessor.
+        8 | 81 | 97 => limits.max_compute_workgroup_storage_size,
         // WarpSize.
         10 => 32,
         // MaxPitch.

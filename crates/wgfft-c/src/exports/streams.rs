@@ -43,6 +43,11 @@ extern "C" fn wgfft_cudaStreamGetFlags(stream: usize, flags: Out<c_uint>) -> c_i
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn wgfft_cudaStreamGetPriority(stream: usize, priority: Out<c_int>) -> c_int {
+    cuda_call(|| priority.set("priority", || streams::get(stream).map(|_| 0)))
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn wgfft_cudaStreamDestroy(stream: usize) -> c_int {
     cuda_cleanup(|| streams::destroy(stream))
 }
@@ -82,7 +87,15 @@ extern "C" fn wgfft_cudaEventDestroy(event: usize) -> c_int {
 
 #[unsafe(no_mangle)]
 extern "C" fn wgfft_cudaEventRecord(event: usize, stream: usize) -> c_int {
-    cuda_call(|| events::get(event)?.record(stream))
+    wgfft_cudaEventRecordWithFlags(event, stream, 0)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn wgfft_cudaEventRecordWithFlags(event: usize, stream: usize, flags: c_uint) -> c_int {
+    cuda_call(|| {
+        ensure!(flags == 0, InvalidValue, "`flags` is {flags}, but must be 0");
+        events::get(event)?.record(stream)
+    })
 }
 
 #[unsafe(no_mangle)]

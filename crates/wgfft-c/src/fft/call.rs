@@ -9,6 +9,10 @@ use super::plan::{Arrays, FftPlan};
 use crate::copy::longest_prefix;
 use crate::memory::{Axis, Pointer, Region, are_nested};
 
+/// Any two calls are evenly spaced, and a new spacing needs a new plan. That takes about as long as
+/// binding this many calls one by one.
+const MIN_MERGED_CALLS: usize = 8;
+
 const MAX_MERGED_CALLS: usize = 1 << 20;
 
 pub struct Call {
@@ -51,12 +55,13 @@ impl Call {
             && Arc::ptr_eq(&self.plan, &next.plan)
             && Arc::ptr_eq(&self.attachments, &next.attachments)
             && self.is_inverse == next.is_inverse
-            && sides.all(|(own, next)| own.is_in_allocation_of(next));
+            && sides.all(|(own, next)| own.is_in_allocation_of(next))
+            && !next.crosses_buffers();
         if !is_alike {
             return false;
         }
         let distances = sides.map(|(own, next)| next.address.wrapping_sub(own.address) as isize);
-        if self.count == 1 && self.are_independent(2, distances) {
+        if self.count == 1 && !self.crosses_buffers() && self.are_independent(2, distances) {
             self.steps = distances;
             self.max_count =
                 longest_prefix(MAX_MERGED_CALLS, |count| self.are_independent(count, distances));
@@ -65,6 +70,18 @@ impl Call {
             && distances == self.steps.map(|step| step * self.count as isize);
         self.count += usize::from(continues);
         continues
+    }
+
+    /// Returns the single calls, if too few have been merged to gain from running as a batch.
+    pub fn split_if_short(&self) -> Option<impl Iterator<Item = Self>> {
+        let single = |index: usize| {
+            let pointers = self.pointers.clone().zip(self.steps).map(|(first, step)| Pointer {
+                address: first.address.wrapping_add_signed(step * index as isize),
+                ..first
+            });
+            Self::new(self.plan.clone(), self.attachments.clone(), pointers, self.is_inverse)
+        };
+        (2..MIN_MERGED_CALLS).contains(&self.count).then(|| (0..self.count).map(single))
     }
 
     /// Returns whether the two give the same results in either order.
@@ -94,6 +111,13 @@ impl Call {
             }
             Region { start: Pointer { address, ..pointer }, axes }
         })
+    }
+
+    /// Returns whether an array of the first call lies in two buffers. In a batch, all of that call
+    /// would be staged instead of only the entries that cross, which could change their last bits.
+    fn crosses_buffers(&self) -> bool {
+        let (sides, gpu) = (self.pointers.as_ref().zip(self.arrays().spans), &self.plan.gpu);
+        !sides.all(|(start, span)| !start.has_buffers_on(gpu) || start.buffer(gpu, span).is_some())
     }
 
     fn is_in_place(&self) -> bool {

@@ -56,6 +56,13 @@ impl FftPlan {
         let precision = choose_precision(gpu, description.scalar)?;
         let [out_of_place, in_place] =
             [false, true].map(|is_in_place| Arrays::new(&description, is_in_place));
+        let transform_bytes = out_of_place.packed_bytes(1);
+        ensure!(
+            transform_bytes <= gpu.limits.buffer,
+            NotSupported,
+            "each transform has to fit the device's largest buffer, which has {} bytes, but this one has {transform_bytes}",
+            gpu.limits.buffer
+        );
         let planner = Planner { gpu: gpu.clone(), description: description.clone(), precision };
         let keys = [(&out_of_place, Placement::TwoBuffers), (&in_place, Placement::InPlace)].map(
             |(arrays, placement)| Key {
@@ -84,13 +91,9 @@ impl FftPlan {
         for (key, plan) in keys.into_iter().zip(plans) {
             plan.map(|plan| variants.get_or_plan(key, |_| Ok(plan))).transpose()?;
         }
-        let is_small = |axes: &Vec<Axis>| {
-            axes.iter().fold(1_usize, |bytes, axis| bytes.saturating_mul(axis.length))
-                <= MAX_MERGED_CALL_BYTES
-        };
         Ok(Self {
             is_mergeable: description.has_interchangeable_entries()
-                && out_of_place.axes.as_ref().all(is_small)
+                && out_of_place.packed_bytes(description.batch) <= MAX_MERGED_CALL_BYTES
                 && 2 * work_bytes as u64 <= MERGED_SCRATCH_BYTES,
             has_in_place_plan: in_place_plan.is_some(),
             variants: Mutex::new(variants),
@@ -144,6 +147,14 @@ impl Arrays {
     fn new(description: &Description, is_in_place: bool) -> Self {
         let axes = description.axes(is_in_place);
         Self { spans: axes.as_ref().map(|axes| span(axes)), axes }
+    }
+
+    /// Returns the size of the larger side, for this many entries of the batch and without gaps.
+    fn packed_bytes(&self, entries: usize) -> usize {
+        let bytes = |axes: &[Axis]| {
+            axes[1..].iter().fold(entries, |bytes, axis| bytes.saturating_mul(axis.length))
+        };
+        bytes(&self.axes.input).max(bytes(&self.axes.output))
     }
 }
 

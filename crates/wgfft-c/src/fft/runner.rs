@@ -22,6 +22,9 @@ pub struct Runner {
 
 impl Runner {
     pub fn run(&mut self, copier: &mut Copier, call: &Call) -> Result<()> {
+        if let Some(mut singles) = call.split_if_short() {
+            return singles.try_for_each(|single| self.run(copier, &single));
+        }
         let (mut arrays, gpu) = (call.regions(), &call.plan.gpu);
         if could_overwrite_unread_input(call, &arrays) {
             let copy = Temporary::default().like(gpu, &arrays.input)?;

@@ -42,6 +42,8 @@ pub struct Variants(Vec<Variant>);
 pub struct Variant {
     key: Key,
     plan: Plan,
+    /// A plan whose batch exceeds a buffer can only stream host data, even with a shorter batch.
+    runs_on_buffers: bool,
     attachments: Option<(Arc<Attachments>, Plan)>,
     /// A loop often repeats its pointers, so it finds its plans here instead of binding them again.
     bound: HashMap<Operands, (BoundPlan, Duration)>,
@@ -77,11 +79,11 @@ impl Variants {
         key: Key,
         plan: impl FnOnce(&Key) -> Result<Plan>,
     ) -> Result<&mut Variant> {
-        let variant = match self.0.iter().position(|variant| variant.key.serves(&key)) {
+        let variant = match self.0.iter().position(|variant| variant.serves(&key)) {
             Some(index) => self.0.remove(index),
-            None => Variant { plan: plan(&key)?, key, attachments: None, bound: HashMap::new() },
+            None => Variant::new(plan(&key)?, key),
         };
-        self.0.retain(|other| !variant.key.serves(&other.key));
+        self.0.retain(|other| !variant.serves(&other.key));
         if self.0.len() >= MAX_VARIANTS {
             self.0.remove(0);
         }
@@ -91,6 +93,15 @@ impl Variants {
 }
 
 impl Variant {
+    fn new(plan: Plan, key: Key) -> Self {
+        let runs_on_buffers = plan.estimated_time().is_some();
+        Self { key, plan, runs_on_buffers, attachments: None, bound: HashMap::new() }
+    }
+
+    fn serves(&self, key: &Key) -> bool {
+        self.key.serves(key) && (self.runs_on_buffers || self.key.count() == key.count())
+    }
+
     /// Makes the variant use these attachments. This may submit the recorder's work.
     pub fn attach(
         &mut self,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::RwLock;
 
@@ -10,6 +11,8 @@ use super::devices::{self, Device};
 use crate::error::{Code, Error, Result, ensure, error};
 use crate::memory::{Allocation, Kind, Pointer, address_space};
 use crate::os;
+
+const MAX_BYTES_FREED_WITHOUT_WAIT: usize = 256 << 20;
 
 /// Each allocation is listed under its first address.
 static ALLOCATIONS: RwLock<Allocations> = RwLock::new(BTreeMap::new());
@@ -106,6 +109,15 @@ pub fn release(allocation: Arc<Allocation>) -> Result<()> {
     let outcomes = Vec::from_iter(devices.iter().map(|device| device.synchronize()));
     allocation.destroy_buffers();
     outcomes.into_iter().collect()
+}
+
+/// Frees a removed allocation once the work that uses it has finished.
+pub fn release_later(device: &Device, allocation: Arc<Allocation>) -> Result<()> {
+    let bytes = allocation.range.len();
+    drop(allocation);
+    // A loop that never waits would otherwise hold the memory of all its rounds.
+    let unreleased = device.bytes_freed_without_wait.fetch_add(bytes, Relaxed) + bytes;
+    if unreleased > MAX_BYTES_FREED_WITHOUT_WAIT { device.synchronize() } else { Ok(()) }
 }
 
 /// The device's queue must have been stopped.

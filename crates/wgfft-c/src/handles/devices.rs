@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 use std::ffi::c_int;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -29,6 +31,8 @@ pub struct Device {
     pub number: c_int,
     pub gpu: Arc<Gpu>,
     pub queue: Arc<Queue>,
+    /// The memory that `cudaFreeAsync` has been given since the last synchronisation.
+    pub bytes_freed_without_wait: AtomicUsize,
 }
 
 struct Slot {
@@ -44,6 +48,7 @@ struct State {
 
 impl Device {
     pub fn synchronize(&self) -> Result<()> {
+        self.bytes_freed_without_wait.store(0, Relaxed);
         self.queue.wait(self.queue.latest())
     }
 
@@ -79,7 +84,8 @@ pub fn current() -> Result<Arc<Device>> {
     let gpu = Arc::new(Gpu::open(&slot.adapter)?);
     gpu.set_spinning(spins(state.flags));
     let queue = Queue::start(gpu.clone())?;
-    Ok(state.device.insert(Arc::new(Device { number, gpu, queue })).clone())
+    let device = Device { number, gpu, queue, bytes_freed_without_wait: 0.into() };
+    Ok(state.device.insert(Arc::new(device)).clone())
 }
 
 /// Makes the current device count as closed, and returns it if it was open.

@@ -10,6 +10,7 @@ use super::streams::{self, Stream};
 use super::table::Table;
 use crate::error::{Error, Result, ensure, error};
 use crate::queue::{Command, Ticket, TimeMark};
+use crate::timestamp::Timestamp;
 
 /// These have the values of `cudaEventBlockingSync` and `cudaEventDisableTiming`.
 const BLOCKING_SYNC: u32 = 1;
@@ -35,7 +36,7 @@ pub fn create(flags: u32) -> Result<usize> {
     let is_valid = flags & !(BLOCKING_SYNC | DISABLE_TIMING) == 0;
     ensure!(is_valid, InvalidValue, "{flags:#x} is not a valid set of event flags");
     let (device, is_timed) = (devices::current()?, flags & DISABLE_TIMING == 0);
-    let query_set = is_timed.then(|| TimeMark::create_query_set(&device.gpu)).flatten();
+    let query_set = is_timed.then(|| Timestamp::create_query_set(&device.gpu)).flatten();
     Ok(EVENTS.insert(Event { device, is_timed, query_set, latest_record: Mutex::default() }))
 }
 

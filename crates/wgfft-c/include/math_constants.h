@@ -1,0 +1,19 @@
+/* The constants that FFT programs use. A name that ends in _F is an f32. */
+
+#ifndef __MATH_CONSTANTS_H__
+#define __MATH_CONSTANTS_H__
+
+#include "vector_types.h"
+
+#define CUDART_PI 3.141592653589793
+#define CUDART_PI_F 3.14159265f
+#define CUDART_PIO2 1.5707963267948966
+#define CUDART_PIO2_F 1.57079633f
+#define CUDART_PIO4 0.7853981633974483
+#define CUDART_PIO4_F 0.785398163f
+#define CUDART_SQRT_HALF 0.7071067811865476
+#define CUDART_SQRT_HALF_F 0.707106781f
+#define CUDART_SQRT_TWO 1.4142135623730951
+#define CUDART_SQRT_TWO_F 1.41421356f
+
+#endif
