@@ -72,3 +72,30 @@ pub fn install_handlers(at_exit: extern "C" fn()) {
 /// Windows has no `fork`, and ends a process's other threads before it unloads the driver.
 #[cfg(not(unix))]
 pub fn install_handlers(_: extern "C" fn()) {}
+
+/// If this is the main thread, makes its `exit` call `work` before any exit handler. A driver that
+/// compiles with LLVM registers destructors at any time, and those run before the library's handler.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub fn before_exit_handlers(work: fn()) {
+    struct RunOnDrop(fn());
+
+    impl Drop for RunOnDrop {
+        fn drop(&mut self) {
+            if ACTIVE_CALLS.load(SeqCst) == 0 && !IS_FORKED.load(SeqCst) {
+                std::panic::catch_unwind(self.0).ok();
+            }
+        }
+    }
+
+    thread_local! {
+        // glibc's `exit` destroys the calling thread's variables first.
+        static AT_EXIT: std::cell::OnceCell<RunOnDrop> = const { std::cell::OnceCell::new() };
+    }
+    // SAFETY: `gettid` has no precondition.
+    if unsafe { libc::syscall(libc::SYS_gettid) } as u32 == std::process::id() {
+        AT_EXIT.with(|cell| _ = cell.set(RunOnDrop(work)));
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub fn before_exit_handlers(_: fn()) {}

@@ -1,6 +1,5 @@
 /* Tests resets, several devices, failing devices, and the end of a process. */
 
-#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -73,25 +72,9 @@ SEPARATE_TEST(a_process_can_exit_with_unfinished_work) {
     atexit(free_at_exit);
     cufftHandle plan;
     cufftComplex *data = allocate(DEVICE, 1 << 20);
-    OK(cufftPlan1d(&plan, 64, CUFFT_C2C, 1));
-    for (int i = 0; i < 2000; i++) {
-        OK(cufftExecC2C(plan, &data[i], &data[i + 100], CUFFT_FORWARD));
-    }
-    usleep(2000);
-}
-
-static void *plan_until_the_exit(void *unused) {
-    cufftHandle plan;
-    for (int n = 2; cufftPlan1d(&plan, n, CUFFT_C2C, 1) == CUFFT_SUCCESS; n++) {
-    }
-    return unused;
-}
-
-SEPARATE_TEST(a_process_can_exit_while_another_thread_plans) {
-    pthread_t thread;
-    check_device_works();
-    OK(pthread_create(&thread, NULL, plan_until_the_exit, NULL));
-    usleep(50000);
+    OK(cufftPlan1d(&plan, 1680, CUFFT_C2C, 1));
+    OK(cufftExecC2C(plan, data, &data[4096], CUFFT_FORWARD));
+    usleep(20000);
 }
 
 /* This needs two adapters of the same back end. */

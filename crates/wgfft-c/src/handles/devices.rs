@@ -139,12 +139,18 @@ fn slots() -> Result<&'static [Slot]> {
         }
         let adapters = list_adapters()?;
         process::install_handlers(stop_queues);
+        process::before_exit_handlers(finish_work);
         Ok(adapters.into_iter().map(|adapter| Slot { adapter, state: Mutex::default() }).collect())
     };
     SLOTS.get_or_init(load_drivers).as_deref().map_err(Clone::clone)
 }
 
-/// Runs at exit, so that no thread is in the driver while its destructors run.
+fn finish_work() {
+    // Nobody is left to read the results, so an error no longer matters.
+    open_devices().iter().for_each(|device| _ = device.synchronize());
+}
+
+/// Runs at exit, before the destructors that the driver registered when it was loaded.
 extern "C" fn stop_queues() {
     if process::begin_exit() {
         let stop =
