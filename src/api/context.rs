@@ -182,7 +182,7 @@ impl Context {
     ///
     /// The context and its clones keep the results. A later measuring plan with the same lengths and
     /// about the same batch reuses them, and measures further only if its budget is larger. Plans
-    /// that do not measure never use them.
+    /// that do not measure use them only after an [import](Self::import_wisdom).
     ///
     /// Measuring allocates dummy buffers for the data and the scratch, and keeps the device busy. It
     /// times the transform without its callbacks, and with buffers in place of textures. The fastest
@@ -198,6 +198,36 @@ impl Context {
     /// ```
     pub fn measuring(&self, budget: Duration) -> Self {
         Self { budget: Some(budget), ..self.clone() }
+    }
+
+    /// Returns what this context and its clones have [measured](Self::measuring) or imported, as text
+    /// to store. FFTW calls such results wisdom.
+    pub fn export_wisdom(&self) -> String {
+        self.caches.wisdom.export(&self.gpu)
+    }
+
+    /// Reads text from [`export_wisdom`](Self::export_wisdom), and returns the number of problems that
+    /// it has results for on this device. Results for another adapter, driver or profile are skipped.
+    ///
+    /// All later plans of this context and its clones use the results, whether they measure or not.
+    /// They replace what the context knew about the same problems. Several exports can be joined end to
+    /// end. Text that is damaged or edited gives an error, and changes nothing.
+    ///
+    /// ```
+    /// # use std::time::Duration;
+    /// # use wgfft::{Context, Transform};
+    /// let transform = Transform::c2c(&[60]).batch(100);
+    /// let first_run = Context::new()?.measuring(Duration::from_millis(100));
+    /// let measured = first_run.plan(&transform)?;
+    /// let text = first_run.export_wisdom();
+    ///
+    /// let later_run = Context::new()?;
+    /// assert_eq!(later_run.import_wisdom(&text)?, 1);
+    /// let with_the_same_kernels = later_run.plan(&transform)?;
+    /// # Ok::<(), wgfft::Error>(())
+    /// ```
+    pub fn import_wisdom(&self, text: &str) -> Result<usize> {
+        self.caches.wisdom.import(&self.gpu, text)
     }
 }
 

@@ -19,11 +19,11 @@ mod lowering;
 mod make_plan;
 mod model;
 mod plan_set;
+pub mod saved;
 mod search;
 mod subproblem;
 
 pub use algorithms::{boundary_index_map, overlap_add};
-pub use choice::Choice;
 pub use chunking::host_chunk;
 pub use device_checks::{check_buffer_size, check_precision};
 pub use exec_plan::{Dispatch, ExecPlan, explain};

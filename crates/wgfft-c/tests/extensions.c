@@ -123,3 +123,27 @@ TEST(callbacks_read_their_buffers_when_a_call_runs) {
     OK(cufftDestroy(plan));
     OK(cudaFree(data));
 }
+
+TEST(wisdom_outlives_a_reset) {
+    if (!has_compute_shaders()) return;
+    cufftHandle plan;
+    const char *text;
+    int count;
+    RETURNS(CUFFT_INVALID_VALUE, wgfftSetMeasuringTime(-1));
+    OK(wgfftSetMeasuringTime(0.02));
+    OK(cufftPlan1d(&plan, 2, CUFFT_C2C, 1));
+    OK(wgfftSetMeasuringTime(0));
+    OK(wgfftExportWisdom(&text));
+    OK(cudaDeviceReset());
+
+    RETURNS(CUFFT_INVALID_VALUE, wgfftImportWisdom(text + 1, &count));
+    RETURNS(CUFFT_INVALID_VALUE, wgfftImportWisdom(NULL, NULL));
+    OK(wgfftImportWisdom(text, &count));
+    EXPECT(count == 2);
+    OK(cufftPlan1d(&plan, 2, CUFFT_C2C, 1));
+    OK(wgfftGetPlanText(plan, &text));
+    EXPECT(strstr(text, "stored wisdom"));
+    const float line[] = {1, 0, 2, 0};
+    GIVES(plan, CUFFT_INVERSE, line, 3, 0, -1, 0);
+    OK(cudaDeviceReset());
+}

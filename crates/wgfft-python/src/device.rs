@@ -81,6 +81,14 @@ impl Device {
         self.gpu.synchronize(py)
     }
 
+    fn export_wisdom(&self, py: Python<'_>) -> PyResult<String> {
+        self.gpu.without_gil(py, || Ok(self.gpu.context.export_wisdom()))
+    }
+
+    fn import_wisdom(&self, py: Python<'_>, text: &str) -> PyResult<usize> {
+        self.gpu.without_gil(py, || Ok(self.gpu.context.import_wisdom(text)?))
+    }
+
     fn release_memory(&self, py: Python<'_>) -> PyResult<()> {
         if is_forked() || self.has_failed() {
             return Ok(());

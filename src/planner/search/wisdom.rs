@@ -14,6 +14,8 @@ pub struct Wisdom {
     /// The choices that replace the cost model's.
     pub overrides: Vec<Choice>,
     trials: Vec<Trial>,
+    /// Whether the search started from stored choices, whose own trials are not known.
+    is_restored: bool,
 }
 
 /// One benchmark of a candidate against the best plan.
@@ -42,8 +44,12 @@ impl Times {
 }
 
 impl Wisdom {
+    pub fn restored() -> Self {
+        Self { is_restored: true, ..Self::default() }
+    }
+
     /// Returns the overrides with `choice` added, and without any that conflicts with it.
-    pub(super) fn overrides_with(&self, choice: &Choice) -> Vec<Choice> {
+    pub fn overrides_with(&self, choice: &Choice) -> Vec<Choice> {
         let others = self.overrides.iter().filter(|other| !other.excludes(choice));
         others.chain([choice]).cloned().collect()
     }
@@ -68,7 +74,8 @@ impl fmt::Display for Wisdom {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let wins = self.trials.iter().filter(|trial| trial.became_best).map(|trial| trial.times);
         let share: f64 = wins.map(|times| times.candidate.div_duration_f64(times.best)).product();
-        write!(f, "measured: {} trials, {share:.2} of the cost model's time", self.trials.len())?;
+        let start = if self.is_restored { "stored wisdom" } else { "cost model" };
+        write!(f, "measured: {} trials, {share:.2} of the {start}'s time", self.trials.len())?;
         if f.alternate() {
             write!(f, "\n{:>10} {:>10} {:>6}  choice", "µs", "best µs", "cost")?;
             for Trial { choice, cost, times, became_best } in &self.trials {

@@ -9,8 +9,10 @@ mod profiles;
 mod search;
 mod shaders;
 mod sizes;
+mod stored_wisdom;
 mod translation;
 
+use super::choice::Choice;
 use super::exec_plan::Pass;
 use super::model::Objective;
 use super::*;

@@ -4,10 +4,7 @@ use crate::planner::CostModel;
 use crate::runtime::compute::loader::{CACHED_KERNELS, ProgramCache};
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::raster::loader::DrawPipelineCache;
-use crate::runtime::timing::tuning::WisdomCache;
-
-/// The wisdom of one problem takes some tens of kilobytes, and seconds to measure again.
-const CACHED_WISDOM: usize = 256;
+use crate::runtime::timing::wisdom_store::WisdomStore;
 
 /// The caches that speed up planning. Tables are cached in the [`Gpu`], which evicts them when it
 /// runs out of memory.
@@ -16,7 +13,7 @@ pub struct PlanCaches {
     pub cost_model: CostModel,
     pub programs: ProgramCache,
     pub draw_pipelines: DrawPipelineCache,
-    pub wisdom: WisdomCache,
+    pub wisdom: WisdomStore,
 }
 
 impl PlanCaches {
@@ -25,7 +22,7 @@ impl PlanCaches {
             cost_model: CostModel::new(*gpu.profile()),
             programs: ProgramCache::new(CACHED_KERNELS),
             draw_pipelines: DrawPipelineCache::new(CACHED_KERNELS),
-            wisdom: WisdomCache::new(CACHED_WISDOM),
+            wisdom: WisdomStore::default(),
         }
     }
 }

@@ -22,7 +22,7 @@ use crate::runtime::primitives::region::BufferRegion;
 use crate::runtime::primitives::version::directives;
 use crate::runtime::raster::engine::RasterEngine;
 use crate::runtime::timing::profile::{Profile, profile_dispatches, profile_passes};
-use crate::runtime::timing::tuning::tune;
+use crate::runtime::timing::tuning::{imported_wisdom, tune};
 use crate::runtime::transfer::device_buffers::Execution;
 use crate::runtime::transfer::method::{self, TransferMethod};
 use crate::runtime::transfer::warm_up::warm_up_pool;
@@ -204,7 +204,7 @@ async fn new_compute_engine(request: EngineRequest<'_>) -> Result<ComputeEngine>
     let callbacks =
         callback_bindings(problem.callbacks(), problem.precision, directives(problem.precision))?;
     let (related, wisdom) = match strategy {
-        Strategy::Estimate => (None, None),
+        Strategy::Estimate => (None, imported_wisdom(cost_model, &caches.wisdom, description)?),
         Strategy::Measure(budget) => {
             (None, tune(gpu, cost_model, &caches.wisdom, description, budget).await?)
         }

@@ -4,3 +4,4 @@ pub mod benchmark;
 pub mod clock;
 pub mod profile;
 pub mod tuning;
+pub mod wisdom_store;

@@ -1,4 +1,4 @@
-//! Tunes a plan by timing candidates on the device, and caches the results as wisdom.
+//! Tunes a plan by timing candidates on the device, or by what was stored from earlier timings.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,10 +6,11 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::benchmark::Benchmark;
-use crate::planner::{Choice, CostModel, PlanSet, Search, Wisdom};
-use crate::problem::{Description, Placement, Problem, validate};
+use super::wisdom_store::WisdomStore;
+use crate::planner::saved::problem_name;
+use crate::planner::{CostModel, PlanSet, Search, Wisdom};
+use crate::problem::{Description, Problem, validate};
 use crate::runtime::device::gpu::Gpu;
-use crate::runtime::util::cache::Cache;
 use crate::runtime::util::threads;
 use crate::{ErrorKind, Result};
 
@@ -17,65 +18,56 @@ use crate::{ErrorKind, Result};
 /// so a larger round would spend more time on variants of a plan that has already been beaten.
 const MAX_CANDIDATES_PER_ROUND: usize = 16;
 
-pub type WisdomCache = Cache<WisdomKey, WisdomEntry>;
-
-/// Identifies the problems that share wisdom: those of about the same size, for which the cost
-/// model makes the same choices.
-#[derive(Clone, PartialEq)]
-pub struct WisdomKey {
-    choices: Vec<Choice>,
-    placement: Placement,
-    /// The base 2 logarithm of the number of points, rounded down.
-    log2_points: u32,
-}
-
-#[derive(Clone, Default)]
-pub struct WisdomEntry {
-    wisdom: Arc<Wisdom>,
-    /// The largest budget that the problem has been tuned with.
-    budget: Duration,
-}
-
-impl WisdomKey {
-    /// Returns `None` if the problem is empty or cannot be planned.
-    fn new(problem: &Problem, cost_model: &CostModel) -> Option<Self> {
-        let exec_plan = PlanSet::new(problem, cost_model, &[]).ok()?.into_main();
-        let log2_points = exec_plan.problem.shape().iter().product::<usize>().checked_ilog2()?;
-        Some(Self { choices: exec_plan.choices, placement: problem.placement, log2_points })
-    }
-}
-
 /// Returns the wisdom for a transform, after spending on it the part of `budget` that earlier calls
 /// have not spent. Returns `None` if the transform cannot be timed.
 pub async fn tune(
     gpu: &Gpu,
     cost_model: &CostModel,
-    cache: &WisdomCache,
+    store: &WisdomStore,
     description: &Description,
     budget: Duration,
 ) -> Result<Option<Arc<Wisdom>>> {
-    // A transform with callbacks may be valid although its data would fit in no buffer.
-    let problem = validate(&description.clone().on_plain_buffers()).ok();
-    let key = problem.as_ref().and_then(|problem| WisdomKey::new(problem, cost_model));
-    let (Some(problem), Some(key)) = (problem, key) else {
+    let Some((name, problem)) = timed_problem(description, cost_model) else {
         log::info!("planning without measuring, because there is nothing to time on plain buffers");
         return Ok(None);
     };
-    let known = cache.get(&key).unwrap_or_default();
-    if budget <= known.budget {
+    let (known, spent) = store.get(&name, &problem, cost_model)?;
+    if budget <= spent {
         log::debug!("cache hit for the wisdom of {problem}");
-        return Ok(Some(known.wisdom));
+        return Ok(Some(known));
     }
-    let mut search = Search::new(&problem, cost_model, Wisdom::clone(&known.wisdom))?;
-    match run_search(gpu, &mut search, budget - known.budget).await {
+    let mut search = Search::new(&problem, cost_model, Wisdom::clone(&known))?;
+    match run_search(gpu, &mut search, budget - spent).await {
         // A device without room for the dummy buffers may still have room for the plan.
         Err(error) if error.kind() == ErrorKind::OutOfMemory => {
             log::warn!("stopped measuring {problem}: {error}");
         }
         outcome => outcome?,
     }
-    let entry = WisdomEntry { wisdom: Arc::new(search.wisdom), budget };
-    Ok(Some(cache.insert(&key, entry).wisdom))
+    Ok(Some(store.insert(name, search.wisdom, &search.best, budget)))
+}
+
+/// Returns the wisdom for a plan that does not measure, if the user has imported any for it.
+pub fn imported_wisdom(
+    cost_model: &CostModel,
+    store: &WisdomStore,
+    description: &Description,
+) -> Result<Option<Arc<Wisdom>>> {
+    let timed = store.has_imports().then(|| timed_problem(description, cost_model)).flatten();
+    let Some((name, problem)) = timed.filter(|(name, _)| store.is_imported(name)) else {
+        return Ok(None);
+    };
+    log::debug!("using the imported wisdom of {name}");
+    Ok(Some(store.get(&name, &problem, cost_model)?.0))
+}
+
+/// Returns the problem that is timed in place of a transform, with its name. Returns `None` if that is
+/// empty or cannot be planned.
+fn timed_problem(description: &Description, cost_model: &CostModel) -> Option<(String, Problem)> {
+    // A transform with callbacks may be valid although its data would fit in no buffer.
+    let problem = validate(&description.clone().on_plain_buffers()).ok()?;
+    PlanSet::new(&problem, cost_model, &[]).ok()?;
+    Some((problem_name(&problem)?, problem))
 }
 
 /// Times rounds of candidates until there are no more, or the budget is spent.

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use wgfft::{Callbacks, Context, Mode, Plan, Transform, wgpu};
+use wgfft::{Callbacks, Context, GpuFamily, Mode, Plan, Transform, wgpu};
 use wgfft_testkit::case::Case;
 use wgfft_testkit::devices::{device_with, limited, tiny};
 use wgfft_testkit::oracle::Kind;
@@ -65,4 +65,29 @@ fn filters_callbacks_and_empty_batches_can_be_measured_without_their_data() {
         without_timestamps.plan(&Transform::c2c(&[4]).batch(0)).unwrap().dispatch_count(),
         0
     );
+}
+
+#[test]
+fn imported_wisdom_gives_any_plan_the_measured_kernels() {
+    let kernels = |plan: Plan| plan.to_string().split("\nmeasured: ").next().map(str::to_owned);
+    let (first_run, case) = (small_device(), Case::rows(Kind::C2c, 12));
+    let measured = kernels(case.plan(&first_run.measuring(UNLIMITED)));
+    let text = first_run.export_wisdom();
+
+    let later_run = small_device();
+    assert!(later_run.import_wisdom(&text.replace("12", "13")).is_err());
+    assert!(trials(&case.plan(&later_run)).is_empty());
+    assert_eq!(later_run.import_wisdom(&text).unwrap(), 1);
+    for gpu in [later_run.clone(), later_run.measuring(UNLIMITED)] {
+        assert_eq!(
+            trials(&case.plan(&gpu))[0],
+            "measured: 0 trials, 1.00 of the stored wisdom's time"
+        );
+        assert_eq!(kernels(case.plan(&gpu)), measured);
+    }
+    case.assert_right(&later_run);
+    assert_eq!(later_run.export_wisdom(), text);
+
+    let other = GpuFamily::ALL.iter().find(|&&family| family != later_run.gpu_family()).unwrap();
+    assert_eq!(later_run.with_gpu_family(*other).import_wisdom(&text).unwrap(), 0);
 }

@@ -18,3 +18,4 @@ mod planning;
 mod planning_many;
 mod properties;
 mod streams;
+mod wisdom;

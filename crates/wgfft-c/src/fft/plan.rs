@@ -1,14 +1,13 @@
 //! A cuFFT plan, which creates the variant that each call needs.
 
 use std::sync::Arc;
-use std::thread;
 
 use parking_lot::Mutex;
-use wgfft::{Plan, Precision};
+use wgfft::Plan;
 
 use super::description::{Description, Scalar};
 use super::io::Io;
-use super::precision::choose_precision;
+use super::planner::{MERGED_SCRATCH_BYTES, Planner};
 use super::variants::{Key, Placement, Variant, Variants};
 use crate::error::{Result, ensure};
 use crate::gpu::Gpu;
@@ -17,9 +16,6 @@ use crate::recorder::MAX_SUBMIT_TIME;
 
 /// A larger call fills any GPU by itself, and gains nothing from being merged.
 const MAX_MERGED_CALL_BYTES: usize = 8 << 20;
-
-/// Merged calls run in chunks to keep their scratch within this size.
-const MERGED_SCRATCH_BYTES: u64 = 128 << 20;
 
 pub struct FftPlan {
     pub gpu: Arc<Gpu>,
@@ -43,17 +39,9 @@ pub struct Arrays {
     pub spans: Io<usize>,
 }
 
-/// Creates the variants of a plan.
-struct Planner {
-    gpu: Arc<Gpu>,
-    description: Description,
-    precision: Precision,
-}
-
 impl FftPlan {
     /// Compiles the kernels of both placements, so that no call has to wait for a compiler.
     pub fn new(gpu: &Arc<Gpu>, description: Description) -> Result<Self> {
-        let precision = choose_precision(gpu, description.scalar)?;
         let [out_of_place, in_place] =
             [false, true].map(|is_in_place| Arrays::new(&description, is_in_place));
         let transform_bytes = out_of_place.packed_bytes(1);
@@ -63,7 +51,7 @@ impl FftPlan {
             "each transform has to fit the device's largest buffer, which has {} bytes, but this one has {transform_bytes}",
             gpu.limits.buffer
         );
-        let planner = Planner { gpu: gpu.clone(), description: description.clone(), precision };
+        let planner = Planner::new(gpu, &description)?;
         let keys = [(&out_of_place, Placement::TwoBuffers), (&in_place, Placement::InPlace)].map(
             |(arrays, placement)| Key {
                 axes: arrays.axes.clone(),
@@ -155,38 +143,5 @@ impl Arrays {
             axes[1..].iter().fold(entries, |bytes, axis| bytes.saturating_mul(axis.length))
         };
         bytes(&self.axes.input).max(bytes(&self.axes.output))
-    }
-}
-
-impl Planner {
-    fn plan_both(&self, [first, second]: &[Key; 2]) -> [Result<Plan>; 2] {
-        if !self.gpu.allows_threads() {
-            return self.gpu.with_driver(|| [self.plan(first), self.plan(second)]);
-        }
-        let mut second_plan = None;
-        let first_plan = thread::scope(|scope| {
-            scope.spawn(|| second_plan = Some(self.plan(second)));
-            self.plan(first)
-        });
-        [first_plan, second_plan.expect("the scope has joined its thread")]
-    }
-
-    fn plan(&self, key: &Key) -> Result<Plan> {
-        let axes = key.axes.as_ref().map(Vec::as_slice);
-        let mut transform = self.description.transform(axes, self.precision);
-        if key.is_inverse {
-            transform = transform.inverse();
-        }
-        if key.counts_calls {
-            transform = transform.batch_invariant();
-        }
-        if key.counts_calls && key.count() > 1 {
-            transform = transform.max_scratch_bytes(MERGED_SCRATCH_BYTES);
-        }
-        Ok(self.gpu.context().plan(&match key.placement {
-            Placement::TwoBuffers => transform,
-            Placement::SharedBuffer => transform.shared_buffer(),
-            Placement::InPlace => transform.in_place(),
-        })?)
     }
 }

@@ -39,6 +39,7 @@ from ._native import DeviceError, UnsupportedError
 from ._plan import Callbacks, Plan
 from ._plan_cache import plan_cache
 from ._trig import dct, dct2, dctn, dst, dst2, dstn, idct, idct2, idctn, idst, idst2, idstn
+from ._wisdom import export_wisdom, import_wisdom
 
 __ua_domain__ = Backend.__ua_domain__
 __ua_function__ = Backend(min_size=0).__ua_function__
@@ -62,6 +63,7 @@ __all__ = [
     "dst",
     "dst2",
     "dstn",
+    "export_wisdom",
     "fft",
     "fft2",
     "fftfreq",
@@ -84,6 +86,7 @@ __all__ = [
     "ihfft",
     "ihfft2",
     "ihfftn",
+    "import_wisdom",
     "irfft",
     "irfft2",
     "irfftn",

@@ -1,0 +1,84 @@
+//! Creates the wgfft plan for each variant of a cuFFT plan.
+
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use wgfft::{Plan, Precision, Transform};
+
+use super::description::Description;
+use super::precision::choose_precision;
+use super::variants::{Key, Placement};
+use crate::error::Result;
+use crate::gpu::Gpu;
+
+/// Merged calls run in chunks to keep their scratch within this size.
+pub const MERGED_SCRATCH_BYTES: u64 = 128 << 20;
+
+static MEASURING_BUDGET: Mutex<Duration> = Mutex::new(Duration::ZERO);
+
+pub struct Planner {
+    gpu: Arc<Gpu>,
+    description: Description,
+    precision: Precision,
+    budget: Duration,
+}
+
+pub fn set_measuring_budget(budget: Duration) {
+    *MEASURING_BUDGET.lock() = budget;
+}
+
+impl Planner {
+    pub fn new(gpu: &Arc<Gpu>, description: &Description) -> Result<Self> {
+        let (precision, budget) =
+            (choose_precision(gpu, description.scalar)?, *MEASURING_BUDGET.lock());
+        Ok(Self { gpu: gpu.clone(), description: description.clone(), precision, budget })
+    }
+
+    /// Plans the first two variants. Only these may measure.
+    pub fn plan_both(&self, keys: &[Key; 2]) -> [Result<Plan>; 2] {
+        let plan = |key| self.plan_within(key, self.budget / 2);
+        // Two measurements at once would disturb each other's times.
+        if !self.gpu.allows_threads() || !self.budget.is_zero() {
+            return self.gpu.with_driver(|| keys.each_ref().map(plan));
+        }
+        let mut second_plan = None;
+        let first_plan = thread::scope(|scope| {
+            scope.spawn(|| second_plan = Some(plan(&keys[1])));
+            plan(&keys[0])
+        });
+        [first_plan, second_plan.expect("the scope has joined its thread")]
+    }
+
+    /// Plans a later variant, which uses what the first two have measured.
+    pub fn plan(&self, key: &Key) -> Result<Plan> {
+        self.plan_within(key, Duration::ZERO)
+    }
+
+    fn plan_within(&self, key: &Key, budget: Duration) -> Result<Plan> {
+        let context = self.gpu.context();
+        let context =
+            if self.budget.is_zero() { context.clone() } else { context.measuring(budget) };
+        Ok(context.plan(&self.transform(key))?)
+    }
+
+    fn transform(&self, key: &Key) -> Transform {
+        let axes = key.axes.as_ref().map(Vec::as_slice);
+        let mut transform = self.description.transform(axes, self.precision);
+        if key.is_inverse {
+            transform = transform.inverse();
+        }
+        if key.counts_calls {
+            transform = transform.batch_invariant();
+        }
+        if key.counts_calls && key.count() > 1 {
+            transform = transform.max_scratch_bytes(MERGED_SCRATCH_BYTES);
+        }
+        match key.placement {
+            Placement::TwoBuffers => transform,
+            Placement::SharedBuffer => transform.shared_buffer(),
+            Placement::InPlace => transform.in_place(),
+        }
+    }
+}
