@@ -77,6 +77,8 @@ mod host_data;
 mod host_memory;
 mod integers;
 mod ir;
+mod lock;
+mod parallel;
 mod planner;
 mod problem;
 mod raster;

@@ -3,56 +3,71 @@
 use num_complex::Complex64;
 use rustfft::FftPlanner;
 
-use super::chirp::{chirp_at, chirp_spectrum};
+use super::chirp::{chirp_at, write_chirp_spectrum};
 use super::encoding::Encoding;
 use super::roots::{phase, root};
 use crate::integers::generator_powers;
 use crate::ir::{Phases, Stage, Table, Tables};
+use crate::parallel::{at_most, for_each_parallel};
 use crate::{Result, host_memory};
+
+/// A thread computes this many entries at a time.
+const ENTRIES_PER_PART: usize = 1 << 14;
 
 /// Returns the contents of the buffer that holds these tables.
 pub fn table_bytes(tables: &Tables) -> Result<Vec<u8>> {
     let length = usize::try_from(tables.bytes()).unwrap_or(usize::MAX);
-    let mut bytes = host_memory::with_capacity(length, "a copy of the plan's tables")?;
-    let precision = tables.precision();
+    let mut bytes = host_memory::zeros(length, "a copy of the plan's tables")?;
+    let mut rest = &mut bytes[..];
     for table in tables.iter() {
-        let encoding = Encoding::of(table, precision);
-        for entry in entries(table)? {
-            encoding.append(&mut bytes, entry.re, precision);
-            encoding.append(&mut bytes, entry.im, precision);
-        }
+        let encoding = Encoding::of(table, tables.precision());
+        let (own, later) = rest.split_at_mut(table.entries() * encoding.entry_bytes());
+        write_table(table, encoding, own)?;
+        rest = later;
     }
     Ok(bytes)
 }
 
-/// Returns a table's entries. Tables that can be as long as a line are computed lazily, to save host
-/// memory.
-fn entries(table: &Table) -> Result<Box<dyn Iterator<Item = Complex64> + '_>> {
-    let indices = 0..table.entries();
-    Ok(match *table {
+fn write_table(table: &Table, encoding: Encoding, bytes: &mut [u8]) -> Result<()> {
+    match *table {
         Table::Twiddles(stage @ Stage { radix, span, .. }) => {
             let row = move |power| (0..span).map(move |k| root(power * k, span * radix));
-            Box::new(stage.tabled_powers().flat_map(row))
+            encoding.write(bytes, stage.tabled_powers().flat_map(row));
         }
-        Table::RealPrePost { length } => Box::new(indices.map(move |k| root(k, 2 * length))),
-        Table::TwoLevelPhases(phases) => Box::new(two_level(phases)),
-        Table::Phases(phases) => Box::new(indices.map(move |k| phase(phases, k))),
+        Table::RealPrePost { length } => write_each(encoding, bytes, |k| root(k, 2 * length)),
+        Table::TwoLevelPhases(phases) => encoding.write(bytes, two_level(phases)),
+        Table::Phases(phases) => write_each(encoding, bytes, |k| phase(phases, k)),
         Table::Chirp { length, is_one_sided } => {
-            Box::new(indices.map(move |k| chirp_at(length, is_one_sided, k)))
+            write_each(encoding, bytes, |k| chirp_at(length, is_one_sided, k))
         }
-        Table::ChirpSpectrum { chirp, ref factors } => Box::new(chirp_spectrum(chirp, factors)?),
+        Table::ChirpSpectrum { chirp, ref factors } => {
+            write_chirp_spectrum(chirp, factors, encoding, bytes)?
+        }
         Table::GeneratorPowers { prime } => {
-            Box::new(generator_powers(prime).into_iter().map(|power| (power as f64).into()))
+            encoding.write(
+                bytes,
+                generator_powers(prime).into_iter().map(|power| (power as f64).into()),
+            );
         }
-        Table::RaderSpectrum { prime } => Box::new(rader_spectrum(prime).into_iter()),
+        Table::RaderSpectrum { prime } => encoding.write(bytes, rader_spectrum(prime)),
         Table::Window { ref window, length } => {
-            let weight = move |point: usize| window.at(point.min(length - 1), length);
-            Box::new(indices.map(move |i| Complex64::new(weight(2 * i), weight(2 * i + 1))))
+            let weight = |point: usize| window.at(point.min(length - 1), length);
+            write_each(encoding, bytes, |i| Complex64::new(weight(2 * i), weight(2 * i + 1)));
         }
         Table::WindowedChirp { ref window, length } => {
-            Box::new(indices.map(move |k| chirp_at(length, false, k) * window.at(k, length)))
+            write_each(encoding, bytes, |k| chirp_at(length, false, k) * window.at(k, length));
         }
-    })
+    }
+    Ok(())
+}
+
+/// Computes each entry from its index. A long table is divided among threads.
+fn write_each(encoding: Encoding, bytes: &mut [u8], entry: impl Fn(usize) -> Complex64 + Sync) {
+    let parts = bytes.chunks_mut(ENTRIES_PER_PART * encoding.entry_bytes());
+    let threads = at_most(parts.len());
+    for_each_parallel(parts.enumerate(), threads, |(index, part)| {
+        encoding.write(part, (index * ENTRIES_PER_PART..).map(&entry));
+    });
 }
 
 /// Returns the fine phases and then the coarse ones. A fine phase is near 1, so it is stored minus 1

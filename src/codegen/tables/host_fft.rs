@@ -1,7 +1,7 @@
-//! Transforms a long table on the host, in place.
+//! Transforms one row of a table on the host, in place.
 //!
 //! rustfft would allocate several times the table's size for a long line, and abort the program if
-//! it could not. So a long table is treated as a matrix, and rustfft sees only its rows and columns.
+//! it could not. So a long row is itself treated as a matrix, and rustfft sees only its rows and columns.
 
 use num_complex::Complex64;
 use rustfft::FftPlanner;
@@ -21,13 +21,12 @@ pub struct Spectrum {
 }
 
 impl Spectrum {
-    pub fn of(mut points: Vec<Complex64>) -> Self {
+    pub fn of(mut points: Vec<Complex64>, planner: &mut FftPlanner<f64>) -> Self {
         let fitting = divisors(points.len()).into_iter().filter(|&length| length <= LONGEST_ROW);
         let columns = fitting.max().unwrap_or(1);
         let rows = points.len() / columns;
-        let mut planner = FftPlanner::new();
         if rows > 1 {
-            transform_columns(&mut points, rows, &mut planner);
+            transform_columns(&mut points, rows, planner);
         }
         planner.plan_fft_forward(columns).process(&mut points);
         Self { bins: points, rows }
@@ -69,7 +68,7 @@ mod tests {
         for length in [1, 60, LONGEST_ROW, 3 * LONGEST_ROW, 7 * 5_usize.pow(7)] {
             let mut points =
                 Vec::from_iter((0..length).map(|_| Complex64::new(random.f64(), random.f64())));
-            let spectrum = Spectrum::of(points.clone());
+            let spectrum = Spectrum::of(points.clone(), &mut FftPlanner::new());
             FftPlanner::new().plan_fft_forward(length).process(&mut points);
             let error: f64 = (0..length).map(|k| (spectrum.bin(k) - points[k]).norm_sqr()).sum();
             let norm: f64 = points.iter().map(Complex64::norm_sqr).sum();

@@ -12,7 +12,7 @@ pub fn look_up(code: &mut Writer, tables: &Tables, table: &Table, entry: Index) 
             let parts = code.define(format!("bitcast<vec4<f32>>({entry})"));
             Value::double_single_pair(parts, Exponent::Zero)
         }
-        Encoding::Real => decode(code, Word::Pair, entry),
+        Encoding::F32 | Encoding::F64 => decode(code, Word::Pair, entry),
         Encoding::Integer => unreachable!("only an `Index` reads a table of integers"),
     }
 }

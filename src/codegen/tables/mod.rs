@@ -8,6 +8,7 @@ mod encoding;
 mod host_fft;
 mod look_up;
 mod roots;
+mod spectrum;
 
 pub use contents::table_bytes;
 pub use look_up::{look_up, look_up_two_level, window_weight};

@@ -149,8 +149,12 @@ impl<'a> ComputeLoader<'a> {
         }
         let contents = codegen::table_bytes(&tables)?;
         let label = Label::new(table_cache::describe(&tables));
-        let buffer =
-            buffer::with_contents(self.gpu, &label, &contents, wgpu::BufferUsages::STORAGE)?;
+        let buffer = buffer::with_contents_in_parts(
+            self.gpu,
+            &label,
+            &contents,
+            wgpu::BufferUsages::STORAGE,
+        )?;
         let buffer = self.gpu.tables().insert(&tables, buffer);
         self.has_new_large_tables |= TableCache::is_large(&tables);
         self.tables.insert(tables, buffer.clone());

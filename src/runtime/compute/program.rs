@@ -5,10 +5,10 @@ use web_time::Instant;
 use super::{kernel_checks, texture};
 use crate::codegen::{self, CallbackBinding, ExactProduct};
 use crate::ir::{Access, Binding, Kernel, Tile};
+use crate::parallel;
 use crate::runtime::primitives::capabilities::is_opengl;
 use crate::runtime::primitives::error_scope::catch;
 use crate::runtime::primitives::version;
-use crate::runtime::util::threads;
 use crate::{Error, ErrorKind, Result};
 
 /// A kernel that has been compiled for a device.
@@ -24,7 +24,7 @@ pub struct Program {
 /// Returns how many of `count` kernels can compile in parallel.
 pub fn compile_threads(device: &wgpu::Device, count: usize) -> usize {
     // OpenGL has one context, and wgpu panics if a thread waits long for it.
-    if count < 2 || is_opengl(device) { 1 } else { threads::at_most(count) }
+    if count < 2 || is_opengl(device) { 1 } else { parallel::at_most(count) }
 }
 
 /// Compiles the kernels in parallel. `callbacks` are the bindings of the plan's callbacks, and
@@ -38,7 +38,7 @@ pub async fn compile_all(
 ) -> Result<Vec<Program>> {
     let threads = compile_threads(device, kernels.len());
     let mut programs = vec![None; kernels.len()];
-    threads::for_each_parallel(kernels.iter().zip(&mut programs), threads, |(kernel, program)| {
+    parallel::for_each_parallel(kernels.iter().zip(&mut programs), threads, |(kernel, program)| {
         *program = Some(pollster::block_on(compile(device, kernel, callbacks, exact_product)));
     });
     programs.into_iter().flatten().collect()

@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex};
 
 use crate::Result;
 use crate::error::ensure;
+use crate::lock::lock;
 use crate::problem::Problem;
 use crate::runtime::device::buffer;
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::primitives::label::Label;
-use crate::runtime::util::lock::lock;
 
 #[derive(Clone)]
 pub enum Scratch {

@@ -8,7 +8,7 @@ use wgpu::{Adapter, Backends, DeviceType, InstanceDescriptor, InstanceFlags, Pow
 
 use crate::error::{ensure, error};
 #[cfg(not(target_family = "wasm"))]
-use crate::runtime::util::lock::lock;
+use crate::lock::lock;
 use crate::{Error, Result};
 
 /// Returns the adapters that wgpu's environment variables allow, best first.

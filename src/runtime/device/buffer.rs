@@ -26,6 +26,8 @@ pub const MAPPED_OUTPUT: BufferUsages = READ_BACK.union(BufferUsages::STORAGE);
 /// the device if it cannot allocate its own staging buffer.
 const MAX_BYTES_STAGED_BY_WGPU: u64 = 1 << 20;
 
+const PART_BYTES: usize = 16 << 20;
+
 /// Returns a buffer of zeros. Its size is rounded up to a multiple of 4 bytes.
 pub fn allocate(gpu: &Gpu, label: &str, bytes: u64, usage: BufferUsages) -> Result<Buffer> {
     create(gpu, label, bytes, usage, false)
@@ -74,13 +76,42 @@ pub fn with_contents(
         return fill_at_creation(gpu, label, contents, usage);
     }
     let buffer = allocate(gpu, label, bytes, usage | BufferUsages::COPY_DST)?;
+    submit_upload(gpu, label, contents, &buffer, 0)?;
+    Ok(buffer)
+}
+
+/// Like [`with_contents`], but needs staging memory for only one part of the contents at a time. It
+/// waits between two parts.
+pub fn with_contents_in_parts(
+    gpu: &Gpu,
+    label: &str,
+    contents: &[u8],
+    usage: BufferUsages,
+) -> Result<Buffer> {
+    if contents.len() <= PART_BYTES {
+        return with_contents(gpu, label, contents, usage);
+    }
+    let buffer = allocate(gpu, label, contents.len() as u64, usage | BufferUsages::COPY_DST)?;
+    for (index, part) in contents.chunks(PART_BYTES).enumerate() {
+        submit_upload(gpu, label, part, &buffer, (index * PART_BYTES) as u64)?;
+        wait::block_until_idle(gpu)?;
+    }
+    Ok(buffer)
+}
+
+fn submit_upload(
+    gpu: &Gpu,
+    label: &str,
+    contents: &[u8],
+    buffer: &Buffer,
+    offset: u64,
+) -> Result<()> {
     let upload_label = format!("{label} (upload)");
     let staging = fill_at_creation(gpu, &upload_label, contents, UPLOAD)?;
     let mut commands = Commands::new(gpu, &upload_label);
-    commands.encoder().copy_buffer_to_buffer(&staging, 0, &buffer, 0, buffer.size());
+    commands.encoder().copy_buffer_to_buffer(&staging, 0, buffer, offset, staging.size());
     commands.count_copies_and_draws();
-    commands.submit()?;
-    Ok(buffer)
+    commands.submit().map(drop)
 }
 
 /// Runs `allocate`. If the device is out of memory, frees unused memory and tries once more.

@@ -22,8 +22,8 @@ use wgpu::{Backend, Buffer, Device, Queue};
 
 use super::counter::{COPIES_OFFSET, CountingDispatch, CountingDraw};
 use crate::Result;
+use crate::lock::lock;
 use crate::runtime::primitives::error_scope::catch_now;
-use crate::runtime::util::lock::lock;
 
 pub struct CompletionCheck {
     /// The three words.

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
-use crate::runtime::util::lock::lock;
+use crate::lock::lock;
 
 const MAX_BUFFERS: usize = 32;
 const MAX_BYTES: u64 = 256 << 20;

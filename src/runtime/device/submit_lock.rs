@@ -5,7 +5,7 @@ use std::thread::{self, ThreadId};
 
 use crate::Result;
 use crate::error::ensure;
-use crate::runtime::util::lock::lock;
+use crate::lock::lock;
 
 /// A lock that its holder can take again during its last submit.
 ///

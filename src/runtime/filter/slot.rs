@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex};
 use super::spectrum::{Spectrum, Status};
 use crate::Result;
 use crate::error::error;
+use crate::lock::lock;
 use crate::runtime::device::commands::Submitter;
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::device::wait;
-use crate::runtime::util::lock::lock;
 
 /// The last spectrum that wgpu is known to have accepted, followed by those recorded after it.
 #[derive(Debug, Default)]

@@ -6,11 +6,11 @@ use wgpu::{BufferUsages, MapMode};
 
 use super::submit_hook::{Recorder, SubmitHook};
 use crate::Result;
+use crate::lock::lock;
 use crate::runtime::device::buffer::{self, READ_BACK};
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::primitives::error_scope::raise_validation_error;
 use crate::runtime::primitives::label::Label;
-use crate::runtime::util::lock::lock;
 
 /// The buffer of a spectrum is written only once. So a later filter affects neither the executions
 /// that were recorded with this one, nor the clones of a plan that share it.

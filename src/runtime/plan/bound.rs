@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::bind::{Operands, bind};
 use super::runtime_plan::RuntimePlan;
 use crate::Result;
+use crate::lock::lock;
 use crate::runtime::compute::batch::{DispatchBatch, add_dispatches};
 use crate::runtime::compute::dispatch::BoundDispatch;
 use crate::runtime::compute::engine::BoundExecution;
@@ -16,7 +17,6 @@ use crate::runtime::filter::submit_hook::Recorder;
 use crate::runtime::primitives::error_scope::catch_now;
 use crate::runtime::primitives::label::Label;
 use crate::runtime::timing::profile::{Profile, profile_dispatches};
-use crate::runtime::util::lock::lock;
 
 /// An execution that can be recorded any number of times. It always uses its plan's current filter.
 #[derive(Clone, Debug)]

@@ -12,7 +12,7 @@ use wgpu::{Device, ErrorFilter};
 
 use super::version;
 use crate::error::error;
-use crate::runtime::util::lock::lock;
+use crate::lock::lock;
 use crate::{Error, Result};
 
 /// True in a browser, where error scopes resolve asynchronously. On native back ends the result is

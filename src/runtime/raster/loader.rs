@@ -72,7 +72,7 @@ impl<'a> RasterLoader<'a> {
         }
         let contents = codegen::table_bytes(&tables)?;
         let label = Label::new(table_cache::describe(&tables));
-        let buffer = buffer::with_contents(self.gpu, &label, &contents, GENERAL)?;
+        let buffer = buffer::with_contents_in_parts(self.gpu, &label, &contents, GENERAL)?;
         self.tables.insert(tables, buffer.clone());
         Ok(Some(buffer))
     }

@@ -8,9 +8,9 @@ use std::sync::Mutex;
 use log::{Level, LevelFilter, Log, Metadata, Record};
 use naga::front::wgsl::ParseError;
 
+use crate::lock::lock;
 use crate::problem::BatchScope;
 use crate::runtime::compute::program;
-use crate::runtime::util::lock::lock;
 use crate::{Callbacks, Complex32, Context, ContextOptions, Error, ErrorKind, Transform};
 
 /// A logger that keeps this crate's records.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::parallel;
 use crate::planner::{Search, Wisdom};
 use crate::problem::BatchScope;
 use crate::runtime::compute::compiled::PassResources;
@@ -15,7 +16,6 @@ use crate::runtime::plan::engine::{Engine, Strategy};
 use crate::runtime::plan::operand::UncheckedOperand;
 use crate::runtime::plan::runtime_plan::RuntimePlan;
 use crate::runtime::primitives::region::BufferRegion;
-use crate::runtime::util::threads;
 use crate::{Context, Mode, Plan, Transform};
 
 /// Returns a context on the `noop` back end, which validates everything and runs nothing.
@@ -45,7 +45,7 @@ fn spare_cpu_cores_compile_for_a_batch_along_with_a_single_transform() {
         let first = gpu.plan(&first).unwrap();
         let compiled = gpu.caches.programs.len();
         assert_ne!(resources(&first), resources(&gpu.plan(&second).unwrap()));
-        let has_cores = threads::at_most(4) == 4;
+        let has_cores = parallel::at_most(4) == 4;
         assert_eq!([compiled, gpu.caches.programs.len()], [if has_cores { 4 } else { 2 }, 4]);
     }
 }

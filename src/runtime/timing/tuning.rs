@@ -7,11 +7,11 @@ use web_time::Instant;
 
 use super::benchmark::Benchmark;
 use super::wisdom_store::WisdomStore;
+use crate::parallel;
 use crate::planner::saved::problem_name;
 use crate::planner::{CostModel, PlanSet, Search, Wisdom};
 use crate::problem::{Description, Problem, validate};
 use crate::runtime::device::gpu::Gpu;
-use crate::runtime::util::threads;
 use crate::{ErrorKind, Result};
 
 /// The most candidates that are timed in one round. All of them derive from the best plan so far,
@@ -76,7 +76,7 @@ async fn run_search(gpu: &Gpu, search: &mut Search<'_>, budget: Duration) -> Res
     let mut benchmark = Benchmark::new(gpu, &search.best, budget).await?;
     loop {
         let affordable = benchmark.candidates_within(budget.saturating_sub(start.elapsed()));
-        let count = affordable.min(threads::at_most(MAX_CANDIDATES_PER_ROUND));
+        let count = affordable.min(parallel::at_most(MAX_CANDIDATES_PER_ROUND));
         let candidates = search.next_round(count);
         if candidates.is_empty() {
             return Ok(());

@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crate::Result;
+use crate::lock::lock;
 use crate::planner::saved::{self, Entries, Entry};
 use crate::planner::{CostModel, ExecPlan, Wisdom};
 use crate::problem::Problem;
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::util::cache::Cache;
-use crate::runtime::util::lock::lock;
 
 /// The trials of one problem take some tens of kilobytes.
 const CACHED_WISDOM: usize = 256;

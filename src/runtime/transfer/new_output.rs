@@ -11,8 +11,8 @@ use std::sync::Mutex;
 use bytemuck::Pod;
 
 use crate::host_memory::{with_capacity, zeros};
+use crate::lock::lock;
 use crate::runtime::device::gpu::Gpu;
-use crate::runtime::util::lock::lock;
 use crate::{Result, Sink};
 
 /// A thread prepares this much at a time. It is the size of a huge page, and of the memory that one

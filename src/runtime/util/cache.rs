@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
-use super::lock::lock;
+use crate::lock::lock;
 
 pub struct Cache<K, V> {
     /// The limit on the total weight of the entries.

@@ -1,6 +1,5 @@
 //! General helpers that do not use wgpu.
 
 pub mod cache;
-pub mod lock;
 pub mod signal;
 pub mod threads;

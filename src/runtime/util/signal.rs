@@ -4,7 +4,7 @@ use std::future::poll_fn;
 use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
 
-use super::lock::lock;
+use crate::lock::lock;
 
 struct State<T> {
     value: Option<T>,

@@ -1,11 +1,12 @@
-//! Runs work that borrows its data on several threads.
+//! A pool of threads for short work that borrows its data.
 
+use std::iter;
 use std::sync::{Mutex, OnceLock};
-use std::{iter, thread};
 
 use rayon::iter::{IndexedParallelIterator, ParallelExtend, repeat_n};
 
-use super::lock::lock;
+use crate::lock::lock;
+use crate::parallel::{at_most, for_each_parallel};
 
 /// The most threads that work for a [`ThreadPool`] at once, including the caller's.
 const MAX_POOL_THREADS: usize = 16;
@@ -87,34 +88,4 @@ impl ThreadPool {
         let is_in_other_pool = rayon::current_thread_index() != workers.current_thread_index();
         (!is_in_other_pool).then_some(workers)
     }
-}
-
-/// Returns the number of CPU cores, limited to `wanted`. The result is at least 1, and is always 1
-/// in a browser.
-pub fn at_most(wanted: usize) -> usize {
-    match wanted {
-        0 | 1 => 1,
-        _ => thread::available_parallelism().map_or(1, |cores| cores.get().min(wanted)),
-    }
-}
-
-/// Calls `work` with each item, on up to `threads` threads.
-///
-/// The calling thread is one of them, so the work finishes even if no other thread can start.
-pub fn for_each_parallel<T>(
-    items: impl Iterator<Item = T> + Send,
-    threads: usize,
-    work: impl Fn(T) + Sync,
-) {
-    let queue = Mutex::new(items);
-    let drain_queue = || iter::from_fn(|| lock(&queue).next()).for_each(&work);
-    if threads == 1 {
-        return drain_queue();
-    }
-    thread::scope(|scope| {
-        for _ in 1..threads {
-            thread::Builder::new().spawn_scoped(scope, drain_queue).ok();
-        }
-        drain_queue();
-    });
 }

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use wgfft::{Plan, Precision, Transform};
+use wgfft::{Plan, Precision, Transform, next_fast_len};
 
 use super::description::Description;
 use super::precision::choose_precision;
@@ -15,6 +15,9 @@ use crate::gpu::Gpu;
 
 /// Merged calls run in chunks to keep their scratch within this size.
 pub const MERGED_SCRATCH_BYTES: u64 = 128 << 20;
+
+/// The tables of a longer line can take more time than compiling its kernels.
+const LONG_LINE: usize = 1 << 18;
 
 static MEASURING_BUDGET: Mutex<Duration> = Mutex::new(Duration::ZERO);
 
@@ -39,8 +42,8 @@ impl Planner {
     /// Plans the first two variants. Only these may measure.
     pub fn plan_both(&self, keys: &[Key; 2]) -> [Result<Plan>; 2] {
         let plan = |key| self.plan_within(key, self.budget / 2);
-        // Two measurements at once would disturb each other's times.
-        if !self.gpu.allows_threads() || !self.budget.is_zero() {
+        // Two plans at once would both compute the same tables, or disturb each other's measurements.
+        if !self.gpu.allows_threads() || self.may_have_large_tables() || !self.budget.is_zero() {
             return self.gpu.with_driver(|| keys.each_ref().map(plan));
         }
         let mut second_plan = None;
@@ -54,6 +57,14 @@ impl Planner {
     /// Plans a later variant, which uses what the first two have measured.
     pub fn plan(&self, key: &Key) -> Result<Plan> {
         self.plan_within(key, Duration::ZERO)
+    }
+
+    /// A line with a large prime factor needs tables that are longer than itself.
+    fn may_have_large_tables(&self) -> bool {
+        self.description
+            .shape
+            .iter()
+            .any(|&length| length > LONG_LINE && next_fast_len(length) != length)
     }
 
     fn plan_within(&self, key: &Key, budget: Duration) -> Result<Plan> {
