@@ -27,16 +27,17 @@ void wgfftAllowEmulatedDouble(int allow);
 
 /* Measuring. docs/wisdom.md says when stored results apply. */
 
-/* Makes each later plan time candidate kernels on the device, for up to about this long. Half of the time
- * goes to each placement. The default is 0, with which a cost model chooses the kernels. */
+/* Makes each later plan time candidate kernels on the device, for up to about this long. Half of
+ * the time goes to each placement. The default is 0, with which a cost model chooses the kernels.
+ */
 cufftResult wgfftSetMeasuringTime(double seconds);
 
-/* Gives what has been measured on the current device, or imported for it, as text to store. The string
- * stays valid until this thread's next export. */
+/* Gives what has been measured on the current device, or imported for it, as text to store. The
+ * string stays valid until this thread's next export. */
 cufftResult wgfftExportWisdom(const char **text);
 
-/* Makes later plans on the current device use the kernels in an exported text. `count` may be null, or
- * gets the number of problems that the text has results for on this device. */
+/* Makes later plans on the current device use the kernels in an exported text. `count` may be null,
+ * or gets the number of problems that the text has results for on this device. */
 cufftResult wgfftImportWisdom(const char *text, int *count);
 
 /* Convolution */

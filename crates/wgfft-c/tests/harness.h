@@ -20,7 +20,8 @@ extern "C" {
 
 #define TEST(name) DECLARE_TEST(name, true)
 
-/* Such a test runs only if it is named, because it needs a certain driver or a process of its own.
+/* Such a test runs only if it is named, because it is slow, or needs a certain driver or a process
+ * of its own.
  */
 #define SEPARATE_TEST(name) DECLARE_TEST(name, false)
 
