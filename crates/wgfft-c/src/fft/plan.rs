@@ -40,7 +40,7 @@ pub struct Arrays {
 }
 
 impl FftPlan {
-    /// Compiles the kernels of both placements, so that no call has to wait for a compiler.
+    /// Compiles the kernels of both placements, so that an ordinary call never waits for a compiler.
     pub fn new(gpu: &Arc<Gpu>, description: Description) -> Result<Self> {
         let [out_of_place, in_place] =
             [false, true].map(|is_in_place| Arrays::new(&description, is_in_place));
