@@ -26,6 +26,7 @@ pub const MAPPED_OUTPUT: BufferUsages = READ_BACK.union(BufferUsages::STORAGE);
 /// the device if it cannot allocate its own staging buffer.
 const MAX_BYTES_STAGED_BY_WGPU: u64 = 1 << 20;
 
+/// The most staging memory that [`with_contents_in_parts`] holds at one time.
 const PART_BYTES: usize = 16 << 20;
 
 /// Returns a buffer of zeros. Its size is rounded up to a multiple of 4 bytes.

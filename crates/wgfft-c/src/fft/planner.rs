@@ -16,7 +16,7 @@ use crate::gpu::Gpu;
 /// Merged calls run in chunks to keep their scratch within this size.
 pub const MERGED_SCRATCH_BYTES: u64 = 128 << 20;
 
-/// The tables of a longer line can take more time than compiling its kernels.
+/// Above this length, computing a line's tables can take more time than compiling its kernels.
 const LONG_LINE: usize = 1 << 18;
 
 static MEASURING_BUDGET: Mutex<Duration> = Mutex::new(Duration::ZERO);
