@@ -43,7 +43,28 @@ mod system {
     }
 
     /// Returns whether the process has memory at all of these addresses, which need not be whole pages.
-    pub fn is_mapped(range: Range<usize>) -> bool {
+    /// The range must not be empty.
+    pub fn has_memory(range: Range<usize>) -> bool {
+        is_mapped(range.clone()) && is_readable(range.start) && is_readable(range.end - 1)
+    }
+
+    /// Addresses that are only reserved, such as real CUDA's device pointers, are mapped but not readable.
+    #[cfg(target_os = "linux")]
+    fn is_readable(address: usize) -> bool {
+        const INVALID_ACTION: libc::c_int = -1;
+        const SET_BYTES: usize = 8;
+        let set = address - address % SET_BYTES;
+        // SAFETY: The kernel reads the signal set, and then refuses the action without changing anything.
+        unsafe { libc::syscall(libc::SYS_rt_sigprocmask, INVALID_ACTION, set, 0_usize, SET_BYTES) };
+        io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT)
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn is_readable(_: usize) -> bool {
+        true
+    }
+
+    fn is_mapped(range: Range<usize>) -> bool {
         // SAFETY: `sysconf` has no precondition, and an asynchronous `msync` changes no memory.
         let status = unsafe {
             let start = range.start - range.start % libc::sysconf(libc::_SC_PAGESIZE) as usize;
@@ -92,7 +113,7 @@ mod system {
         unsafe { VirtualFree(range.start as _, 0, MEM_RELEASE) };
     }
 
-    pub fn is_mapped(mut range: Range<usize>) -> bool {
+    pub fn has_memory(mut range: Range<usize>) -> bool {
         while !range.is_empty() {
             let mut pages = MEMORY_BASIC_INFORMATION::default();
             // SAFETY: The structure is valid, and has the given size.

@@ -2,6 +2,7 @@
 
 #include <stdint.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "harness.h"
 
@@ -120,6 +121,21 @@ TEST(a_bad_pointer_changes_nothing) {
     OK(cufftDestroy(plan));
     OK(cudaFree(good));
     OK(cudaFree(other));
+}
+
+TEST(reserved_addresses_are_not_pageable_memory) {
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    char *pages = mmap(NULL, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0),
+         *reserved = &pages[page];
+    OK(mprotect(pages, page, PROT_READ | PROT_WRITE));
+    void *on_device = upload(reserved - BYTES, BYTES);
+    for (char *bad = reserved - 1; bad <= reserved; bad++) {
+        RETURNS(cudaErrorInvalidValue, cudaMemcpy(on_device, bad, 2, cudaMemcpyDefault));
+        RETURNS(cudaErrorInvalidValue, cudaMemcpy(bad, on_device, 2, cudaMemcpyDeviceToHost));
+        RETURNS(cudaErrorInvalidValue, cudaHostRegister(bad, 2, 0));
+    }
+    OK(cudaFree(on_device));
+    munmap(pages, 2 * page);
 }
 
 TEST(a_pointer_between_two_numbers_is_refused) {

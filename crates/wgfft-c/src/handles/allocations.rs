@@ -45,7 +45,7 @@ pub unsafe fn register(address: usize, bytes: usize, flags: u32) -> Result<()> {
     ensure!(bytes > 0, InvalidValue, "0 bytes cannot be registered");
     let is_own = address_space::contains(address);
     ensure!(!is_own, InvalidValue, "{address:#x} is memory that wgfft has allocated");
-    let range = check_is_mapped("ptr", address, bytes)?;
+    let range = check_has_memory("ptr", address, bytes)?;
     let mut allocations = ALLOCATIONS.write();
     if let Some(other) = find(&allocations, range.clone()) {
         let other = &other.range;
@@ -83,7 +83,7 @@ pub fn allocated_or_pageable(name: &str, address: usize, bytes: usize) -> Result
     if address == 0 || containing(address).is_some() || address_space::contains(address) {
         return allocated(name, address, bytes);
     }
-    check_is_mapped(name, address, bytes).map(|_| Pointer::pageable(address))
+    check_has_memory(name, address, bytes).map(|_| Pointer::pageable(address))
 }
 
 /// Makes the allocation that starts at `address` invalid for later calls. Earlier work keeps it alive.
@@ -136,9 +136,9 @@ fn find(allocations: &Allocations, range: Range<usize>) -> Option<&Arc<Allocatio
     (last.range.end > range.start).then_some(last)
 }
 
-fn check_is_mapped(name: &str, address: usize, bytes: usize) -> Result<Range<usize>> {
+fn check_has_memory(name: &str, address: usize, bytes: usize) -> Result<Range<usize>> {
     let range = address.checked_add(bytes).map(|end| address..end);
-    range.filter(|range| os::is_mapped(range.clone())).ok_or_else(|| {
+    range.filter(|range| os::has_memory(range.clone())).ok_or_else(|| {
         error!(
             InvalidValue,
             "`{name}` is {address:#x}, and the process has no {bytes} bytes of memory there"
