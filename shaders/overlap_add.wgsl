@@ -3,12 +3,18 @@
 fn overlap_add(start: u32, point: u32) -> Sample {
     var sum = Sample();
     var squares = Real();
+    let first = (max(point + HOP, SEGMENT) - SEGMENT) / HOP;
     let last = min(point / HOP, FRAMES - 1u);
-    for (var frame = (max(point + HOP, SEGMENT) - SEGMENT) / HOP; frame <= last; frame++) {
+    // The loop has a constant length and no branch, so the compiler can unroll it and issue all its
+    // loads together. A sample that has fewer frames loads its last one again, and ignores that.
+    for (var i = 0u; i < min((SEGMENT + HOP - 1u) / HOP, FRAMES); i++) {
+        let frame = min(first + i, last);
         let j = point - frame * HOP;
-        let weight = tables[WINDOW + j / 2u][j % 2u];
-        sum += weight * source[start + frame * SEGMENT + j];
-        squares += weight * weight;
+        let weights = tables[WINDOW + j / 2u];
+        let weight = select(weights.x, weights.y, j % 2u == 1u);
+        let is_new = first + i <= last;
+        sum = select(sum, sum + weight * source[start + frame * SEGMENT + j], is_new);
+        squares = select(squares, squares + weight * weight, is_new);
     }
     return sum / squares;
 }

@@ -171,7 +171,7 @@ def main() -> None:
 
     messages = [json.loads(line) for line in sys.stdin]
     programs = {m["target"]["name"]: m["executable"] for m in messages if m.get("executable")}
-    lists = args.cases or [ROOT / "benches/suite.tsv", ROOT / "benches/everyday.tsv"]
+    lists = args.cases or [ROOT / "benches/suite.tsv", ROOT / "benches/spills.tsv"]
     sample = os.environ.get("WGFFT_TEST_SAMPLE", "0")
     step = QUICK_STEP if args.quick and sample != "all" else 1
 

@@ -21,6 +21,7 @@ use crate::runtime::plan::engine::Strategy;
 use crate::runtime::plan::runtime_plan::RuntimePlan;
 use crate::runtime::transfer::host::{AsBytes, HostInput, HostOutput};
 use crate::runtime::transfer::user_buffers;
+use crate::target::DeviceProfile;
 use crate::{Element, GpuFamily, Result, Sink, Source};
 
 /// A device to run transforms on, with the kernels that have been compiled for it so far.
@@ -100,7 +101,9 @@ impl Context {
     /// On an integrated GPU, `new` also enables `MAPPABLE_PRIMARY_BUFFERS`, with which host runs skip
     /// their staging copies. Request that too if your own device is such a GPU.
     pub fn optional_features() -> wgpu::Features {
-        wgpu::Features::SHADER_F64 | wgpu::Features::TIMESTAMP_QUERY
+        wgpu::Features::SHADER_F64
+            | wgpu::Features::TIMESTAMP_QUERY
+            | wgpu::Features::MEMORY_DECORATION_COHERENT
     }
 
     /// Returns whether the device has compute shaders.
@@ -170,7 +173,11 @@ impl Context {
     /// # Ok::<(), wgfft::Error>(())
     /// ```
     pub fn with_gpu_family(&self, family: GpuFamily) -> Self {
-        let gpu = self.gpu.with_family(family);
+        self.with_profile(DeviceProfile::new(family, self.gpu.limits()))
+    }
+
+    pub(crate) fn with_profile(&self, profile: DeviceProfile) -> Self {
+        let gpu = self.gpu.with_profile(profile);
         Self { caches: Arc::new(PlanCaches::new(&gpu)), gpu, budget: self.budget }
     }
 

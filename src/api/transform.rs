@@ -201,6 +201,9 @@ impl Transform {
     ///
     /// Each entry then goes through the same steps as it would alone. If the entries are interleaved in
     /// memory, as columns are, that holds only for a 1-D FFT of one pass.
+    ///
+    /// A batch-invariant plan never fuses its passes. If a single entry is nearly as large as the GPU's
+    /// cache, give this option to its own plan too.
     pub fn batch_invariant(mut self) -> Self {
         self.description.is_batch_invariant = true;
         self

@@ -1,4 +1,4 @@
-//! Turns one [`Kernel`](crate::ir::Kernel) into WGSL, and computes its tables. It knows nothing of
+//! Turns one [`Shader`](crate::ir::Shader) into WGSL, and computes its tables. It knows nothing of
 //! transforms or devices.
 //!
 //! Start reading at `shader/body.rs`, which walks a kernel's steps. Each folder imports only those

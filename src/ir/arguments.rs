@@ -51,6 +51,17 @@ impl Arguments {
         }
     }
 
+    /// Returns arguments for the same lines, with the outermost batch axis numbered from its end.
+    pub fn backwards(mut self) -> Self {
+        if let Some(axis) = self.batch.iter_mut().rfind(|axis| axis.length > 1) {
+            for (offset, stride) in self.offsets.iter_mut().zip(&mut axis.strides) {
+                *offset = offset.wrapping_add(stride.wrapping_mul(axis.length - 1));
+                *stride = stride.wrapping_neg();
+            }
+        }
+        self
+    }
+
     /// Returns the contents of the uniform buffer.
     pub fn bytes(&self, precision: Precision) -> Vec<u8> {
         let direction = if self.inverse { -1.0 } else { 1.0 };
@@ -80,7 +91,7 @@ impl FormatArguments {
     }
 }
 
-fn push_integers(bytes: &mut Vec<u8>, integers: &[u32]) {
+pub(super) fn push_integers(bytes: &mut Vec<u8>, integers: &[u32]) {
     bytes.extend(integers.iter().flat_map(|integer| integer.to_le_bytes()));
 }
 
@@ -88,6 +99,6 @@ fn push_reals(bytes: &mut Vec<u8>, reals: &[f64], precision: Precision) {
     bytes.extend(reals.iter().flat_map(|&real| precision.encode(real)));
 }
 
-fn align(bytes: &mut Vec<u8>) {
+pub(super) fn align(bytes: &mut Vec<u8>) {
     bytes.resize(bytes.len().next_multiple_of(UNIFORM_ALIGNMENT), 0);
 }

@@ -16,6 +16,9 @@ pub enum Map {
     Conjugate,
     /// Multiplies by the scale in the arguments.
     Scale,
+    /// Does both [`ConjugateIfInverse`](Self::ConjugateIfInverse) and [`Scale`](Self::Scale), with one
+    /// product for each part.
+    ConjugateIfInverseAndScale,
     /// Multiplies by `exp(-2πi * origin * position / (origins * points))`, the twiddle between two
     /// passes over a long line. In a block, the position is that along the outermost axis, whose
     /// points lie `stride` apart.
@@ -38,6 +41,8 @@ pub enum Map {
         length: usize,
         bins: usize,
     },
+    /// Keeps the real part of a point at an even position, and the imaginary part at an odd one.
+    SelectPart,
     /// Multiplies by the values of the kernel's filter.
     Filter,
     /// Multiplies by real weights from the kernel's filter. If the weights are read in pairs, each
@@ -67,10 +72,12 @@ impl fmt::Display for Map {
             Self::ConjugateIfInverse => "conjugate if inverse",
             Self::Conjugate => "conjugate",
             Self::Scale => "scale",
+            Self::ConjugateIfInverseAndScale => "conjugate if inverse, scale",
             Self::Twiddle { .. } => "twiddle",
             Self::Chirp { .. } => "chirp",
             Self::ChirpSpectrum(_) => "chirp's spectrum",
             Self::Hermitian { .. } => "Hermitian symmetry",
+            Self::SelectPart => "select a part",
             Self::Filter => "filter",
             Self::Window => "window",
         })

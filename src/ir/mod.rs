@@ -3,13 +3,15 @@
 //! A [`Kernel`] is a [`Tile`] and a list of [`Step`]s over it. The tile is the set of lines that one
 //! workgroup holds in its threads' registers, and a [`ThreadLayout`] says which thread holds which
 //! points. Only loads, stores and exchanges move data. An [`IoConfig`] says how a load or a store
-//! finds its points in memory.
+//! finds its points in memory. A [`FusedKernel`] runs the kernels of several passes in one dispatch.
 //!
 //! Nothing here writes WGSL or computes a table's contents: that is the job of `codegen`.
 
 mod arguments;
 mod binding;
 mod chirp;
+mod fused_arguments;
+mod fused_kernel;
 mod index_map;
 mod io_config;
 mod kernel;
@@ -18,6 +20,7 @@ mod overlap_add;
 mod phases;
 mod rader;
 mod renumbering;
+mod shader;
 mod stage;
 mod step;
 mod storage_format;
@@ -31,6 +34,8 @@ mod word;
 pub use arguments::{Arguments, BatchAxis, FormatArguments};
 pub use binding::{Access, Binding, Sharing};
 pub use chirp::Chirp;
+pub use fused_arguments::{FusedArguments, MAX_AXES_IN_A_SLAB, MAX_SLAB_AXES, PassArguments};
+pub use fused_kernel::{FusedBinding, FusedKernel, FusedPass};
 pub use index_map::{IndexMap, IndexMapKind};
 pub use io_config::{IoConfig, SubLine, View, form_name};
 pub use kernel::{Kernel, WorkgroupMemory};
@@ -39,6 +44,7 @@ pub use overlap_add::OverlapAdd;
 pub use phases::Phases;
 pub use rader::Rader;
 pub use renumbering::Renumbering;
+pub use shader::Shader;
 pub use stage::Stage;
 pub use step::Step;
 pub use storage_format::{Imaginary, StorageFormat};

@@ -10,6 +10,8 @@ pub enum Renumbering {
     Rows { from: usize, to: usize },
     /// Maps the full spectra of rows of `length` reals to their lower halves.
     Folded { length: usize },
+    /// Maps each real to the point that holds it and its neighbour.
+    Paired,
     /// Maps the order of Rader's convolution to the natural order, in which the rows and the columns
     /// have these strides.
     Rader { rader: Rader, row_stride: usize, column_stride: usize },

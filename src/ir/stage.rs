@@ -36,6 +36,16 @@ impl Stage {
         self.radix * self.span * self.stride
     }
 
+    /// Returns the number of bins that a [real stage](super::Step::RealStage) keeps of each shorter transform.
+    pub fn half_span(self) -> usize {
+        self.span / 2 + 1
+    }
+
+    /// Returns the number of points that the half spectra of a real stage's longer transforms have in all.
+    pub fn half_spectra_points(self) -> usize {
+        self.butterflies() / self.half_span() * (self.combined_points() / 2 + 1)
+    }
+
     /// Returns the powers of a butterfly's twiddle that the table holds: for radix 16, they are 1, 2,
     /// 3, 4, 8 and 12. Every other power is one product of two, so rounding errors do not accumulate.
     pub fn tabled_powers(self) -> impl Iterator<Item = usize> {

@@ -18,6 +18,12 @@ pub enum Step {
     Load(ThreadLayout),
     /// Runs the butterflies whose inputs the threads hold.
     Stage(Stage),
+    /// Like a stage, in a real transform of odd length. If `is_forward`, it combines half spectra into
+    /// longer spectra. Otherwise it does the reverse.
+    RealStage {
+        stage: Stage,
+        is_forward: bool,
+    },
     /// Computes a whole DCT or DST of a short axis, in place of a stage whose radix is that length.
     Trig(Stage, Trig),
     /// Moves the points to another thread layout, through workgroup memory.
@@ -44,7 +50,9 @@ impl Step {
     /// Returns the tables that the step reads.
     pub(super) fn tables(self, tile: Tile) -> Vec<Table> {
         match self {
-            Self::Stage(stage) => Vec::from_iter(Table::for_stage(stage)),
+            Self::Stage(stage) | Self::RealStage { stage, .. } => {
+                Vec::from_iter(Table::for_stage(stage))
+            }
             Self::RealPrePost { length, .. } => vec![Table::RealPrePost { length }],
             Self::Map(map) => Vec::from_iter(map.table(tile)),
             Self::RaderMultiply(Rader { prime, .. }) => {
@@ -61,6 +69,7 @@ impl fmt::Display for Step {
         match self {
             Self::Load(layout) => write!(f, "load{}", layout_suffix(layout)),
             Self::Stage(stage) => write!(f, "radix {}", stage.radix),
+            Self::RealStage { stage, .. } => write!(f, "real radix {}", stage.radix),
             Self::Trig(stage, trig) => write!(f, "{} of {}", trig.basis, stage.radix),
             Self::Exchange(layout) => write!(f, "exchange{}", layout_suffix(layout)),
             Self::RealPrePost { is_forward: true, .. } => f.write_str("real post-processing"),

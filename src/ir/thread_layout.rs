@@ -20,8 +20,14 @@ pub enum PointGroup {
     /// The inputs of one butterfly. In each segment of a line, butterfly `j` has the points
     /// `j + q * segment / radix`.
     Butterfly { radix: usize, segment: usize },
+    /// The bins `k + q * span` of one spectrum of `span * radix` bins, for a `k` up to `span / 2`. The line
+    /// has only the lower half of each spectrum, so the layout's source has to fold these positions.
+    HalfSpectrumButterfly { radix: usize, span: usize },
     /// Points `k` and `length - k` of one row, in a line that has `rows` rows of `length + 1` points.
     SymmetricPair { length: usize, rows: usize },
+    /// One of the two reals that each point holds. Its position counts reals, so the layout's source has
+    /// to [pair](Renumbering::Paired) them.
+    Real,
     /// One point. Consecutive threads continue from one line into the next, so that accesses to
     /// memory coalesce even if the lines are short.
     Single,

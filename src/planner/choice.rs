@@ -1,8 +1,8 @@
 //! The decisions that affect the speed of a plan but not its meaning.
 
-use super::model::{Algorithm, Decomposition, KernelConfig, Line};
 use std::fmt;
 
+use super::model::{Algorithm, Decomposition, FusedTiles, KernelConfig, Line};
 use crate::ir::Word;
 
 /// One decision. A C2R is described by the R2C that it undoes, so the two share their choices.
@@ -14,6 +14,17 @@ pub enum Choice {
     Decomposition(Line, Decomposition),
     /// The radices, the tile and the exchanges of a kernel.
     KernelConfig(KernelConfig),
+    /// Which passes share a dispatch, if any. Only a plan with passes that could has this choice.
+    Fusion(Option<FusionChoice>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FusionChoice {
+    /// The index of the first fused pass.
+    pub first_pass: usize,
+    pub workgroup: FusedTiles,
+    /// How far each pass trails the pass before it, from the middle of the slab that it reads.
+    pub lag_bytes: u64,
 }
 
 /// Divides the transformed axes into blocks. The axes of a block are transformed together.
@@ -34,10 +45,14 @@ pub struct SplitAxis {
 }
 
 impl Choice {
+    pub fn as_fusion(&self) -> Option<&Option<FusionChoice>> {
+        if let Self::Fusion(fusion) = self { Some(fusion) } else { None }
+    }
+
     /// Returns whether the two decide the same thing, so that a plan can have only one of them.
     pub fn excludes(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Grouping(_), Self::Grouping(_)) => true,
+            (Self::Grouping(_), Self::Grouping(_)) | (Self::Fusion(_), Self::Fusion(_)) => true,
             (Self::Decomposition(a, _), Self::Decomposition(b, _)) => a == b,
             (Self::KernelConfig(a), Self::KernelConfig(b)) => a.spec.line == b.spec.line,
             _ => false,
@@ -49,6 +64,8 @@ impl fmt::Display for Choice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Grouping(grouping) => grouping.fmt(f),
+            Self::Fusion(None) => f.write_str("no fusion"),
+            Self::Fusion(Some(fusion)) => fusion.fmt(f),
             Self::Decomposition(line, Decomposition::OneKernel) => write!(f, "{line}: one pass"),
             Self::Decomposition(line, Decomposition::FourStep(factors)) => {
                 write!(f, "{line}: passes of {}", product(factors))
@@ -59,6 +76,7 @@ impl fmt::Display for Choice {
             Self::KernelConfig(config @ KernelConfig { spec, radices, tile, slices, .. }) => {
                 let algorithm = match spec.algorithm {
                     Algorithm::Stockham => "",
+                    Algorithm::RealStockham => "real stages, ",
                     Algorithm::Rader { .. } => "Rader, ",
                     Algorithm::Bluestein { .. } => "Bluestein, ",
                 };
@@ -79,6 +97,16 @@ impl fmt::Display for Grouping {
             Some(SplitAxis { factors, .. }) => write!(f, ", one split {}", product(&factors)),
             None => Ok(()),
         }
+    }
+}
+
+impl fmt::Display for FusionChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let FusedTiles { threads, word, tiles } = &self.workgroup;
+        let lines = Vec::from_iter(tiles.iter().map(|tile| tile.lines.to_string())).join(" + ");
+        let split = if *word == Word::Scalar { "split exchanges, " } else { "" };
+        write!(f, "fusion from pass {}: {lines} lines, {threads} threads, ", self.first_pass + 1)?;
+        write!(f, "{split}a lag of {} KiB", self.lag_bytes >> 10)
     }
 }
 

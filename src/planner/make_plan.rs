@@ -38,14 +38,17 @@ pub fn make_exec_plan(
 }
 
 fn lower(context: PlanContext<'_>, graph: Graph<Subproblem>) -> Result<ExecPlan> {
-    let graph = lowering::fuse(graph);
+    let mut graph = lowering::merge_nodes(graph);
+    lowering::drop_redundant_maps(context, &mut graph);
     let graph = lowering::protect_in_place_input(context, graph)?;
     let graph = lowering::gather_wide_lines(context, graph)?;
     let graph = lowering::split_into_binding_ranges(context, graph)?;
-    let graph = lowering::select_kernels(context, graph)?;
+    let mut graph = lowering::select_kernels(context, graph)?;
+    let (fusion, fusable) = lowering::fuse_passes(context, &mut graph);
+    lowering::alternate_order(&mut graph, fusion.as_ref());
     let scratch = lowering::assign_buffers(&graph, context.problem.precision);
     let schedule = lowering::order_dispatches(&graph);
-    Ok(ExecPlan::new(context, graph, scratch, schedule))
+    Ok(ExecPlan::new(context, graph, fusion, fusable, scratch, schedule))
 }
 
 fn too_much_scratch(context: PlanContext<'_>, needed: u64) -> Error {

@@ -3,8 +3,8 @@
 //!
 //! 1. The `algorithms` add nodes to a `graph`. Each node is a `subproblem` whose lines fit one kernel.
 //!    The cost `model` makes each `choice` on the way.
-//! 2. The steps in `lowering` fuse the nodes, split them to fit the device's limits, give them
-//!    `kernels`, assign buffers and order the dispatches.
+//! 2. The steps in `lowering` merge the nodes, split them to fit the device's limits, give them
+//!    `kernels`, fuse passes, assign buffers and order the dispatches.
 //!
 //! `make_plan.rs` runs both for one execution plan, and `plan_set.rs` is the entry point.
 
@@ -26,7 +26,7 @@ mod subproblem;
 pub use algorithms::{boundary_index_map, overlap_add};
 pub use chunking::host_chunk;
 pub use device_checks::{check_buffer_size, check_precision};
-pub use exec_plan::{Dispatch, ExecPlan, explain};
+pub use exec_plan::{Dispatch, ExecPlan, FusedDispatch, Launch, explain};
 pub use model::{CostModel, is_smooth};
 pub use plan_set::PlanSet;
 pub use search::{Search, Wisdom};

@@ -29,7 +29,9 @@ pub enum GpuFamily {
     Maxwell,
     /// `turing`: NVIDIA's Turing and later GPUs, which are the GTX 16 series and all RTX cards.
     Turing,
-    /// `h100`: NVIDIA's data-centre GPUs with fast f64, from the V100 on.
+    /// `v100`: NVIDIA's data-centre GPUs with fast f64 other than Hopper, such as the V100 and the A100.
+    V100,
+    /// `h100`: NVIDIA's Hopper GPUs, such as the H100 and the H200.
     H100,
     /// `gcn`: AMD's GCN GPUs, such as Polaris and Vega.
     Gcn,
@@ -59,6 +61,7 @@ impl GpuFamily {
         Self::Kepler,
         Self::Maxwell,
         Self::Turing,
+        Self::V100,
         Self::H100,
         Self::Gcn,
         Self::Rdna,
@@ -77,6 +80,7 @@ impl GpuFamily {
             Self::Kepler => "kepler",
             Self::Maxwell => "maxwell",
             Self::Turing => "turing",
+            Self::V100 => "v100",
             Self::H100 => "h100",
             Self::Gcn => "gcn",
             Self::Rdna => "rdna",

@@ -3,16 +3,17 @@
 //!
 //! The weights were fitted to about 10000 timings of passes. Those are the measuring planner's trials
 //! of 300 problems: the benchmark suite's, and its random problems of seeds 1 and 2. The latency
-//! weights come from the trials of `benches/single.tsv`. The weights in `multi_pass` were not fitted,
-//! but set directly. With `--measure` and `--explain`, the suite benchmark prints such trials.
+//! weights come from the trials of `benches/single.tsv`. Those of fusion were fitted to about
+//! 3000 fused dispatches of 55 problems, none of which is in `benches/held-out.tsv`. The weights in
+//! `multi_pass` were not fitted, but set directly. With `--measure` and `--explain`, the suite benchmark prints such trials.
 //!
 //! The sizes of the compute units are the ones that the fit assumed, so not all of them match the
 //! H100's data sheet. The bandwidth is what a copy reaches.
 
 use super::hardware::Hardware;
 use super::weights::{
-    Arithmetic, Exchange, Latency, MultiPass, Overhead, Overlap, Registers, SizePenalty, Slowdown,
-    Traffic, Weights,
+    Arithmetic, Exchange, Fusion, Latency, MultiPass, Overhead, Overlap, Registers, SizePenalty,
+    Slowdown, Traffic, Weights,
 };
 
 pub const HARDWARE: Hardware = Hardware {
@@ -20,8 +21,8 @@ pub const HARDWARE: Hardware = Hardware {
     subgroup_size: 32,
     partitions_per_unit: 4,
     registers_per_unit: 65536,
-    workgroup_bytes_per_unit: 64 << 10,
-    reserved_workgroup_bytes: 1024,
+    // The hardware has 228 KiB, but NVIDIA's Vulkan driver gives a compute unit only this much.
+    workgroup_bytes_per_unit: 48 << 10,
     max_workgroups_per_unit: 32,
     max_registers_per_thread: 255,
     max_points_per_thread: 64,
@@ -105,6 +106,28 @@ pub const WEIGHTS: Weights = Weights {
         stage: 0.05,
         cached_megaword: 0.53,
         barrier: 0.02,
+    },
+    fusion: Fusion {
+        traffic: 0.63,
+        strided_traffic: 0.82,
+        computing: 0.94,
+        spill: 0.48,
+        overhead: 5.9,
+        uneven_partitions: 0.065,
+        tile_latency: 7.3,
+        barrier_latency: 1.1,
+        word_latency: 0.23,
+        fence_latency: 11.0,
+        base_registers: 25.0,
+        registers_per_word: 1.6,
+        registers_per_convolved_word: 0.82,
+        serial: 0.22,
+        serial_with_one_workgroup: 0.34,
+        large_slab: 0.55,
+        real: 0.33,
+        launch_bytes: 13e6,
+        break_even: 1.135,
+        two_passes: 0.78,
     },
     multi_pass: MultiPass {
         min_pass: 1.05,

@@ -19,8 +19,6 @@ pub struct Hardware {
     pub registers_per_unit: usize,
     /// The workgroup memory that the workgroups on a compute unit share.
     pub workgroup_bytes_per_unit: usize,
-    /// The workgroup memory that each workgroup occupies beyond what its kernel declares.
-    pub reserved_workgroup_bytes: usize,
     /// The most workgroups that a compute unit holds at once.
     pub max_workgroups_per_unit: usize,
     /// The most 32-bit registers that one thread can have.

@@ -68,13 +68,14 @@ fn nouveau_family(name: &str) -> Option<GpuFamily> {
 }
 
 fn nvidia_family(name: &Words, adapter: &AdapterIdentity) -> GpuFamily {
-    const DATA_CENTRE: &str =
-        "v100*|gv100|a30|a100|a800|h20|h100|h200|h800|gh200|b200|gb200|hopper";
+    const HOPPER: &str = "h20|h100|h200|h800|gh200|hopper";
+    const DATA_CENTRE: &str = "v100*|gv100|a30|a100|a800|b200|gb200";
     const TURING: &str =
         "rtx|gtx 16*|t4|a10|a10g|a40|l4|l40*|volta|turing|ampere|lovelace|blackwell";
     const MAXWELL: &str = "gtx 750|gtx 9*|gtx 10*|gt 1030|mx*|quadro m*|quadro p*|maxwell|pascal";
     match adapter.device_id {
-        _ if name.has_any(DATA_CENTRE) => GpuFamily::H100,
+        _ if name.has_any(HOPPER) => GpuFamily::H100,
+        _ if name.has_any(DATA_CENTRE) => GpuFamily::V100,
         // A Tegra is far slower than the cards of its generation, and its id is not a 16-bit PCI id.
         id if id > 0xffff || name.has_any("tegra") => GpuFamily::Unknown,
         FIRST_TURING_ID.. => GpuFamily::Turing,
@@ -153,7 +154,7 @@ mod tests {
             ("NVIDIA GeForce GTX 1060 6GB/PCIe/SSE2", Maxwell),
             ("NVIDIA GeForce GTX 1650/PCIe/SSE2", Turing),
             ("NVIDIA RTX A1000 Laptop GPU/PCIe/SSE2", Turing),
-            ("NVIDIA A100-SXM4-40GB/PCIe/SSE2", H100),
+            ("NVIDIA A100-SXM4-40GB/PCIe/SSE2", V100),
             ("nvidia pascal", Maxwell),
             ("nvidia lovelace", Turing),
             ("AMD Radeon RX 580 Series (radeonsi, polaris10, LLVM 15.0.6)", Gcn),

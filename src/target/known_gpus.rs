@@ -15,7 +15,7 @@ pub fn tuning(family: GpuFamily) -> &'static Tuning {
         GpuFamily::Kepler => &KEPLER,
         GpuFamily::Maxwell => &MAXWELL,
         GpuFamily::Turing => &TURING,
-        GpuFamily::H100 => &H100,
+        GpuFamily::V100 | GpuFamily::H100 => &H100,
         GpuFamily::Gcn => &GCN,
         GpuFamily::Rdna => &RDNA,
         GpuFamily::IntelGen9 => &INTEL_GEN9,

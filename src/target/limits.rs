@@ -24,6 +24,11 @@ pub struct Limits {
     pub storage_buffers: usize,
     /// Whether shaders can compute in f64.
     pub has_f64: bool,
+    /// Whether a workgroup can read what another one of the same dispatch has written, on a backend
+    /// where fusion may gain.
+    pub can_fuse: bool,
+    /// Whether the backend is Vulkan, which is the only one on which fusion has been timed and checked.
+    pub is_vulkan: bool,
     /// Whether the shader compiler takes seconds for a large kernel, as DX12's FXC does.
     pub has_slow_compiler: bool,
 }

@@ -6,6 +6,7 @@
 //! To add a GPU, give it a [`GpuFamily`], a row in `known_gpus.rs` and a rule in `identify.rs`.
 
 mod family;
+mod fusion;
 mod h100;
 mod hardware;
 mod identify;

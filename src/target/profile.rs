@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::family::GpuFamily;
+use super::fusion::FusionTuning;
 use super::h100;
 use super::hardware::Hardware;
 use super::known_gpus::tuning;
@@ -33,20 +34,23 @@ pub struct DeviceProfile {
     /// If this is set, the planner avoids kernels that it predicts would spill registers.
     pub register_need: Option<RegisterNeed>,
     pub weights: Weights,
+    pub fusion: FusionTuning,
 }
 
 impl DeviceProfile {
     pub fn new(family: GpuFamily, limits: Limits) -> Self {
         let &Tuning { hardware, register_need } = tuning(family);
         let mut weights = h100::WEIGHTS;
-        let uses_h100_plans = matches!(family, GpuFamily::H100 | GpuFamily::Software);
-        if !uses_h100_plans {
+        let uses_h100_kernels =
+            matches!(family, GpuFamily::V100 | GpuFamily::H100 | GpuFamily::Software);
+        if !uses_h100_kernels {
             weights.overhead.pass = UNTIMED_PASS_OVERHEAD;
         }
         if limits.has_slow_compiler {
             weights.overhead.many_words = WORDS_WITH_A_SLOW_COMPILER;
         }
-        Self { family, limits, hardware, register_need, weights }
+        let fusion = FusionTuning::new(family, &hardware, limits);
+        Self { family, limits, hardware, register_need, weights, fusion }
     }
 
     /// Returns the factor by which computing costs more than the weights say. Their unit is the time of

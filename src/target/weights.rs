@@ -15,6 +15,7 @@ pub struct Weights {
     pub overlap: Overlap,
     pub overhead: Overhead,
     pub latency: Latency,
+    pub fusion: Fusion,
     pub multi_pass: MultiPass,
 }
 
@@ -202,4 +203,46 @@ pub struct MultiPass {
     /// The fraction of the padding's copy that Bluestein's algorithm saves, because its first load
     /// and its last store skip the padding.
     pub skipped_padding: f64,
+}
+
+/// The cost of a fused dispatch. A latency is the cost that tiles of 1 KiB would have, one at a time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fusion {
+    /// The traffic of a contiguous pass, of which one side is in the cache.
+    pub traffic: f64,
+    /// The fractions that count of the extra traffic of strided lines, and of a kernel's computing.
+    pub strided_traffic: f64,
+    pub computing: f64,
+    /// The fraction by which computing slows down, for each fraction of the registers that is missing.
+    pub spill: f64,
+    /// The factor on the overhead of a very small or very large workgroup.
+    pub overhead: f64,
+    /// A workgroup whose subgroups do not divide evenly among the partitions of a compute unit.
+    pub uneven_partitions: f64,
+    /// The latency of a tile's load and store.
+    pub tile_latency: f64,
+    /// The latency of one round of an exchange.
+    pub barrier_latency: f64,
+    /// The latency of computing, for each word that a thread holds.
+    pub word_latency: f64,
+    /// The latency of the fence between a workgroup's passes.
+    pub fence_latency: f64,
+    /// The registers of a thread: a fixed number, some for each word, and more in a convolution.
+    pub base_registers: f64,
+    pub registers_per_word: f64,
+    pub registers_per_convolved_word: f64,
+    /// How far traffic, computing and latency add up rather than overlap, from 0 to 1.
+    pub serial: f64,
+    /// What that gains if a compute unit holds only one workgroup.
+    pub serial_with_one_workgroup: f64,
+    /// A slab of the largest size. A part of it leaves the cache too early.
+    pub large_slab: f64,
+    /// A real pass, whose rows of bins are not aligned.
+    pub real: f64,
+    /// The clean-up and the lag take as long as a copy of this many bytes.
+    pub launch_bytes: f64,
+    /// The cost for each pass at which a fused dispatch is no faster than separate ones.
+    pub break_even: f64,
+    /// The fraction of their separate costs that two passes over a strided line take if they are fused.
+    pub two_passes: f64,
 }

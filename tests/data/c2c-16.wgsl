@@ -46,6 +46,7 @@ fn line_start(line: u32) -> vec4<u32> {
 @compute @workgroup_size(64)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let first_line = (group.y * arguments.grid_width + group.x) * 16u;
+    let line_count = arguments.lines;
 
     // load
     let v0 = (thread) / 4u;
@@ -133,29 +134,24 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let v63 = v51 - v56;
     let v64 = v52 + v55;
 
-    // conjugate if inverse
-    let v65 = v58 * v8;
-    let v66 = v62 * v8;
-    let v67 = v60 * v8;
-    let v68 = v64 * v8;
-
-    // scale
-    let v69 = arguments.scale;
-    let v70 = v57 * v69;
-    let v71 = v65 * v69;
-    let v72 = v61 * v69;
-    let v73 = v66 * v69;
-    let v74 = v59 * v69;
-    let v75 = v67 * v69;
-    let v76 = v63 * v69;
-    let v77 = v68 * v69;
+    // conjugate if inverse, scale
+    let v65 = arguments.scale;
+    let v66 = v65 * v8;
+    let v67 = v57 * v65;
+    let v68 = v58 * v66;
+    let v69 = v61 * v65;
+    let v70 = v62 * v66;
+    let v71 = v59 * v65;
+    let v72 = v60 * v66;
+    let v73 = v63 * v65;
+    let v74 = v64 * v66;
 
     // store
-    let v78 = line_start(v1).y;
-    if (v1 < arguments.lines) {
-        sink[v78 + v3] = vec2(v70, v71);
-        sink[v78 + v3 + 4u] = vec2(v72, v73);
-        sink[v78 + v3 + 8u] = vec2(v74, v75);
-        sink[v78 + v3 + 12u] = vec2(v76, v77);
+    let v75 = line_start(v1).y;
+    if (v1 < line_count) {
+        sink[v75 + v3] = vec2(v67, v68);
+        sink[v75 + v3 + 4u] = vec2(v69, v70);
+        sink[v75 + v3 + 8u] = vec2(v71, v72);
+        sink[v75 + v3 + 12u] = vec2(v73, v74);
     }
 }

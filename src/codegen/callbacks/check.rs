@@ -7,9 +7,10 @@ use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
 use naga::valid::{Capabilities, ModuleInfo, ShaderStages, ValidationFlags, Validator};
 use naga::{Function, Module, Span};
 
-use super::join::{RESERVED_PREFIX, is_not_in_name, user_module};
+use super::join::{RESERVED_PREFIX, user_module};
 use super::signature::Signature;
 use crate::callbacks::Callback;
+use crate::codegen::expressions::is_not_in_name;
 use crate::error::{ensure, error};
 use crate::side::Side;
 use crate::{Precision, Result};

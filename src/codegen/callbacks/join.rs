@@ -3,7 +3,8 @@
 use super::signature::Signature;
 use crate::Precision;
 use crate::callbacks::Callback;
-use crate::ir::Kernel;
+use crate::codegen::expressions::rename;
+use crate::ir::{Kernel, Shader};
 use crate::side::{Io, Side};
 
 /// The prefix that a kernel's names get next to a user's WGSL, so that the user may use any other name.
@@ -51,21 +52,18 @@ const KERNEL_NAMES: [&str; 38] = [
     "write_output",
 ];
 
-/// Returns the name of a kernel's entry point.
-pub fn entry_point_name(kernel: &Kernel) -> &'static str {
-    if kernel.callback().is_some() { "wgfft_main" } else { "main" }
+/// Returns the name of a shader's entry point.
+pub fn entry_point_name(shader: &Shader) -> &'static str {
+    if shader.has_callback() { "wgfft_main" } else { "main" }
 }
 
 /// Returns the user's source, then the kernel's code with its names prefixed, then the functions
 /// through which the kernel calls the user's.
 pub fn join_callbacks(kernel: &Kernel, user_source: &str, kernel_code: &str) -> String {
     let mut text = user_module(user_source, kernel.precision);
-    for token in kernel_code.split_inclusive(is_not_in_name) {
-        if KERNEL_NAMES.contains(&token.trim_end_matches(is_not_in_name)) {
-            text += RESERVED_PREFIX;
-        }
-        text += token;
-    }
+    let prefixed =
+        |name: &str| KERNEL_NAMES.contains(&name).then(|| [RESERVED_PREFIX, name].concat());
+    text += &rename(kernel_code, prefixed);
     for side in Side::both() {
         if let Some(callback) = &kernel.sides()[side].callback {
             text += &adapter(callback, side);
@@ -77,10 +75,6 @@ pub fn join_callbacks(kernel: &Kernel, user_source: &str, kernel_code: &str) -> 
 /// Makes the user's WGSL a complete module. It comes first, so that errors have its own line numbers.
 pub fn user_module(source: &str, precision: Precision) -> String {
     format!("{source}\nalias Real = {};\n", precision.real())
-}
-
-pub fn is_not_in_name(c: char) -> bool {
-    !(c.is_alphanumeric() || c == '_')
 }
 
 /// Returns a function that decodes an element's row-major number into its index, and calls the user's.

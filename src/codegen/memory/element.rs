@@ -127,7 +127,16 @@ impl LineElements<'_> {
         let component = self.array.component;
         let along_axis = |(axis, index): (usize, &Index)| match (axis, inner_stride) {
             (0, Some(stride)) => code.index(&(index.clone() * stride)),
-            _ => format!("({}) * {uniform}.strides[{axis}].{component}", code.index(index)),
+            _ => {
+                // A thread's indices mostly differ by constants, so they can share one product.
+                let stride = format!("{uniform}.strides[{axis}].{component}");
+                let varying = code.index(&index.clone().minus_least());
+                let product = code.define(format!("({varying}) * {stride}"));
+                match index.least() as u32 {
+                    0 => product.to_string(),
+                    constant => format!("{product} + {constant}u * {stride}"),
+                }
+            }
         };
         element.iter().enumerate().map(along_axis).collect::<Vec<_>>().join(" + ")
     }

@@ -66,7 +66,7 @@ fn prepare_group(
     group: &RegisterValues,
 ) -> Vec<ConditionalStore> {
     let line = Line::new(code, tables, array, &group.indices.line);
-    let mut group_conditions = vec![format!("{} < arguments.lines", line.number)];
+    let mut group_conditions = vec![format!("{} < line_count", line.number)];
     group_conditions.extend(group.indices.active.iter().map(|active| code.guard(active)));
     let mut stores = Vec::new();
     for store in position_stores(array.config, group) {

@@ -19,6 +19,7 @@ pub fn renumber<'a>(
         Renumbering::Folded { length } => by_rows(groups, length, |row, k| {
             row * (length / 2 + 1) + hermitian::stored(&k, length).min(length / 2)
         }),
+        Renumbering::Paired => by_rows(groups, 2, |pair, _| pair),
         Renumbering::Rader { rader, row_stride, column_stride } => {
             let natural_row = rader_order(rader.prime, tables);
             by_rows(groups, rader.columns, |row, column| {

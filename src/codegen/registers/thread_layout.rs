@@ -15,6 +15,14 @@ pub fn point_groups(layout: ThreadLayout, tile: Tile) -> Vec<TileIndices> {
                 (0..radix).map(|q| first.clone() + q * step).collect()
             })
         }
+        PointGroup::HalfSpectrumButterfly { radix, span } => {
+            let (half_span, length) = (span / 2 + 1, span * radix);
+            let butterflies = layout.points / (length / 2 + 1) * half_span;
+            line_by_line(layout.order, tile, butterflies, |butterfly| {
+                let first = butterfly.clone() / half_span * length + butterfly % half_span;
+                (0..radix).map(|q| first.clone() + q * span).collect()
+            })
+        }
         PointGroup::SymmetricPair { length, rows } => {
             let pairs = length / 2 + 1;
             let mut groups = line_by_line(layout.order, tile, rows * pairs, |pair| {
@@ -25,6 +33,7 @@ pub fn point_groups(layout: ThreadLayout, tile: Tile) -> Vec<TileIndices> {
             groups.iter_mut().for_each(|group| group.pair_sum = Some(length));
             groups
         }
+        PointGroup::Real => line_by_line(layout.order, tile, 2 * layout.points, |real| vec![real]),
         PointGroup::Single => single_points(layout, tile),
         PointGroup::Texel { lines } => {
             let texels = single_points(layout, Tile { lines: tile.lines / lines, ..tile });

@@ -7,9 +7,10 @@ use crate::codegen::registers::{
     RegisterValues, point_groups, renumber, skipped_groups, source_groups,
 };
 use crate::codegen::stages::{
-    apply_map, rader_multiply, real_pre_post, short_trig, stockham_stage,
+    apply_map, combine_half_spectra, rader_multiply, real_pre_post, short_trig,
+    split_into_half_spectra, stockham_stage,
 };
-use crate::ir::{Kernel, PointGroup, Renumbering, Step, Tables, ThreadLayout, ThreadOrder};
+use crate::ir::{Kernel, PointGroup, Renumbering, Stage, Step, Tables, ThreadLayout, ThreadOrder};
 use crate::side::Side;
 
 /// The code of the steps so far, and the state in which they leave the tile.
@@ -48,6 +49,12 @@ impl<'a> Body<'a> {
         }
     }
 
+    pub fn of_all_steps(kernel: &'a Kernel) -> Self {
+        let mut body = Self::new(kernel);
+        kernel.steps.iter().for_each(|&step| body.write(step));
+        body
+    }
+
     /// Appends the code of one step.
     pub fn write(&mut self, step: Step) {
         self.code.heading(step);
@@ -64,6 +71,7 @@ impl<'a> Body<'a> {
                 }
                 self.write_period = stage.combined_points();
             }
+            Step::RealStage { stage, is_forward } => self.real_stage(stage, is_forward),
             Step::Trig(stage, trig) => {
                 for group in groups {
                     code.double_single().align(&mut group.values);
@@ -120,6 +128,18 @@ impl<'a> Body<'a> {
             .map(|indices| load(&mut self.code, &self.tables, input, indices))
             .collect();
         self.set_layout(layout);
+    }
+
+    fn real_stage(&mut self, stage: Stage, is_forward: bool) {
+        let run = if is_forward { combine_half_spectra } else { split_into_half_spectra };
+        for group in &mut self.groups {
+            self.code.double_single().align(&mut group.values);
+            run(&mut self.code, &self.tables, stage, group);
+        }
+        (self.layout.points, self.write_period) = match is_forward {
+            true => (stage.half_spectra_points(), stage.combined_points() / 2 + 1),
+            false => (stage.points, stage.points),
+        };
     }
 
     fn exchange(&mut self, next: ThreadLayout) {

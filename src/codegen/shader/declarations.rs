@@ -11,14 +11,10 @@ use crate::side::Side;
 pub fn declarations(kernel: &Kernel, workgroup_words: usize) -> String {
     let mut text = String::new();
     for (number, binding) in kernel.bindings().into_iter().enumerate() {
-        let address_space = match kernel.access(binding) {
-            _ if kernel.texels(binding).is_some() => "",
-            Access::Uniform => "<uniform>",
-            Access::Read => "<storage>",
-            Access::ReadWrite => "<storage, read_write>",
-        };
+        let is_texture = kernel.texels(binding).is_some();
+        let space = if is_texture { "" } else { address_space(kernel.access(binding)) };
         let variable = name_and_type(kernel, binding);
-        text += &format!("@group(0) @binding({number}) var{address_space} {variable};\n");
+        text += &format!("@group(0) @binding({number}) var{space} {variable};\n");
     }
     if workgroup_words > 0 {
         text += &workgroup_variables(kernel, workgroup_words);
@@ -26,7 +22,20 @@ pub fn declarations(kernel: &Kernel, workgroup_words: usize) -> String {
     text
 }
 
-fn workgroup_variables(kernel: &Kernel, words: usize) -> String {
+pub fn address_space(access: Access) -> &'static str {
+    match access {
+        Access::Uniform => "<uniform>",
+        Access::Read => "<storage>",
+        Access::ReadWrite => "<storage, read_write>",
+    }
+}
+
+pub fn filter_type(kernel: &Kernel) -> String {
+    format!("array<{}>", word_type(ShaderArray::filter(kernel).config.word, kernel.precision))
+}
+
+/// Declares the memory of the kernel's exchanges.
+pub fn workgroup_variables(kernel: &Kernel, words: usize) -> String {
     let array = |name, entry, length| format!("var<workgroup> {name}: array<{entry}, {length}>;\n");
     let word = kernel.workgroup_memory.word;
     if !kernel.precision.is_emulated() {
@@ -56,9 +65,6 @@ fn name_and_type(kernel: &Kernel, binding: Binding) -> String {
         Binding::Output => of_side(Side::Output, ""),
         Binding::Imaginary(side) => of_side(side, "_im"),
         Binding::Tables => format!("tables: array<{}>", word_type(Word::Pair, kernel.precision)),
-        Binding::Filter => {
-            let word = word_type(ShaderArray::filter(kernel).config.word, kernel.precision);
-            format!("{FILTER_VARIABLE}: array<{word}>")
-        }
+        Binding::Filter => format!("{FILTER_VARIABLE}: {}", filter_type(kernel)),
     }
 }

@@ -1,11 +1,14 @@
-//! Assembles a kernel's WGSL module: its declarations, its helper functions and its entry point.
+//! Assembles a shader's WGSL module: its declarations, its helper functions and its entry point.
 
 #[cfg(test)]
 mod audit;
 mod body;
 mod declarations;
 mod emulation;
+mod functions;
+mod fused;
 mod module;
+mod plain;
 
 #[cfg(test)]
 pub use audit::{has_data_race, mean_conflict_degree};

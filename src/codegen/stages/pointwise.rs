@@ -29,12 +29,20 @@ pub fn apply_map(
                 let scale = arguments::scale(code);
                 multiply_parts(code, *x, scale, scale)
             }
+            Map::ConjugateIfInverseAndScale => {
+                let (scale, direction) = (arguments::scale(code), arguments::direction(code));
+                let signed_scale = code.multiply_reals(scale, direction);
+                multiply_parts(code, *x, scale, signed_scale)
+            }
             Map::Chirp { keep, .. } => {
                 let product = code.multiply(*x, factors[i]);
                 code.mask(product, position.below(keep))
             }
             Map::Hermitian { length, bins } => {
                 hermitian::bin(code, *x, &(position.clone() % bins), length)
+            }
+            Map::SelectPart => {
+                Value::real(code.select_equal(&(position.clone() % 2), 0, x.re, x.im))
             }
             Map::Window => match factors[i] {
                 Value { re: weight, im: Real::Zero } => multiply_parts(code, *x, weight, weight),
@@ -67,7 +75,12 @@ fn factors(
         group.positions.iter().map(entry).collect()
     };
     match map {
-        Map::ConjugateIfInverse | Map::Conjugate | Map::Scale | Map::Hermitian { .. } => Vec::new(),
+        Map::ConjugateIfInverse
+        | Map::Conjugate
+        | Map::Scale
+        | Map::ConjugateIfInverseAndScale
+        | Map::SelectPart
+        | Map::Hermitian { .. } => Vec::new(),
         Map::Chirp { keep, .. } => from_table(keep),
         Map::ChirpSpectrum(_) => from_table(kernel.tile.length),
         Map::Twiddle { origins, points, stride } => {

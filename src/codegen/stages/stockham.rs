@@ -49,13 +49,24 @@ pub fn twiddled_butterfly(
     mut x: Vec<Value>,
     k: &Index,
 ) -> Vec<Value> {
+    apply_twiddles(code, tables, stage, &mut x, k);
+    dft(code, &x)
+}
+
+/// Multiplies point `q` of the butterfly of bin `k` by `exp(-2πi * q * k / (span * radix))`.
+pub fn apply_twiddles(
+    code: &mut Writer,
+    tables: &Tables,
+    stage: Stage,
+    x: &mut [Value],
+    k: &Index,
+) {
     if stage.span > 1 {
         for (q, value) in x.iter_mut().enumerate().skip(1) {
             let twiddle = twiddle(code, tables, stage, q, k);
             *value = code.multiply(*value, twiddle);
         }
     }
-    dft(code, &x)
 }
 
 /// Returns `exp(-2πi * power * k / (span * radix))`, as one entry of the table or a product of two.

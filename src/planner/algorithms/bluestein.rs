@@ -5,7 +5,7 @@
 //! prime factors. It transforms along each factor of that length in place, multiplies by the chirp's
 //! spectrum, and transforms back in the opposite order, so the spectrum is never sorted.
 //!
-//! Fusion merges the three products into their neighbours, which leaves `2k - 1` passes for `k` factors.
+//! Lowering merges the three products into their neighbours, which leaves `2k - 1` passes for `k` factors.
 
 use crate::ir::{Map, Table, View};
 use crate::planner::model::{LineOperation, Objective};

@@ -12,7 +12,7 @@ use crate::planner::subproblem::{
     max_binding_range, reordering_copies,
 };
 use crate::problem::Problem;
-use crate::side::{Io, Side};
+use crate::side::Side;
 use crate::{ElementType, Result};
 
 pub fn add_axis_transform(graph: &mut GraphBuilder<'_>, transform: Subproblem) -> Result<()> {
@@ -32,7 +32,7 @@ pub fn decomposition_of(
     transform: &Subproblem,
 ) -> Result<Decomposition> {
     let line = graph.context.line(transform);
-    if must_be_one_kernel(graph, line) {
+    if must_be_one_kernel(graph, transform, line) {
         Ok(Decomposition::OneKernel)
     } else {
         choose_decomposition(graph, line)
@@ -40,15 +40,21 @@ pub fn decomposition_of(
 }
 
 /// Returns whether a line takes one kernel even if several passes would cost less.
-fn must_be_one_kernel(graph: &GraphBuilder<'_>, line: Line) -> bool {
+fn must_be_one_kernel(graph: &GraphBuilder<'_>, transform: &Subproblem, line: Line) -> bool {
     let context = graph.context;
     let Some((_, config)) = context.cost_model.best_kernel(line) else { return false };
     // A 1-D transform takes one dispatch if it fits workgroup memory and the registers. The exception is
-    // a strided line with a large prime factor, whose tile would hold too few lines to coalesce.
+    // a long strided line, whose tile would hold too few of the interleaved lines to coalesce.
+    let coalesces = |side: Side| {
+        let array = &transform.arrays[side];
+        let holds_all_lines =
+            array.stride(transform.axis()) <= config.tile.lines || !array.has_buffer();
+        line.orders[side] == ThreadOrder::PointsFirst || holds_all_lines && !config.spec.convolves()
+    };
     let is_promised = context.problem.axes.len() == 1
         && !config.spills(context.profile())
         && config.tile.length <= context.profile().longest_unsliced_line(line.precision)
-        && (!config.spec.convolves() || line.orders == Io::splat(ThreadOrder::PointsFirst));
+        && Side::both().all(coalesces);
     is_promised || line.is_block() || graph.max_temporary_bytes() == 0
 }
 

@@ -38,6 +38,11 @@ impl<'a> Dispatch<'a> {
         Self { number, pass, subproblem, profile }
     }
 
+    /// Returns this dispatch on a part of its data.
+    pub(super) fn with_subproblem(&self, subproblem: Subproblem) -> Self {
+        Self { subproblem, ..*self }
+    }
+
     /// Returns the value behind a port, or `None` if the pass has no such port.
     pub fn value(&self, port: Port) -> Option<ValueId> {
         self.subproblem.ports().find(|(other, _)| *other == port).map(|(_, array)| array.value)
@@ -92,14 +97,27 @@ impl<'a> Dispatch<'a> {
     /// Returns the kernel's main uniform. `bases` has the byte offset of each port's value from the start
     /// of its binding, which is negative if the binding starts inside the value.
     pub fn arguments(&self, bases: PerPort<i64>) -> Arguments {
+        self.arguments_along(bases, &self.pass.dynamic_axes)
+    }
+
+    /// Like [`arguments`](Self::arguments), where none of the `dynamic_axes` is merged into an outer axis.
+    pub(super) fn arguments_along(&self, bases: PerPort<i64>, dynamic_axes: &[usize]) -> Arguments {
         let mut offsets = PerPort::default();
         for (port, array) in self.subproblem.ports() {
             offsets[port] = array.address.offset;
         }
         let offsets = self.in_words(offsets, bases, self.subproblem.origin.offset);
-        self.arguments_with(offsets, |strides| {
-            self.in_words(strides.addresses, PerPort::default(), strides.origin)
-        })
+        self.arguments_with(offsets, dynamic_axes, |strides| self.strides_in_words(strides))
+    }
+
+    /// Returns what `count` steps along a batch axis add to the offsets in the arguments.
+    pub(super) fn step_along(&self, axis: usize, count: usize) -> [u32; 4] {
+        let strides = self.strides_in_words(self.subproblem.kernel_axis(axis, &[]).strides);
+        strides.map(|stride| stride.wrapping_mul(count as u32))
+    }
+
+    fn strides_in_words(&self, strides: Strides) -> [u32; 4] {
+        self.in_words(strides.addresses, PerPort::default(), strides.origin)
     }
 
     /// Returns the uniform from which callbacks get their indices. It has the form of the main one, with
@@ -107,7 +125,9 @@ impl<'a> Dispatch<'a> {
     pub fn numbering(&self) -> Arguments {
         let vector = |numbers: Io<usize>| [numbers.input as u32, numbers.output as u32, 0, 0];
         let offsets = self.subproblem.arrays.as_ref().map(|array| array.element_number.offset);
-        self.arguments_with(vector(offsets), |strides| vector(strides.element_numbers))
+        self.arguments_with(vector(offsets), &self.pass.dynamic_axes, |strides| {
+            vector(strides.element_numbers)
+        })
     }
 
     /// Returns the uniform for planes and conversions. The bases are as for [`arguments`](Self::arguments).
@@ -145,9 +165,14 @@ impl<'a> Dispatch<'a> {
     }
 
     /// `vector` picks what the uniform holds for one axis.
-    fn arguments_with(&self, offsets: [u32; 4], vector: impl Fn(Strides) -> [u32; 4]) -> Arguments {
+    fn arguments_with(
+        &self,
+        offsets: [u32; 4],
+        dynamic_axes: &[usize],
+        vector: impl Fn(Strides) -> [u32; 4],
+    ) -> Arguments {
         let subproblem = &self.subproblem;
-        let (line_axis, mut batch_axes) = subproblem.kernel_axes(&self.pass.dynamic_axes);
+        let (line_axis, mut batch_axes) = subproblem.kernel_axes(dynamic_axes);
         // A short last chunk may have fewer axes than the kernel counts along.
         batch_axes.resize(self.pass.kernel.batch_axes, KernelAxis::unit());
         let outer_strides = |i: usize| match subproblem.outer_axes.get(i) {
@@ -158,7 +183,7 @@ impl<'a> Dispatch<'a> {
             strides: vector(axis.strides),
             length: axis.length as u32,
         };
-        Arguments {
+        let arguments = Arguments {
             offsets,
             strides: [self.line_strides(line_axis), outer_strides(0), outer_strides(1)]
                 .map(&vector),
@@ -167,7 +192,8 @@ impl<'a> Dispatch<'a> {
             lines: subproblem.line_count() as u32,
             grid_width: self.grid()[0],
             batch: batch_axes.into_iter().map(batch_axis).collect(),
-        }
+        };
+        if self.pass.is_backwards { arguments.backwards() } else { arguments }
     }
 
     /// A port that has a full line takes the stride between the elements of that line.

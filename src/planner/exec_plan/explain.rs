@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 use std::fmt;
+use std::ops::Range;
 
+use super::fused::Fusion;
 use super::pass::Pass;
 use super::plan::ExecPlan;
 use crate::Storage;
@@ -26,17 +28,21 @@ pub fn explain(
         Placement::InPlace => "in place",
     };
     writeln!(f, "{problem}, {placement}")?;
-    let (mut dispatches, mut moved) = (vec![0; plan.passes.len()], 0);
+    let (mut total, mut dispatches, mut moved) = (0, vec![0; plan.passes.len()], 0);
     for (chunk, repeats) in chunks {
+        total += plan.dispatches(&chunk) * repeats;
         plan.for_each_dispatch(&chunk, |dispatch| {
             dispatches[dispatch.number] += repeats;
             moved += dispatch.bytes_moved() * repeats as u64;
         });
     }
-    writeln!(f, "dispatches: {}", dispatches.iter().sum::<usize>())?;
+    writeln!(f, "dispatches: {total}")?;
     for (i, (pass, count)) in plan.passes.iter().zip(dispatches).enumerate() {
         let chunks = if count == 1 { String::new() } else { format!("in {count} chunks, ") };
         writeln!(f, "  {}. {chunks}{pass}", i + 1)?;
+    }
+    if let Some(fusion) = &plan.fusion {
+        explain_fusion(f, plan, fusion)?;
     }
     let tables = plan.passes.iter().flat_map(|pass| [pass.kernel.tables(), pass.filter()]);
     let distinct: HashSet<_> = tables.collect();
@@ -44,6 +50,18 @@ pub fn explain(
     writeln!(f, "scratch: {} bytes", plan.scratch_bytes())?;
     writeln!(f, "moved: {moved} bytes")?;
     write!(f, "profile: {}", plan.profile.family)
+}
+
+fn explain_fusion(f: &mut fmt::Formatter<'_>, plan: &ExecPlan, fusion: &Fusion) -> fmt::Result {
+    let Range { start, end } = fusion.passes;
+    let passes = Vec::from_iter(plan.passes[start..end].iter().map(|pass| &pass.subproblem));
+    let count: usize = fusion.slabs.counts(passes[0]).iter().product();
+    write!(
+        f,
+        "fused: passes {} to {end} share one dispatch, which a clean-up follows. ",
+        start + 1
+    )?;
+    writeln!(f, "It takes {count} slabs of {} bytes", fusion.slabs.bytes(&passes))
 }
 
 #[cfg(test)]

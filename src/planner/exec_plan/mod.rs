@@ -2,12 +2,16 @@
 
 mod dispatch;
 mod explain;
+mod fusable;
+mod fused;
 mod pass;
 mod plan;
 mod schedule;
 
 pub use dispatch::Dispatch;
 pub use explain::explain;
+pub use fusable::FusablePasses;
+pub use fused::{FusedDispatch, Fusion, tiles_in_a_slab};
 pub use pass::Pass;
-pub use plan::{ExecPlan, ScratchLayout};
+pub use plan::{ExecPlan, Launch, ScratchLayout};
 pub use schedule::Schedule;

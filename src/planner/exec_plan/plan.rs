@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use super::dispatch::Dispatch;
+use super::fusable::FusablePasses;
+use super::fused::{DISPATCHES_OF_A_FUSION, FusedDispatch, Fusion};
 use super::pass::Pass;
 use super::schedule::{Chunk, Schedule};
-use crate::ir::{Kernel, Sharing};
+use crate::ir::{Kernel, Shader, Sharing};
 use crate::planner::choice::{Choice, Grouping};
 use crate::planner::graph::{Graph, PlanContext};
 use crate::planner::subproblem::{Aliasing, Port, ValueId};
@@ -19,13 +21,31 @@ use crate::target::DeviceProfile;
 pub struct ExecPlan {
     pub problem: Problem,
     pub passes: Vec<Pass>,
+    pub fusion: Option<Fusion>,
     /// The choices that were made, in the order of the passes that they affect.
     pub choices: Vec<Choice>,
     /// The groupings of the axes that were considered, with their costs.
     pub(in crate::planner) groupings: Vec<(f64, Grouping)>,
+    /// The passes that could be fused, whether or not they are.
+    pub(in crate::planner) fusable: Vec<FusablePasses>,
     pub(in crate::planner) profile: DeviceProfile,
     scratch: ScratchLayout,
     schedule: Schedule,
+}
+
+/// The work that is recorded together: one pass, or several fused ones with their clean-up.
+pub enum Launch<'a> {
+    Plain(Box<Dispatch<'a>>),
+    Fused(FusedDispatch<'a>),
+}
+
+impl Launch<'_> {
+    pub fn dispatch_count(&self) -> usize {
+        match self {
+            Self::Plain(_) => 1,
+            Self::Fused(_) => DISPATCHES_OF_A_FUSION,
+        }
+    }
 }
 
 /// The places of the temporaries in the scratch buffer.
@@ -40,6 +60,8 @@ impl ExecPlan {
     pub(in crate::planner) fn new(
         context: PlanContext<'_>,
         graph: Graph<Pass>,
+        fusion: Option<Fusion>,
+        fusable: Vec<FusablePasses>,
         scratch: ScratchLayout,
         schedule: Schedule,
     ) -> Self {
@@ -47,16 +69,18 @@ impl ExecPlan {
             problem: context.problem.clone(),
             choices: graph.nodes.iter().flat_map(|node| node.choices.clone()).collect(),
             passes: graph.nodes.into_iter().map(|node| node.work).collect(),
+            fusion,
             groupings: graph.groupings,
+            fusable,
             profile: *context.profile(),
             scratch,
             schedule,
         }
     }
 
-    /// Calls `visit` with each dispatch, in order. `problem` is the plan's own, or a variant of it that
-    /// is shorter along its dynamic axes.
-    pub fn for_each_dispatch(&self, problem: &Problem, mut visit: impl FnMut(Dispatch<'_>)) {
+    /// Calls `visit` with each pass on each of its chunks, in order, whether or not it is fused. `problem`
+    /// is the plan's own, or a variant of it that is shorter along its dynamic axes.
+    pub fn for_each_dispatch<'a>(&'a self, problem: &Problem, mut visit: impl FnMut(Dispatch<'a>)) {
         if problem.is_empty() {
             return;
         }
@@ -72,9 +96,34 @@ impl ExecPlan {
         });
     }
 
+    /// Like [`for_each_dispatch`](Self::for_each_dispatch), but visits fused passes together.
+    pub fn for_each_launch<'a>(&'a self, problem: &Problem, mut visit: impl FnMut(Launch<'a>)) {
+        let mut fused = Vec::new();
+        self.for_each_dispatch(problem, |dispatch| {
+            let Some(fusion) = self.fusion_of(dispatch.number) else {
+                return visit(Launch::Plain(Box::new(dispatch)));
+            };
+            fused.push(dispatch);
+            if fused.len() == fusion.passes.len() {
+                visit(Launch::Fused(FusedDispatch { fusion, passes: std::mem::take(&mut fused) }));
+            }
+        });
+    }
+
+    /// Returns the plan in which no workgroup of the fusion waits, so that its clean-up does their work.
+    pub fn with_failing_waits(mut self) -> Self {
+        self.fusion.iter_mut().for_each(|fusion| fusion.max_polls = 0);
+        self
+    }
+
+    /// Returns the fusion that the pass with this index belongs to, if any.
+    pub fn fusion_of(&self, pass: usize) -> Option<&Fusion> {
+        self.fusion.as_ref().filter(|fusion| fusion.passes.contains(&pass))
+    }
+
     pub fn dispatches(&self, problem: &Problem) -> usize {
         let mut count = 0;
-        self.for_each_dispatch(problem, |_| count += 1);
+        self.for_each_launch(problem, |launch| count += launch.dispatch_count());
         count
     }
 
@@ -130,16 +179,27 @@ impl ExecPlan {
         Io::new(any_pass(Side::Output, ValueId::Input), any_pass(Side::Input, ValueId::Output))
     }
 
-    /// Returns every kernel that the plan may dispatch. A kernel may appear more than once.
+    #[cfg(test)]
     pub fn kernels(&self) -> impl Iterator<Item = Kernel> {
-        let of_pass =
-            |pass: &Pass| [Some(pass.kernel.clone()), self.kernel_for_distant_sides(pass)];
-        self.passes.iter().flat_map(of_pass).flatten()
+        self.passes.iter().map(|pass| pass.kernel.clone())
+    }
+
+    /// Returns every shader that the plan may dispatch. A shader may appear more than once.
+    pub fn shaders(&self) -> impl Iterator<Item = Shader> {
+        let plain = (0..self.passes.len()).flat_map(|pass| self.shaders_of(pass)).flatten();
+        plain.chain(self.fusion.iter().flat_map(Fusion::shaders))
+    }
+
+    /// Returns a pass's own shader, and its variant for distant sides. A fused pass has neither.
+    pub fn shaders_of(&self, index: usize) -> [Option<Shader>; 2] {
+        let pass = self.passes.get(index).filter(|_| self.fusion_of(index).is_none());
+        let distant = pass.and_then(|pass| self.kernel_for_distant_sides(pass));
+        [pass.map(|pass| pass.kernel.clone()), distant].map(|kernel| kernel.map(Shader::from))
     }
 
     /// Returns a variant of a pass's kernel with two bindings, if its sides share a buffer and could be
     /// further apart there than one binding reaches.
-    pub fn kernel_for_distant_sides(&self, pass: &Pass) -> Option<Kernel> {
+    fn kernel_for_distant_sides(&self, pass: &Pass) -> Option<Kernel> {
         let is_in_scratch = matches!(pass.subproblem.arrays.input.value, ValueId::Temporary(_));
         let limits = self.profile.limits;
         let buffer = if is_in_scratch { self.scratch_bytes() } else { limits.buffer_bytes };

@@ -4,8 +4,10 @@
 use super::builder::GraphBuilder;
 use super::context::PlanContext;
 use crate::error::error;
+use crate::ir::ThreadOrder;
 use crate::planner::choice::{Choice, Grouping};
 use crate::planner::model::{Decomposition, KernelConfig, Line, LineOperation, cheapest};
+use crate::problem::Placement;
 use crate::{Error, Result};
 
 /// Chooses one of `groupings`, which come with their costs.
@@ -23,8 +25,8 @@ pub fn choose_grouping(graph: &mut GraphBuilder<'_>, groupings: Vec<(f64, Groupi
 
 pub fn choose_decomposition(graph: &mut GraphBuilder<'_>, line: Line) -> Result<Decomposition> {
     let context = graph.context;
-    let (_, best) =
-        context.cost_model.best_decomposition(line).ok_or_else(|| no_kernel(context, line))?;
+    let best = context.cost_model.best_decomposition_with_fusion(line, is_fusable(context, line));
+    let (_, best) = best.ok_or_else(|| no_kernel(context, line))?;
     let Choice::Decomposition(_, mut decomposition) =
         decide(graph, Choice::Decomposition(line.canonical(), best))
     else {
@@ -37,6 +39,19 @@ pub fn choose_decomposition(graph: &mut GraphBuilder<'_>, line: Line) -> Result<
         factors.reverse();
     }
     Ok(decomposition)
+}
+
+/// Returns whether the line is strided, and would take two passes without scratch that are then fused.
+/// That does not depend on the batch, because a batch too small to be fused stays in the cache anyway.
+fn is_fusable(context: PlanContext<'_>, line: Line) -> bool {
+    let (problem, profile) = (context.problem, context.profile());
+    profile.fusion.is_default
+        && context.can_fuse()
+        && problem.axes.len() == 1
+        && problem.placement == Placement::TwoBuffers
+        && problem.has_plain_formats()
+        && line.operation == LineOperation::Complex
+        && line.orders.input == ThreadOrder::LinesFirst
 }
 
 pub fn choose_kernel_config<T>(

@@ -26,6 +26,14 @@ impl<'a> PlanContext<'a> {
         self.cost_model.profile.limits
     }
 
+    /// Returns whether passes may be fused. Emulated f64 would not gain, because arithmetic limits it, and
+    /// neither would a transform that is planned for latency, because it fits the cache.
+    pub fn can_fuse(self) -> bool {
+        self.limits().can_fuse
+            && !self.problem.precision.is_emulated()
+            && self.objective == Objective::Throughput
+    }
+
     /// Returns the problem's input and output.
     pub fn sides(self) -> Io<Array> {
         Io::from_fn(|side| Array::of_side(self.problem, side, self.limits()))

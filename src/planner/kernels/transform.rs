@@ -40,25 +40,57 @@ pub fn transform_body(
     let spec = config.spec;
     let mut phases = phases(config);
     add_maps(&mut phases, &node.maps.input, &node.maps.output);
+    let mut views = node.arrays.as_ref().map(|array| view(config, array));
+    if would_store_every_fourth_real(node, config) {
+        phases.push(one_real_at_a_time(config));
+        views.output = View::Real;
+    }
     KernelBody {
         tile: config.tile,
         steps: join_phases(phases, config),
-        views: node.arrays.as_ref().map(|array| view(spec.line, array)),
+        views,
         points_in_memory: spec.is_bluestein().then(|| spec.points_moved()),
         workgroup_memory: config.workgroup_memory(profile),
         isolates_stages: config.must_isolate_stages(profile),
     }
 }
 
-fn view(line: Line, array: &Array) -> View {
+fn view(config: &KernelConfig, array: &Array) -> View {
+    let line = config.spec.line;
     match (array.point_type.is_complex(), line.operation) {
         (false, _) if line.packs_reals() => View::PairedReals,
         (false, _) => View::Real,
+        (true, LineOperation::FromReal)
+            if config.spec.has_real_stages() && !config.staged.output =>
+        {
+            View::FoldedSpectrum { length: line.length, period: config.last_stage().span }
+        }
         (true, LineOperation::FromReal | LineOperation::ToReal) if !line.is_block() => {
             View::HalfSpectrum { length: line.length }
         }
         (true, _) => View::Complex,
     }
+}
+
+/// Returns whether this is the C2R of a DCT-III or a DST-III of rows. Each thread holds two adjacent reals,
+/// and the index map puts them at a distance of two, so each store would write a quarter of each sector.
+fn would_store_every_fourth_real(node: &Subproblem, config: &KernelConfig) -> bool {
+    let (line, output) = (config.spec.line, &node.arrays.output);
+    line.operation == LineOperation::ToReal
+        && line.packs_reals()
+        && line.orders.output == ThreadOrder::PointsFirst
+        && !config.staged.output
+        && !config.spec.is_bluestein()
+        && output.full_line.is_none()
+        && output.index_map(node.axis()).is_some_and(|index_map| index_map.max_step() == Some(2))
+}
+
+/// Gives adjacent threads adjacent reals, so that each store writes half of each sector.
+fn one_real_at_a_time(config: &KernelConfig) -> Phase {
+    let steps = vec![Step::Map(Map::SelectPart)];
+    let mut phase = Phase::new(PointGroup::Real, config.tile.length, steps);
+    phase.read_renumbered(Renumbering::Paired);
+    phase
 }
 
 fn phases(config: &KernelConfig) -> Vec<Phase> {
@@ -69,6 +101,8 @@ fn phases(config: &KernelConfig) -> Vec<Phase> {
     let mut phases = match algorithm {
         Algorithm::Bluestein { .. } => bluestein(config),
         Algorithm::Rader { prime } => rader(config, prime),
+        Algorithm::RealStockham if line.operation == LineOperation::ToReal => odd_c2r(stages),
+        Algorithm::RealStockham => odd_r2c(config),
         _ if line.is_real() && line.is_block() => return real_block(config),
         _ if line.operation == LineOperation::RealConvolution && line.packs_reals() => {
             return even_real_convolution(config);
@@ -87,6 +121,36 @@ fn stockham(stages: &[Stage]) -> Vec<Phase> {
     let phase = |&stage: &Stage| {
         let group = PointGroup::Butterfly { radix: stage.radix, segment: stage.segment() };
         Phase::new(group, stage.points, vec![Step::Stage(stage)])
+    };
+    stages.iter().map(phase).collect()
+}
+
+/// Each stage's results are folded into half spectra for the next exchange. A store does its own folding.
+fn odd_r2c(config: &KernelConfig) -> Vec<Phase> {
+    let mut phases = stockham(&config.stages);
+    for (phase, &stage) in phases.iter_mut().zip(&config.stages) {
+        let length = stage.combined_points();
+        phase.steps = vec![Step::RealStage { stage, is_forward: true }];
+        if stage != config.last_stage() || config.staged.output {
+            phase.steps.push(Step::Map(Map::Hermitian { length, bins: length }));
+            phase.steps.push(Step::Renumber(Renumbering::Folded { length }));
+        }
+    }
+    phases
+}
+
+/// Each stage takes the upper bins of its butterflies from their conjugates in the half spectra.
+fn odd_c2r(stages: &[Stage]) -> Vec<Phase> {
+    let phase = |&stage: &Stage| {
+        let (Stage { radix, span, .. }, length) = (stage, stage.combined_points());
+        let steps = vec![
+            Step::Map(Map::Hermitian { length, bins: length }),
+            Step::RealStage { stage, is_forward: false },
+        ];
+        let group = PointGroup::HalfSpectrumButterfly { radix, span };
+        let mut phase = Phase::new(group, stage.half_spectra_points(), steps);
+        phase.read_renumbered(Renumbering::Folded { length });
+        phase
     };
     stages.iter().map(phase).collect()
 }

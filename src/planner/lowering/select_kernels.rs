@@ -10,7 +10,7 @@ use crate::planner::subproblem::{Subproblem, aliasing};
 
 /// The limit on the estimated time of a dispatch. Windows resets a GPU after about two seconds. This is
 /// looser than the limit on a submit, so that ordinary batches on slow GPUs keep one dispatch for each pass.
-const MAX_DISPATCH_SECONDS: f64 = 0.4;
+pub const MAX_DISPATCH_SECONDS: f64 = 0.4;
 
 pub fn select_kernels(context: PlanContext<'_>, graph: Graph<Subproblem>) -> Result<Graph<Pass>> {
     rewrite(context, graph, add_pass)
@@ -19,11 +19,11 @@ pub fn select_kernels(context: PlanContext<'_>, graph: Graph<Subproblem>) -> Res
 fn add_pass(graph: &mut GraphBuilder<'_, Pass>, node: Subproblem) -> Result<()> {
     let (context, limits) = (graph.context, graph.context.limits());
     let profile = context.profile();
-    let (body, seconds_per_line) = if node.is_copy() {
-        (copy_body(&node, limits), 0.0)
-    } else {
-        let config = choose_kernel_config(graph, context.line(&node))?;
-        (transform_body(&node, &config, profile), seconds_per_line(&config, profile))
+    let config =
+        (!node.is_copy()).then(|| choose_kernel_config(graph, context.line(&node))).transpose()?;
+    let (body, seconds_per_line) = match &config {
+        Some(config) => (transform_body(&node, config, profile), seconds_per_line(config, profile)),
+        None => (copy_body(&node, limits), 0.0),
     };
 
     // A node is split once more if it needs more workgroups than a 2-D dispatch can have, or if it
@@ -39,6 +39,14 @@ fn add_pass(graph: &mut GraphBuilder<'_, Pass>, node: Subproblem) -> Result<()> 
     let dynamic_axes = graph.dynamic_axes();
     let aliasing = aliasing(context.problem, &subproblem);
     let kernel = make_kernel(context.problem, &subproblem, body, &dynamic_axes);
-    graph.add(Pass { kernel, seconds_per_line, subproblem, dynamic_axes, aliasing });
+    graph.add(Pass {
+        kernel,
+        config,
+        seconds_per_line,
+        subproblem,
+        dynamic_axes,
+        aliasing,
+        is_backwards: false,
+    });
     Ok(())
 }

@@ -8,6 +8,9 @@ use crate::ir::{Stage, ThreadOrder, Tile, Word, WorkgroupMemory};
 use crate::side::{Io, Side};
 use crate::target::{DeviceProfile, Hardware};
 
+/// An exchange typically pads this many words with one more.
+const WORDS_PER_WORD_OF_PADDING: usize = 25;
+
 /// A kernel's spec, with a value for each of its tuning parameters.
 #[derive(Clone, Debug, PartialEq)]
 pub struct KernelConfig {
@@ -74,14 +77,18 @@ impl KernelConfig {
 
     /// Returns the workgroup memory that the kernel may use, with room for padding.
     pub fn workgroup_memory(&self, profile: &DeviceProfile) -> WorkgroupMemory {
-        // Padding avoids bank conflicts, but too much of it lowers the occupancy.
-        let large = profile.hardware.large_workgroup_bytes;
-        let bytes = self.exchange_bytes();
-        let padded =
-            if bytes < large { bytes * 3 / 2 + 128 } else { bytes.next_multiple_of(large / 2) };
+        let padded = max_padded_bytes(self.exchange_bytes(), &profile.hardware);
         let available = profile.exchange_memory_bytes(self.spec.line.precision, self.tile.lines);
         let capacity = padded.min(available) / self.word_bytes();
         WorkgroupMemory { word: self.word, slices: self.slices, capacity }
+    }
+
+    /// Estimates how many workgroups a compute unit has workgroup memory for.
+    pub fn workgroups_by_memory(&self, profile: &DeviceProfile) -> usize {
+        let (bytes, hardware) = (self.exchange_bytes(), &profile.hardware);
+        let padded =
+            (bytes + bytes / WORDS_PER_WORD_OF_PADDING).min(max_padded_bytes(bytes, hardware));
+        (hardware.workgroup_bytes_per_unit / padded.max(1)).min(hardware.max_workgroups_per_unit)
     }
 
     pub fn last_stage(&self) -> Stage {
@@ -110,9 +117,14 @@ impl KernelConfig {
         if self.exchanges() == 0 {
             return 0;
         }
-        let staged = Side::both().filter(|&side| self.staged[side]);
-        let points =
-            staged.map(|side| self.spec.points_moved()[side]).fold(self.tile.length, usize::max);
+        // A C2R uses the configuration of an R2C, but stages its own output if that has shared texels.
+        let shares_texels = self.spec.line.lines_per_texel > 1;
+        let staged = Side::both().filter(|&side| self.staged[side] || shares_texels);
+        let half_spectra = self.stages.iter().filter(|_| self.spec.has_real_stages());
+        let points = staged
+            .map(|side| self.spec.points_moved()[side])
+            .chain(half_spectra.map(|stage| stage.half_spectra_points()))
+            .fold(self.tile.length, usize::max);
         self.tile.lines * points.div_ceil(self.slices) * self.word_bytes()
     }
 
@@ -129,8 +141,15 @@ impl KernelConfig {
     /// Returns the most points that a thread holds at once.
     pub fn points_per_thread(&self) -> usize {
         let threads = self.threads_per_transform();
-        let points = |stage: &Stage| stage.butterflies().div_ceil(threads) * stage.radix;
+        let points =
+            |stage: &Stage| stage.butterflies().div_ceil(threads) * self.points_in_butterfly(stage);
         self.stages.iter().map(points).max().unwrap_or(1)
+    }
+
+    /// Returns the number of complex points in a butterfly. Two reals count as one.
+    pub fn points_in_butterfly(&self, stage: &Stage) -> usize {
+        let is_real = self.spec.has_real_stages() && stage.span == 1;
+        if is_real { stage.radix.div_ceil(2) } else { stage.radix }
     }
 
     /// Returns whether the kernel is predicted to spill registers, on a GPU that avoids such kernels.
@@ -173,4 +192,10 @@ impl KernelConfig {
     pub fn sector_points(&self, hardware: &Hardware) -> usize {
         hardware.sector_bytes / self.spec.line.point_bytes()
     }
+}
+
+/// Padding avoids bank conflicts, but too much of it lowers the occupancy.
+fn max_padded_bytes(bytes: usize, hardware: &Hardware) -> usize {
+    let large = hardware.large_workgroup_bytes;
+    if bytes < large { bytes * 3 / 2 + 128 } else { bytes.next_multiple_of(large / 2) }
 }

@@ -107,13 +107,13 @@ fn thread_counts(stages: &[Stage], max_threads: usize) -> Vec<usize> {
     counts
 }
 
-fn fits_a_workgroup(config: &KernelConfig, profile: &DeviceProfile) -> bool {
+pub fn fits_a_workgroup(config: &KernelConfig, profile: &DeviceProfile) -> bool {
     config.tile.threads <= profile.limits.workgroup_threads
         && (config.tile_bytes() <= profile.max_tile_bytes() || config.exchanges() == 0)
 }
 
 /// Visits each combination of word and slices that fits workgroup memory.
-fn for_each_exchange(
+pub fn for_each_exchange(
     config: &mut KernelConfig,
     profile: &DeviceProfile,
     mut visit: impl FnMut(&KernelConfig),
@@ -152,6 +152,7 @@ fn slices_evenly(config: &KernelConfig) -> bool {
     let first_exchanged = if config.spec.convolves() { 0 } else { 1 };
     let is_divisible = |stage: &Stage| stage.radix.is_multiple_of(config.slices);
     staging_allows
+        && !config.spec.has_real_stages()
         && config.radices.len() > 1
         && config.stages.iter().all(|stage| stage.points == config.tile.length)
         && config.stages[first_exchanged..].iter().all(is_divisible)

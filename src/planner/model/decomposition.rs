@@ -26,6 +26,8 @@ pub struct DecompositionSearch<'a> {
     pub line: Line,
     pub profile: &'a DeviceProfile,
     pub width: SearchWidth,
+    /// Whether two passes over the line would be fused.
+    pub is_fusable: bool,
     /// Returns the cost of the best kernel for a line, if any kernel can hold it.
     pub kernel_cost: &'a dyn Fn(Line) -> Option<f64>,
 }
@@ -59,8 +61,15 @@ impl DecompositionSearch<'_> {
             // Two reals give two bins, so a real pass of that length would save nothing.
             (length > 2).then(|| cost + self.profile.weights.multi_pass.odd_rows / length as f64)
         };
-        let splits = self.split_search(to_beat).run(line.length, pass_cost).into_iter();
-        splits.map(|(cost, factors)| (cost, Decomposition::FourStep(factors))).collect()
+        let discount = if self.is_fusable { self.profile.weights.fusion.two_passes } else { 1.0 };
+        let splits = self.split_search(to_beat / discount).run(line.length, pass_cost).into_iter();
+        let with_discount = |(cost, factors): WithCost<Vec<usize>>| {
+            (
+                if factors.len() == 2 { cost * discount } else { cost },
+                Decomposition::FourStep(factors),
+            )
+        };
+        splits.map(with_discount).collect()
     }
 
     fn bluestein(&self, to_beat: f64) -> Vec<WithCost<Decomposition>> {

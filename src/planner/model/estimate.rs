@@ -11,7 +11,7 @@ use super::spills::spill_cost;
 use super::traffic::traffic_cost;
 use super::work::Work;
 use crate::ir::{ThreadOrder, Tile};
-use crate::target::{DeviceProfile, Weights};
+use crate::target::{DeviceProfile, Hardware, Weights};
 
 /// Returns the time that a kernel takes for each line, once every compute unit is busy.
 pub fn seconds_per_line(config: &KernelConfig, profile: &DeviceProfile) -> f64 {
@@ -25,10 +25,10 @@ pub fn seconds_per_line(config: &KernelConfig, profile: &DeviceProfile) -> f64 {
 pub struct Estimate<'a> {
     profile: &'a DeviceProfile,
     /// The work, including the slowdown from idle threads and spilled registers.
-    work: Work,
-    traffic: f64,
+    pub work: Work,
+    pub traffic: f64,
     /// The cost of a workgroup that is very small or very large.
-    overhead: f64,
+    pub overhead: f64,
     exchanges: usize,
     /// The number of workgroups for which a compute unit has registers.
     workgroups_by_registers: f64,
@@ -43,14 +43,9 @@ impl<'a> Estimate<'a> {
         let DeviceProfile { hardware, weights, .. } = profile;
         let subgroups = config.tile.threads.div_ceil(hardware.subgroup_size);
         let registers = registers_per_thread(config, work, weights);
-        let available_per_thread =
-            |subgroups| ratio(hardware.registers_per_unit, subgroups * hardware.subgroup_size);
         // This estimate of registers was fitted to times, and predicts occupancy. The one in `spills.rs`
         // was fitted to compilers' statistics, and predicts only whether a kernel spills at all.
-        // The partition with the most subgroups limits the registers of every thread.
-        let max_registers =
-            available_per_thread(subgroups.next_multiple_of(hardware.partitions_per_unit))
-                .min(hardware.max_registers_per_thread as f64);
+        let max_registers = max_registers(config.tile.threads, hardware);
         let spilled = ((registers + weights.registers.headroom) / max_registers - 1.0).max(0.0);
         let slowdown = subgroup_slowdown(config, work, subgroups, profile)
             * (1.0 + weights.slowdown.spill * spilled);
@@ -60,7 +55,10 @@ impl<'a> Estimate<'a> {
             traffic: traffic_cost(config, profile),
             overhead: size_overhead(config, work, weights),
             exchanges: config.exchanges(),
-            workgroups_by_registers: available_per_thread(subgroups) / registers
+            workgroups_by_registers: ratio(
+                hardware.registers_per_unit,
+                subgroups * hardware.subgroup_size,
+            ) / registers
                 - weights.registers.rounding_loss,
             subgroups_per_workgroup: subgroups as f64,
             penalty: spill_cost(config.missing_registers(profile), profile)
@@ -80,10 +78,15 @@ impl<'a> Estimate<'a> {
         self.cost_for(config.spec.line.objective, config) + self.penalty
     }
 
+    /// Returns the number of rounds in all exchanges, each of which has its own barriers.
+    pub fn barriers(&self, config: &KernelConfig) -> f64 {
+        let words_per_point = config.spec.line.point_bytes() / config.word_bytes();
+        (self.exchanges * config.slices * words_per_point) as f64
+    }
+
     fn cost_for(&self, objective: Objective, config: &KernelConfig) -> f64 {
         let work = self.work.cost(config, &self.profile.weights);
-        let words_per_point = config.spec.line.point_bytes() / config.word_bytes();
-        let barriers = (self.exchanges * config.slices * words_per_point) as f64;
+        let barriers = self.barriers(config);
         match objective {
             Objective::Throughput => self.throughput_cost(config, work, barriers),
             Objective::Latency { points } => self.latency_cost(config, work, barriers, points),
@@ -92,10 +95,8 @@ impl<'a> Estimate<'a> {
 
     /// Returns the cost when every compute unit holds as many workgroups as fit.
     fn throughput_cost(&self, config: &KernelConfig, work: f64, barriers: f64) -> f64 {
-        let DeviceProfile { hardware, weights, .. } = self.profile;
-        let workgroup_bytes = config.exchange_bytes() + hardware.reserved_workgroup_bytes;
-        let workgroups_by_memory = (hardware.workgroup_bytes_per_unit / workgroup_bytes)
-            .min(hardware.max_workgroups_per_unit);
+        let weights = &self.profile.weights;
+        let workgroups_by_memory = config.workgroups_by_memory(self.profile);
         let workgroups = self.workgroups_by_registers.min(workgroups_by_memory as f64).max(1.0);
         let subgroups = workgroups * self.subgroups_per_workgroup;
 
@@ -131,6 +132,13 @@ impl<'a> Estimate<'a> {
         let copy_time = weights.launch + weights.cached_megaword * words / 1e6 / expansion;
         time / copy_time / expansion
     }
+}
+
+/// Returns the most registers that each thread of a workgroup can have. The partition with the most
+/// subgroups sets that limit.
+pub fn max_registers(threads: usize, hardware: &Hardware) -> f64 {
+    let allocated = threads.next_multiple_of(hardware.subgroup_size * hardware.partitions_per_unit);
+    ratio(hardware.registers_per_unit, allocated).min(hardware.max_registers_per_thread as f64)
 }
 
 fn registers_per_thread(config: &KernelConfig, work: Work, weights: &Weights) -> f64 {

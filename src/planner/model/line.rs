@@ -110,10 +110,18 @@ impl Line {
 
     /// Returns whether each complex point holds two reals, which needs real pre- or post-processing.
     ///
-    /// A real line of odd length is transformed as a complex one instead. Packing two such lines
-    /// together would let a NaN in one reach the other.
+    /// A real line of odd length cannot be packed. Packing two such lines together would let a NaN in
+    /// one reach the other.
     pub fn packs_reals(self) -> bool {
         self.is_real() && self.length.is_multiple_of(2)
+    }
+
+    /// Returns whether the line could take stages that compute only half of each spectrum.
+    pub fn suits_real_stages(self) -> bool {
+        self.is_real()
+            && !self.packs_reals()
+            && !self.is_block()
+            && !self.operation.is_convolution()
     }
 
     /// Returns the number of rows, which are the lines along a block's innermost axis.

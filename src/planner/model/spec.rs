@@ -22,6 +22,8 @@ pub struct KernelSpec {
 pub enum Algorithm {
     /// Uses only butterflies, so all prime factors of the length must be small.
     Stockham,
+    /// Like Stockham's, for a real line of odd length. It computes only half of each spectrum.
+    RealStockham,
     /// Computes the DFTs of one large prime factor as convolutions of `prime - 1` points.
     Rader { prime: usize },
     /// Computes the whole line as a convolution of `padded` points.
@@ -47,13 +49,13 @@ impl KernelSpec {
         let longest = profile.longest_line(line.precision) / line.lines_per_texel;
         let with = |algorithm| Self { line, algorithm };
         let stockham = with(Algorithm::Stockham);
-        if stockham.tile_length() > longest {
-            return Vec::new();
-        }
-        let mut specs = Vec::from_iter(Some(stockham).filter(Self::has_radices));
+        let real = line.suits_real_stages().then(|| with(Algorithm::RealStockham));
+        let fits = |spec: &Self| spec.tile_length() <= longest && spec.has_radices();
+        let mut specs = Vec::from_iter(real.into_iter().chain([stockham]).filter(fits));
         let takes_only_stockham =
             line.is_block() || line.is_short_trig() || line.operation.is_convolution();
         if takes_only_stockham
+            || stockham.tile_length() > longest
             || !specs.is_empty() && !has_spilling_prime(line.points(), line, profile)
         {
             return specs;
@@ -77,11 +79,12 @@ impl KernelSpec {
         })
     }
 
-    /// Returns the most points that a line of the tile has at any step.
+    /// Returns the most points that a line of the tile has at any step. Real stages have slightly more.
     pub fn tile_length(&self) -> usize {
         let line = self.line;
         match self.algorithm {
             Algorithm::Bluestein { padded } => padded,
+            Algorithm::RealStockham => line.bins(),
             _ if line.is_block() => line.points().max(line.bins()) * line.rows(),
             _ => line.points(),
         }
@@ -91,7 +94,8 @@ impl KernelSpec {
     pub fn points_moved(&self) -> Io<usize> {
         let line = self.line;
         // Any other C2R loads the whole spectrum, by reading most bins twice.
-        let loads_half_spectrum = line.packs_reals() || line.is_block() || self.is_bluestein();
+        let loads_half_spectrum =
+            line.packs_reals() || line.is_block() || self.is_bluestein() || self.has_real_stages();
         let per_row = match line.operation {
             LineOperation::FromReal => Io::new(line.points(), line.bins()),
             LineOperation::ToReal if loads_half_spectrum => Io::new(line.bins(), line.points()),
@@ -104,9 +108,14 @@ impl KernelSpec {
         matches!(self.algorithm, Algorithm::Bluestein { .. })
     }
 
+    pub fn has_real_stages(&self) -> bool {
+        self.algorithm == Algorithm::RealStockham
+    }
+
     /// Returns whether the kernel has a convolution, either the user's or that of its algorithm.
     pub fn convolves(&self) -> bool {
-        self.algorithm != Algorithm::Stockham || self.line.operation.is_convolution()
+        matches!(self.algorithm, Algorithm::Rader { .. } | Algorithm::Bluestein { .. })
+            || self.line.operation.is_convolution()
     }
 
     /// Returns the number of prime-length DFTs in a line, if the algorithm is Rader's.
@@ -138,7 +147,7 @@ impl KernelSpec {
                 let rest = StageGroup { points, span: prime, convolves: false, ..group(columns) };
                 if columns > 1 { vec![convolution, rest] } else { vec![convolution] }
             }
-            Algorithm::Stockham => {
+            Algorithm::Stockham | Algorithm::RealStockham => {
                 let points = line.points() * line.rows();
                 let mut groups = vec![StageGroup { points, ..group(line.points()) }];
                 // The outer axes of a block work on the rows' spectra.
@@ -175,6 +184,18 @@ impl KernelSpec {
             if runs_outside_in {
                 stages.rotate_left(earlier_stages);
             }
+        }
+        if self.has_real_stages() { self.real_stages(stages) } else { stages }
+    }
+
+    /// Keeps only the butterflies of the lower half of each spectrum. A C2R runs the stages backwards.
+    fn real_stages(&self, mut stages: Vec<Stage>) -> Vec<Stage> {
+        for stage in &mut stages {
+            stage.points = stage.points / stage.span * stage.half_span();
+            stage.length = stage.points;
+        }
+        if self.line.operation == LineOperation::ToReal {
+            stages.reverse();
         }
         stages
     }

@@ -55,7 +55,8 @@ impl Work {
         let share = |groups: usize, points_per_group: usize| {
             ratio(groups.next_multiple_of(threads) * points_per_group, config.tile.length)
         };
-        let stage_share = |stage: &Stage| share(stage.butterflies(), stage.radix);
+        let stage_share =
+            |stage: &Stage| share(stage.butterflies(), config.points_in_butterfly(stage));
         let real_pre_post_share = if line.packs_reals() {
             let row_points = if line.is_block() { line.points() } else { config.tile.length };
             share(line.rows() * (row_points / 2 + 1), 2)
@@ -69,7 +70,7 @@ impl Work {
             let instructions = BUTTERFLY_INSTRUCTIONS[stage.radix] as f64;
             let per_point = weights.instruction * instructions + weights.twiddle * twiddles;
             let pressure = ratio(
-                stage.radix.pow(2) * stage.points,
+                stage.radix.pow(2) * stage.butterflies() * config.points_in_butterfly(stage),
                 REFERENCE_RADIX.pow(2) * config.tile.length,
             );
             stage_share(stage) * per_point + weights.register_pressure * pressure

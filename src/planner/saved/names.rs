@@ -5,9 +5,11 @@ use std::cmp::Reverse;
 use std::fmt::Display;
 
 use crate::ir::{ThreadOrder, Word};
-use crate::planner::choice::{Choice, Grouping, SplitAxis};
+use crate::planner::choice::{Choice, FusionChoice, Grouping, SplitAxis};
 use crate::planner::exec_plan::ExecPlan;
-use crate::planner::model::{Algorithm, Decomposition, KernelConfig, Line, LineOperation};
+use crate::planner::model::{
+    Algorithm, Decomposition, FusedTiles, KernelConfig, Line, LineOperation,
+};
 use crate::problem::{FourierKind, Operation, Placement, Problem};
 use crate::side::{Io, Side};
 use crate::{Basis, Mode, Precision, Storage};
@@ -58,6 +60,7 @@ pub fn choice_name(choice: &Choice) -> String {
             format!("bluestein {}", joined(factors, "x"))
         }
         Choice::KernelConfig(config) => kernel_name(config),
+        Choice::Fusion(fusion) => fusion.as_ref().map_or("none".into(), fusion_name),
     };
     subject_name(choice) + &value
 }
@@ -66,6 +69,7 @@ pub fn choice_name(choice: &Choice) -> String {
 pub fn subject_name(choice: &Choice) -> String {
     match choice {
         Choice::Grouping(_) => "axes: ".into(),
+        Choice::Fusion(_) => "fusion: ".into(),
         Choice::Decomposition(line, _) => format!("passes of {}: ", line_name(*line)),
         Choice::KernelConfig(config) => format!("kernel of {}: ", line_name(config.spec.line)),
     }
@@ -170,16 +174,34 @@ fn line_name(line: Line) -> String {
 fn kernel_name(config: &KernelConfig) -> String {
     let algorithm = match config.spec.algorithm {
         Algorithm::Stockham => "stockham",
+        Algorithm::RealStockham => "real stockham",
         Algorithm::Rader { .. } => "rader",
         Algorithm::Bluestein { .. } => "bluestein",
     };
-    let word = if config.word == Word::Scalar { "scalars" } else { "pairs" };
+    let word = word_name(config.word);
     let (radices, lines, threads) =
         (joined(&config.radices, "x"), config.tile.lines, config.tile.threads);
     format!(
         "{algorithm} {radices}, lines {lines}, threads {threads}, {word}, slices {}",
         config.slices
     )
+}
+
+fn fusion_name(FusionChoice { first_pass, workgroup, lag_bytes }: &FusionChoice) -> String {
+    let FusedTiles { threads, word, tiles } = workgroup;
+    let (lines, slices) =
+        (tiles.iter().map(|tile| tile.lines), tiles.iter().map(|tile| tile.slices));
+    format!(
+        "passes {}, lines {}, threads {threads}, {}, slices {}, lag {lag_bytes}",
+        joined((first_pass + 1..).take(tiles.len()), "+"),
+        joined(lines, "+"),
+        word_name(*word),
+        joined(slices, "+")
+    )
+}
+
+fn word_name(word: Word) -> &'static str {
+    if word == Word::Scalar { "scalars" } else { "pairs" }
 }
 
 fn joined(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {

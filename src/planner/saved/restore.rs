@@ -2,7 +2,7 @@
 
 use super::names::{choice_name, subject_name};
 use crate::Result;
-use crate::planner::choice::Choice;
+use crate::planner::choice::{Choice, FusionChoice};
 use crate::planner::exec_plan::ExecPlan;
 use crate::planner::model::{CostModel, SearchWidth, WithCost};
 use crate::planner::plan_set::PlanSet;
@@ -47,7 +47,25 @@ fn replacement(
         Choice::KernelConfig(config) => {
             find(cost_model.all_kernels(config.spec.line), Choice::KernelConfig, name)
         }
+        Choice::Fusion(_) => find(all_fusions(exec_plan, cost_model), Choice::Fusion, name),
     }
+}
+
+fn all_fusions(
+    exec_plan: &ExecPlan,
+    cost_model: &CostModel,
+) -> Vec<WithCost<Option<FusionChoice>>> {
+    let profile = &cost_model.profile;
+    let mut all = vec![(0.0, None)];
+    for (passes, lag_bytes) in exec_plan
+        .fusable
+        .iter()
+        .flat_map(|passes| profile.fusion.lags_to_try().map(move |lag| (passes, lag)))
+    {
+        let choices = passes.all_choices(lag_bytes, profile).into_iter();
+        all.extend(choices.map(|(cost, choice)| (cost, Some(choice))));
+    }
+    all
 }
 
 fn find<T>(

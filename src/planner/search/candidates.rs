@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::planner::choice::Choice;
-use crate::planner::exec_plan::ExecPlan;
+use crate::planner::choice::{Choice, FusionChoice};
+use crate::planner::exec_plan::{ExecPlan, FusablePasses};
 use crate::planner::model::{CostModel, KernelConfig, SearchWidth, WithCost};
 
 /// The cost model is seldom wrong by more than this factor, so costlier options are not tried.
@@ -65,7 +65,28 @@ fn alternatives_to(
             vec![as_choices(&all, |decomposition| Choice::Decomposition(*line, decomposition))]
         }
         Choice::KernelConfig(current) => kernel_alternatives(current, cost_model),
+        Choice::Fusion(current) => fusion_alternatives(current.as_ref(), exec_plan, cost_model),
     }
+}
+
+/// Returns a list of the other workgroups and passes, one of other lags, and the choice not to fuse.
+fn fusion_alternatives(
+    current: Option<&FusionChoice>,
+    exec_plan: &ExecPlan,
+    cost_model: &CostModel,
+) -> Vec<Alternatives> {
+    let profile = &cost_model.profile;
+    let to_choice = |fusion| Choice::Fusion(Some(fusion));
+    let lag_bytes = current.map_or(profile.fusion.lag_bytes, |fusion| fusion.lag_bytes);
+    let workgroups =
+        |passes: &FusablePasses| as_choices(&passes.all_choices(lag_bytes, profile), to_choice);
+    let mut lists = Vec::from_iter(exec_plan.fusable.iter().map(workgroups));
+    if let Some(current) = current {
+        let with_lag = |lag_bytes| (1.0, to_choice(FusionChoice { lag_bytes, ..current.clone() }));
+        lists.push(profile.fusion.lags_to_try().map(with_lag).collect());
+        lists.push(vec![(1.0, Choice::Fusion(None))]);
+    }
+    lists
 }
 
 /// Returns a list for each kernel parameter, and last a list of the cheapest kernels overall.

@@ -64,6 +64,23 @@ impl<'a> Search<'a> {
         exec_plan.choices.contains(choice).then_some(exec_plan)
     }
 
+    /// Returns whether the best plan is fused on a GPU where the planner would not do that by default.
+    pub fn has_unproven_fusion(&self) -> bool {
+        self.best.fusion.is_some() && !self.cost_model.profile.fusion.is_default
+    }
+
+    /// Returns the best plan with separate dispatches.
+    pub fn without_fusion(&self) -> Result<ExecPlan> {
+        let overrides = self.wisdom.overrides_with(&Choice::Fusion(None));
+        Ok(PlanSet::new(self.problem, self.cost_model, &overrides)?.into_main())
+    }
+
+    pub fn reject_fusion(&mut self) -> Result<()> {
+        self.best = self.without_fusion()?;
+        self.wisdom.overrides = self.wisdom.overrides_with(&Choice::Fusion(None));
+        Ok(())
+    }
+
     /// Records the times of one round. The fastest candidate becomes the best plan if it clearly
     /// beat `best_time`, which is the time of the best plan in that round.
     pub fn record_times(&mut self, best_time: Duration, mut round: Vec<(Candidate, Duration)>) {

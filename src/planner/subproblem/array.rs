@@ -24,7 +24,7 @@ pub enum ValueId {
     Filter,
     /// An intermediate array in the scratch buffer. Temporaries are numbered as they are created.
     Temporary(usize),
-    /// A result that goes from one node to the next without being stored. Fusion merges the two
+    /// A result that goes from one node to the next without being stored. Lowering merges the two
     /// nodes, so no finished plan has such a value.
     Registers,
 }

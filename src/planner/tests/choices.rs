@@ -23,6 +23,13 @@ fn every_smooth_length_that_fits_a_workgroup_is_one_dispatch() {
 }
 
 #[test]
+fn a_long_strided_line_takes_two_passes_unless_a_tile_holds_all_the_interleaved_lines() {
+    let interleaved = |lines| Transform::c2c(&[100, 8192, lines]).axes(&[1]);
+    assert_eq!([2, 64].map(|lines| dispatches(&interleaved(lines), NVIDIA)), [1, 2]);
+    assert_eq!(dispatches(&interleaved(64).max_scratch_bytes(0), NVIDIA), 1);
+}
+
+#[test]
 fn on_a_strided_side_adjacent_threads_take_at_least_eight_adjacent_lines() {
     use ThreadOrder::{LinesFirst, PointsFirst};
     let expected = [

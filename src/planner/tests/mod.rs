@@ -2,6 +2,7 @@
 
 mod binding_ranges;
 mod choices;
+mod fusion;
 mod limits;
 mod model;
 mod plans;
@@ -18,7 +19,7 @@ use super::model::Objective;
 use super::*;
 use crate::codegen;
 use crate::integers::prime_factors;
-use crate::ir::{Kernel, Step, ThreadLayout, ThreadOrder, Word};
+use crate::ir::{Kernel, Shader, Step, ThreadLayout, ThreadOrder, Word};
 use crate::target::{DeviceProfile, Limits};
 use crate::{Form, GpuFamily, Precision, Result, Transform};
 
@@ -33,6 +34,8 @@ const fn card(workgroup_bytes: usize, workgroup_threads: usize, binding_bytes: u
         buffer_bytes: 2 * binding_bytes,
         storage_buffers: if workgroup_bytes < 16384 { 4 } else { 8 },
         has_f64: true,
+        can_fuse: false,
+        is_vulkan: true,
         has_slow_compiler: false,
     }
 }
@@ -77,20 +80,25 @@ fn kernel(transform: &Transform, limits: Limits) -> Kernel {
     pass.kernel
 }
 
-/// Asserts that the kernel's WGSL validates, calls no sine, has no data race and fits the device.
 fn assert_valid(kernel: &Kernel, limits: Limits) {
+    assert_valid_shader(&kernel.clone().into(), limits);
+}
+
+/// Asserts that the shader's WGSL validates, calls no sine, has no data race and fits the device.
+fn assert_valid_shader(shader: &Shader, limits: Limits) {
     use naga_31::valid::{Capabilities, ValidationFlags, Validator};
-    let directive = if kernel.precision == Precision::Double { "enable wgpu_f64;" } else { "" };
-    let wgsl = directive.to_owned() + &codegen::wgsl_for_any_device(kernel);
+    let directive = if shader.precision() == Precision::Double { "enable wgpu_f64;" } else { "" };
+    let wgsl = directive.to_owned() + &codegen::wgsl_for_any_device(shader);
     assert!(!wgsl.contains("sin(") && !wgsl.contains("cos("), "{wgsl}");
-    assert!(!codegen::has_data_race(kernel), "{wgsl}");
+    assert!(!shader.kernels().into_iter().any(codegen::has_data_race), "{wgsl}");
 
     let module =
         naga_31::front::wgsl::parse_str(&wgsl).unwrap_or_else(|error| panic!("{error}\n{wgsl}"));
-    let capabilities = match kernel.precision {
+    let mut capabilities = match shader.precision() {
         Precision::Single | Precision::EmulatedDouble => Capabilities::empty(),
         Precision::Double => Capabilities::FLOAT64,
     };
+    capabilities.set(Capabilities::MEMORY_DECORATION_COHERENT, limits.can_fuse);
     let validation = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
     validation.unwrap_or_else(|error| panic!("{error:?}\n{wgsl}"));
 

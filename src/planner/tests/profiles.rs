@@ -165,8 +165,9 @@ fn a_slow_compiler_gets_shorter_shaders_in_as_many_passes() {
         let cost_model = CostModel::new(profile);
         let plan = |shape| planned(&Transform::c2c(shape).batch(4), &cost_model).unwrap();
         let passes = Vec::from_iter(shapes.into_iter().flat_map(|shape| plan(shape).passes));
-        let lines =
-            passes.iter().map(|pass| codegen::wgsl_for_any_device(&pass.kernel).lines().count());
+        let lines = passes
+            .iter()
+            .map(|pass| codegen::wgsl_for_any_device(&pass.kernel.clone().into()).lines().count());
         (passes.len(), lines.sum::<usize>())
     };
     let [(passes, lines), (slow_passes, slow_lines)] = [false, true].map(totals);

@@ -113,7 +113,7 @@ fn a_filter_spectrum_may_be_larger_than_a_binding() {
 #[test]
 fn distant_sides_get_a_second_kernel_only_where_a_buffer_can_hold_them() {
     let rows = Transform::c2c(&[64]).batch(4).shared_buffer();
-    assert_eq!([NVIDIA, DX12].map(|limits| exec_plan(&rows, limits).kernels().count()), [2, 1]);
+    assert_eq!([NVIDIA, DX12].map(|limits| exec_plan(&rows, limits).shaders().count()), [2, 1]);
 }
 
 #[test]

@@ -82,7 +82,9 @@ fn a_file_of_version_1_gives_all_of_its_choices() {
     for transform in transforms() {
         let Entry { budget, choices } = &entries[&name(&transform)];
         assert_eq!(*budget, Duration::from_millis(1500));
-        assert_eq!(saved::choice_names(&restored(&transform, &cost_model, choices)), *choices);
+        // A later release may make more choices than the file has.
+        let names = saved::choice_names(&restored(&transform, &cost_model, choices));
+        assert!(choices.iter().all(|choice| names.contains(choice)), "{names:?}");
     }
 }
 

@@ -27,7 +27,7 @@ impl<'a> DispatchBatch<'a> {
     }
 
     /// Splits this into batches whose dispatches should take at most `max_time` in each repeat. A
-    /// dispatch that takes longer gets a batch of its own.
+    /// dispatch that takes longer gets a batch of its own, together with its clean-up.
     pub fn split(self, max_time: Duration) -> Vec<Self> {
         let mut batches = Vec::new();
         let mut rest = self.dispatches;
@@ -37,7 +37,9 @@ impl<'a> DispatchBatch<'a> {
                 time += dispatch.estimated_time;
                 time <= max_time
             });
-            let (dispatches, later) = rest.split_at(fitting.count().max(1));
+            let count = fitting.count().max(1);
+            let has_clean_up = rest.get(count).is_some_and(|next| next.is_clean_up);
+            let (dispatches, later) = rest.split_at(count + usize::from(has_clean_up));
             batches.push(Self { dispatches, ..self });
             rest = later;
         }

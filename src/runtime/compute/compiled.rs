@@ -10,13 +10,16 @@ pub struct CompiledPlan {
     pub exec_plan: ExecPlan,
     /// The resources of each pass. Other plans may share them.
     pub resources: Vec<PassResources>,
+    /// The program of the fused passes and that of their clean-up, if the plan has a fusion.
+    pub fused_programs: Option<[Program; 2]>,
     /// The labels of each pass.
     pub labels: Vec<PassLabels>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PassResources {
-    pub program: Program,
+    /// It is `None` for a fused pass.
+    pub program: Option<Program>,
     /// The variant for an input and an output that are too far apart in their buffer to share one
     /// binding.
     pub for_distant_sides: Option<Program>,

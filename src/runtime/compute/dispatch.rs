@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use super::bound_side::BoundSide;
 use super::compiled::CompiledPlan;
+use super::program::Program;
 use crate::Result;
 use crate::ir::{Binding, Kernel, Sharing};
 use crate::planner::{Dispatch, PerPort, Port, ValueId};
-use crate::problem::{Problem, WORD_BYTES};
+use crate::problem::WORD_BYTES;
 use crate::runtime::device::buffer;
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::primitives::bind_group::{self, GroupEntries};
@@ -29,33 +30,35 @@ pub struct Binder<'a> {
 /// A dispatch that is ready to be recorded.
 #[derive(Clone, Debug)]
 pub struct BoundDispatch {
-    pipeline: wgpu::ComputePipeline,
-    groups: Vec<wgpu::BindGroup>,
+    pub(super) pipeline: wgpu::ComputePipeline,
+    pub(super) groups: Vec<wgpu::BindGroup>,
     /// The entries of group 0. They are kept only if the plan has scratch or a filter, because
     /// those buffers can be replaced later.
-    entries: Option<GroupEntries>,
-    grid: [u32; 2],
+    pub(super) entries: Option<GroupEntries>,
+    pub(super) grid: [u32; 2],
     /// The index of the pass in the execution plan.
     pub pass: usize,
     /// The number of bytes that the dispatch reads and writes.
     pub bytes: u64,
     pub estimated_time: Duration,
+    /// Whether this completes the fused dispatch before it. No other work may come between the two.
+    pub is_clean_up: bool,
 }
 
 /// The range of a buffer that is bound for one port.
-struct BindingRange<'a> {
-    region: BufferRegion<'a>,
+pub struct BindingRange<'a> {
+    pub region: BufferRegion<'a>,
     /// The byte of the buffer at which the port's value starts. It may be before the bound range.
     base: u64,
 }
 
 /// The binding range of each port. It is `None` for a texture, and for a side that a callback
 /// replaces.
-type BindingRanges<'a> = PerPort<Option<BindingRange<'a>>>;
+pub type BindingRanges<'a> = PerPort<Option<BindingRange<'a>>>;
 
 /// Selects one of the two bindings that a port can have.
 #[derive(Clone, Copy, PartialEq)]
-enum Plane {
+pub enum Plane {
     /// The real parts of planar data, or all of any other data.
     Main,
     /// The imaginary parts of planar data, if they have their own binding.
@@ -90,20 +93,13 @@ impl BoundDispatch {
 }
 
 impl Binder<'_> {
-    /// Binds every dispatch of `problem`, which is the plan's own or the same with a smaller batch.
-    pub fn bind_all(&self, problem: &Problem) -> Result<Vec<BoundDispatch>> {
-        let mut dispatches = Vec::new();
-        self.compiled
-            .exec_plan
-            .for_each_dispatch(problem, |dispatch| dispatches.push(self.bind(&dispatch)));
-        dispatches.into_iter().collect()
-    }
-
-    fn bind(&self, dispatch: &Dispatch<'_>) -> Result<BoundDispatch> {
+    pub(super) fn bind(&self, dispatch: &Dispatch<'_>) -> Result<BoundDispatch> {
         let resources = &self.compiled.resources[dispatch.number];
         let mut main = self.binding_ranges(dispatch, Plane::Main);
         let mut imaginary = self.binding_ranges(dispatch, Plane::Imaginary);
-        let (mut kernel, mut program) = (&dispatch.pass.kernel, &resources.program);
+        let mut kernel = &dispatch.pass.kernel;
+        let mut program =
+            resources.program.as_ref().expect("a pass that is not fused has a program");
         let distant;
         // The input and the output share one binding, unless they are too far apart for that.
         if kernel.sharing == Sharing::OneBinding {
@@ -117,35 +113,26 @@ impl Binder<'_> {
             }
         }
 
-        let (kernel_group, entries) =
-            self.kernel_group(dispatch, kernel, &program.layout, &main, &imaginary)?;
-        let mut groups = vec![kernel_group];
+        let mut bound = self.bind_kernel(dispatch, kernel, program, &main, &imaginary)?;
         if let Some(layout) = &program.callback_layout {
             let label = &self.compiled.labels[dispatch.number].bind_group;
             let buffers =
                 self.callback_buffers.iter().map(|(region, number)| (region.binding(), *number));
-            groups.push(bind_group::create(self.gpu.device(), label, layout, buffers)?);
+            bound.groups.push(bind_group::create(self.gpu.device(), label, layout, buffers)?);
         }
-        Ok(BoundDispatch {
-            pipeline: program.pipeline.clone(),
-            groups,
-            entries,
-            grid: dispatch.grid(),
-            pass: dispatch.number,
-            bytes: dispatch.bytes_moved(),
-            estimated_time: dispatch.estimated_time(),
-        })
+        let (bytes, estimated_time) = (dispatch.bytes_moved(), dispatch.estimated_time());
+        Ok(BoundDispatch { bytes, estimated_time, ..bound })
     }
 
-    /// Creates group 0, which has every binding but those of the callbacks.
-    fn kernel_group(
+    /// Binds group 0, which has every binding but those of the callbacks.
+    fn bind_kernel(
         &self,
         dispatch: &Dispatch<'_>,
         kernel: &Kernel,
-        layout: &wgpu::BindGroupLayout,
+        program: &Program,
         main: &BindingRanges<'_>,
         imaginary: &BindingRanges<'_>,
-    ) -> Result<(wgpu::BindGroup, Option<GroupEntries>)> {
+    ) -> Result<BoundDispatch> {
         let labels = &self.compiled.labels[dispatch.number];
         let conversion = self.compiled.exec_plan.problem.formats.input.conversion;
         // Each dispatch gets its own uniform buffers, because a write through the queue would affect
@@ -178,17 +165,40 @@ impl Binder<'_> {
                 Binding::Tables => tables.map(wgpu::Buffer::as_entire_binding),
                 _ => uniform.as_ref().map(wgpu::Buffer::as_entire_binding),
             });
-        let resources = Vec::from_iter(resources);
+        self.bind_program(program, dispatch.number, resources.collect(), dispatch.grid())
+    }
+
+    /// Returns a dispatch with these `resources` as its group 0. Its bytes and its time are left at 0.
+    pub(super) fn bind_program(
+        &self,
+        program: &Program,
+        pass: usize,
+        resources: Vec<wgpu::BindingResource<'_>>,
+        grid: [u32; 2],
+    ) -> Result<BoundDispatch> {
+        let (label, layout) = (&self.compiled.labels[pass].bind_group, &program.layout);
         let is_replaceable = self.scratch.is_some() || self.filter.is_some();
-        let entries =
-            is_replaceable.then(|| GroupEntries::new(&labels.bind_group, layout, &resources));
+        let entries = is_replaceable.then(|| GroupEntries::new(label, layout, &resources));
         let numbered = resources.into_iter().zip(0..);
-        Ok((bind_group::create(self.gpu.device(), &labels.bind_group, layout, numbered)?, entries))
+        Ok(BoundDispatch {
+            pipeline: program.pipeline.clone(),
+            groups: vec![bind_group::create(self.gpu.device(), label, layout, numbered)?],
+            entries,
+            grid,
+            pass,
+            bytes: 0,
+            estimated_time: Duration::ZERO,
+            is_clean_up: false,
+        })
     }
 
     /// Returns ranges that cover the bytes that each port accesses, with their starts rounded down
     /// to the device's alignment.
-    fn binding_ranges(&self, dispatch: &Dispatch<'_>, plane: Plane) -> BindingRanges<'_> {
+    pub(super) fn binding_ranges(
+        &self,
+        dispatch: &Dispatch<'_>,
+        plane: Plane,
+    ) -> BindingRanges<'_> {
         let alignment = self.gpu.limits().binding_alignment;
         let range = |port: Port| {
             let (buffer, start) = self.start(dispatch.number, dispatch.value(port)?, plane)?;
@@ -246,7 +256,7 @@ fn resource<'a>(range: &Option<BindingRange<'a>>) -> Option<wgpu::BindingResourc
 }
 
 /// Returns where each port's value starts, in bytes from the start of its binding range.
-fn bases(ranges: &BindingRanges<'_>) -> PerPort<i64> {
+pub fn bases(ranges: &BindingRanges<'_>) -> PerPort<i64> {
     let base = |range: &BindingRange<'_>| range.base as i64 - range.region.bytes.start as i64;
     PerPort::from_fn(|port| ranges[port].as_ref().map_or(0, base))
 }

@@ -8,6 +8,7 @@ use super::callback_buffers::{BufferUse, CallbackBuffers};
 use super::compiled::CompiledPlan;
 use super::dispatch::{Binder, BoundDispatch};
 use super::filter_plans::FilterPlans;
+use super::launches::bind_all;
 use super::loader::ComputeLoader;
 use super::scratch::Scratch;
 use crate::Result;
@@ -130,7 +131,7 @@ impl ComputeEngine {
         let callback_buffers = self.callback_buffers.regions(uses)?;
         let filter = spectrum.as_ref();
         let binder = Binder { gpu, compiled, sides, scratch, filter, callback_buffers };
-        let dispatches = binder.bind_all(problem)?;
+        let dispatches = bind_all(&binder, problem)?;
         let scratch = binder.scratch.map(|buffer| (buffer, scratch_bytes));
         Ok(BoundExecution { dispatches, spectrum, scratch, may_split })
     }

@@ -8,6 +8,7 @@ use super::batch::{DispatchBatch, add_dispatches};
 use super::bound_side::BoundSide;
 use super::compiled::CompiledPlan;
 use super::dispatch::{Binder, BoundDispatch};
+use super::launches::bind_all;
 use super::loader::ComputeLoader;
 use super::scratch::LazyScratch;
 use crate::Result;
@@ -124,7 +125,7 @@ impl FilterPlans {
                 filter: None,
                 callback_buffers: Vec::new(),
             };
-            dispatches.extend(binder.bind_all(&compiled.exec_plan.problem)?);
+            dispatches.extend(bind_all(&binder, &compiled.exec_plan.problem)?);
             input = output;
         }
         Ok(dispatches)

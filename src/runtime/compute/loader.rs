@@ -9,7 +9,7 @@ use super::program::{self, Program};
 use super::warm_up::warm_up_programs;
 use crate::Result;
 use crate::codegen::{self, CallbackBinding};
-use crate::ir::{Kernel, Tables};
+use crate::ir::{Shader, Tables};
 use crate::planner::ExecPlan;
 use crate::runtime::device::buffer;
 use crate::runtime::device::gpu::Gpu;
@@ -17,10 +17,10 @@ use crate::runtime::device::table_cache::{self, TableCache};
 use crate::runtime::primitives::label::Label;
 use crate::runtime::util::cache::Cache;
 
-/// The number of compiled kernels that outlive the plans that used them.
+/// The number of compiled shaders that outlive the plans that used them.
 pub const CACHED_KERNELS: usize = 128;
 
-pub type ProgramCache = Cache<Kernel, Program>;
+pub type ProgramCache = Cache<Shader, Program>;
 
 /// Looks for each program and table first among those that it holds, then in the caches, and
 /// otherwise creates it. What it holds stays available even if the caches evict it.
@@ -29,10 +29,10 @@ pub struct ComputeLoader<'a> {
     cache: &'a ProgramCache,
     /// The bindings of the plan's callbacks.
     callbacks: &'a [CallbackBinding],
-    programs: HashMap<Kernel, Program>,
+    programs: HashMap<Shader, Program>,
     tables: HashMap<Tables, Arc<wgpu::Buffer>>,
     /// The programs that this loader had to compile.
-    new_programs: Vec<(Kernel, Program)>,
+    new_programs: Vec<(Shader, Program)>,
     has_new_large_tables: bool,
 }
 
@@ -50,10 +50,14 @@ impl<'a> ComputeLoader<'a> {
     }
 
     /// Makes the programs and the tables of another plan available.
-    pub fn reuse(&mut self, CompiledPlan { exec_plan, resources, .. }: &CompiledPlan) {
-        for (pass, resources) in exec_plan.passes.iter().zip(resources.clone()) {
-            let distant = exec_plan.kernel_for_distant_sides(pass);
-            self.programs.insert(pass.kernel.clone(), resources.program);
+    pub fn reuse(&mut self, compiled: &CompiledPlan) {
+        let CompiledPlan { exec_plan, resources, fused_programs, .. } = compiled;
+        let fused_shaders = exec_plan.fusion.iter().flat_map(|fusion| fusion.shaders());
+        self.programs.extend(fused_shaders.zip(fused_programs.iter().flatten().cloned()));
+        for (index, (pass, resources)) in exec_plan.passes.iter().zip(resources.clone()).enumerate()
+        {
+            let [own, distant] = exec_plan.shaders_of(index);
+            self.programs.extend(own.zip(resources.program));
             self.programs.extend(distant.zip(resources.for_distant_sides));
             self.tables.extend(resources.tables.map(|buffer| (pass.kernel.tables(), buffer)));
             self.tables.extend(resources.filter_table.map(|buffer| (pass.filter(), buffer)));
@@ -63,13 +67,13 @@ impl<'a> ComputeLoader<'a> {
     /// Finds or compiles every program of these plans.
     ///
     /// New programs compile in parallel. If enough CPU cores would be idle meanwhile, they compile
-    /// the `speculative` kernels, which a later plan may need.
+    /// the `speculative` shaders, which a later plan may need.
     pub async fn compile(
         &mut self,
         exec_plans: &[&ExecPlan],
-        speculative: impl FnOnce() -> Vec<Kernel>,
+        speculative: impl FnOnce() -> Vec<Shader>,
     ) -> Result<()> {
-        let mut new = self.missing(exec_plans.iter().flat_map(|exec_plan| exec_plan.kernels()));
+        let mut new = self.missing(exec_plans.iter().flat_map(|exec_plan| exec_plan.shaders()));
         let device = self.gpu.device();
         let has_threads_for = |count| program::compile_threads(device, count) == count;
         if !new.is_empty() && has_threads_for(new.len() + 1) {
@@ -78,15 +82,15 @@ impl<'a> ComputeLoader<'a> {
                 new = all;
             }
         }
-        // The kernels of one problem all have the same precision.
-        let exact_product = match new.iter().any(|kernel| kernel.precision.is_emulated()) {
+        // The shaders of one problem all have the same precision.
+        let exact_product = match new.iter().any(|shader| shader.precision().is_emulated()) {
             true => Some(emulation_probe::exact_product(self.gpu).await?),
             false => None,
         };
         let programs = program::compile_all(device, &new, self.callbacks, exact_product).await?;
-        for (kernel, program) in new.into_iter().zip(programs) {
-            self.programs.insert(kernel.clone(), self.cache.insert(&kernel, program.clone()));
-            self.new_programs.push((kernel, program));
+        for (shader, program) in new.into_iter().zip(programs) {
+            self.programs.insert(shader.clone(), self.cache.insert(&shader, program.clone()));
+            self.new_programs.push((shader, program));
         }
         Ok(())
     }
@@ -94,17 +98,20 @@ impl<'a> ComputeLoader<'a> {
     /// Attaches the programs and the tables to a plan that was given to [`compile`](Self::compile).
     pub fn load(&mut self, exec_plan: ExecPlan, label: &Label) -> Result<CompiledPlan> {
         let mut resources = Vec::new();
-        for pass in &exec_plan.passes {
-            let distant = exec_plan.kernel_for_distant_sides(pass);
+        for (index, pass) in exec_plan.passes.iter().enumerate() {
+            let [program, for_distant_sides] =
+                exec_plan.shaders_of(index).map(|shader| Some(self.programs[&shader?].clone()));
             resources.push(PassResources {
-                program: self.programs[&pass.kernel].clone(),
-                for_distant_sides: distant.map(|kernel| self.programs[&kernel].clone()),
+                program,
+                for_distant_sides,
                 tables: self.table_buffer(pass.kernel.tables())?,
                 filter_table: self.table_buffer(pass.filter())?,
             });
         }
         let labels = (0..resources.len()).map(|index| PassLabels::new(label, index)).collect();
-        Ok(CompiledPlan { exec_plan, resources, labels })
+        let shaders = exec_plan.fusion.as_ref().map(|fusion| fusion.shaders());
+        let fused_programs = shaders.map(|both| both.map(|shader| self.programs[&shader].clone()));
+        Ok(CompiledPlan { exec_plan, resources, fused_programs, labels })
     }
 
     /// Returns whether there are new programs or new large tables. Small tables are quick to upload
@@ -118,18 +125,18 @@ impl<'a> ComputeLoader<'a> {
         warm_up_programs(self.gpu, &label.with("warm-up"), &self.new_programs).await
     }
 
-    /// Takes from the cache the kernels that it has. Returns the others, without duplicates.
-    fn missing(&mut self, kernels: impl Iterator<Item = Kernel>) -> Vec<Kernel> {
+    /// Takes from the cache the shaders that it has. Returns the others, without duplicates.
+    fn missing(&mut self, shaders: impl Iterator<Item = Shader>) -> Vec<Shader> {
         let mut missing = Vec::new();
-        for kernel in kernels {
-            if self.programs.contains_key(&kernel) {
+        for shader in shaders {
+            if self.programs.contains_key(&shader) {
                 continue;
             }
-            if let Some(program) = self.cache.get(&kernel) {
-                log::debug!("cache hit for a {}", program::describe(&kernel));
-                self.programs.insert(kernel, program);
-            } else if !missing.contains(&kernel) {
-                missing.push(kernel);
+            if let Some(program) = self.cache.get(&shader) {
+                log::debug!("cache hit for a {}", program::describe(&shader));
+                self.programs.insert(shader, program);
+            } else if !missing.contains(&shader) {
+                missing.push(shader);
             }
         }
         missing

@@ -4,7 +4,7 @@ use web_time::Instant;
 
 use super::{kernel_checks, texture};
 use crate::codegen::{self, CallbackBinding, ExactProduct};
-use crate::ir::{Access, Binding, Kernel, Tile};
+use crate::ir::{Access, Binding, Kernel, Shader, Tile};
 use crate::parallel;
 use crate::runtime::primitives::capabilities::is_opengl;
 use crate::runtime::primitives::error_scope::catch;
@@ -32,14 +32,14 @@ pub fn compile_threads(device: &wgpu::Device, count: usize) -> usize {
 #[cfg(not(target_family = "wasm"))]
 pub async fn compile_all(
     device: &wgpu::Device,
-    kernels: &[Kernel],
+    shaders: &[Shader],
     callbacks: &[CallbackBinding],
     exact_product: Option<ExactProduct>,
 ) -> Result<Vec<Program>> {
-    let threads = compile_threads(device, kernels.len());
-    let mut programs = vec![None; kernels.len()];
-    parallel::for_each_parallel(kernels.iter().zip(&mut programs), threads, |(kernel, program)| {
-        *program = Some(pollster::block_on(compile(device, kernel, callbacks, exact_product)));
+    let threads = compile_threads(device, shaders.len());
+    let mut programs = vec![None; shaders.len()];
+    parallel::for_each_parallel(shaders.iter().zip(&mut programs), threads, |(shader, program)| {
+        *program = Some(pollster::block_on(compile(device, shader, callbacks, exact_product)));
     });
     programs.into_iter().flatten().collect()
 }
@@ -48,20 +48,29 @@ pub async fn compile_all(
 #[cfg(target_family = "wasm")]
 pub async fn compile_all(
     device: &wgpu::Device,
-    kernels: &[Kernel],
+    shaders: &[Shader],
     callbacks: &[CallbackBinding],
     exact_product: Option<ExactProduct>,
 ) -> Result<Vec<Program>> {
     let mut programs = Vec::new();
-    for kernel in kernels {
-        programs.push(compile(device, kernel, callbacks, exact_product).await?);
+    for shader in shaders {
+        programs.push(compile(device, shader, callbacks, exact_product).await?);
     }
     Ok(programs)
 }
 
-/// Describes a kernel by its tile and its steps, for labels and for the log. The text names no
-/// plan, because plans share their kernels.
-pub fn describe(kernel: &Kernel) -> String {
+/// Describes a shader by its tiles and its steps, for labels and for the log. The text names no
+/// plan, because plans share their shaders.
+pub fn describe(shader: &Shader) -> String {
+    let kernels = Vec::from_iter(shader.kernels().into_iter().map(describe_kernel));
+    match shader {
+        Shader::Plain(_) => kernels.concat(),
+        Shader::Fused(_) => format!("fusion of a {}", kernels.join(" and a ")),
+        Shader::CleanUp(_) => format!("clean-up for the fusion of a {}", kernels.join(" and a ")),
+    }
+}
+
+fn describe_kernel(kernel: &Kernel) -> String {
     let Tile { length, lines, .. } = kernel.tile;
     let steps = Vec::from_iter(kernel.steps.iter().map(ToString::to_string)).join(", ");
     format!("kernel for {lines} × {length} points in {} ({steps})", kernel.precision.name())
@@ -69,24 +78,26 @@ pub fn describe(kernel: &Kernel) -> String {
 
 async fn compile(
     device: &wgpu::Device,
-    kernel: &Kernel,
+    shader: &Shader,
     callbacks: &[CallbackBinding],
     exact_product: Option<ExactProduct>,
 ) -> Result<Program> {
-    let callbacks = if kernel.callback().is_some() { callbacks } else { &[] };
-    kernel_checks::check(device, kernel, callbacks)?;
+    let callbacks = if shader.has_callback() { callbacks } else { &[] };
+    if let Shader::Plain(kernel) = shader {
+        kernel_checks::check(device, kernel, callbacks)?;
+    }
     let start = Instant::now();
-    let description = describe(kernel);
+    let description = describe(shader);
     let label = format!("wgfft {description}");
     let wgsl =
-        version::directives(kernel.precision).to_owned() + &codegen::wgsl(kernel, exact_product);
+        version::directives(shader.precision()).to_owned() + &codegen::wgsl(shader, exact_product);
     let source = wgpu::ShaderSource::Wgsl(wgsl.into());
-    let activity = format!("compiling a kernel for {} points", kernel.tile.length);
+    let activity = format!("compiling a kernel for {} points", shader.kernels()[0].tile.length);
     let mut module = None;
     let program = catch(device, activity, || {
         let descriptor = wgpu::ShaderModuleDescriptor { label: Some(&label), source };
         let module = module.insert(device.create_shader_module(descriptor));
-        create_pipeline(device, &label, module, kernel, callbacks)
+        create_pipeline(device, &label, module, shader, callbacks)
     });
     match (program.await, module) {
         (Ok(program), _) => {
@@ -94,7 +105,7 @@ async fn compile(
             Ok(program)
         }
         (Err(error), Some(module)) if error.kind() == ErrorKind::Device => {
-            Err(with_compiler_messages(error, &module, kernel).await)
+            Err(with_compiler_messages(error, &module, shader).await)
         }
         (Err(error), _) => Err(error),
     }
@@ -105,11 +116,11 @@ async fn compile(
 async fn with_compiler_messages(
     error: Error,
     module: &wgpu::ShaderModule,
-    kernel: &Kernel,
+    shader: &Shader,
 ) -> Error {
     let messages = module.get_compilation_info().await.messages;
     let messages: String = messages.iter().map(format_message).collect();
-    if kernel.callback().is_some() && !messages.is_empty() {
+    if shader.has_callback() && !messages.is_empty() {
         let message = format!("this device cannot compile the callbacks:{messages}");
         return error.with_kind(ErrorKind::Unsupported).with_message(message);
     }
@@ -128,14 +139,10 @@ fn create_pipeline(
     device: &wgpu::Device,
     label: &str,
     module: &wgpu::ShaderModule,
-    kernel: &Kernel,
+    shader: &Shader,
     callbacks: &[CallbackBinding],
 ) -> Program {
-    let binding_type = |binding| match kernel.texels(binding) {
-        Some(texels) => texture::binding_type(texels, binding == Binding::Output),
-        None => buffer_type(kernel.access(binding)),
-    };
-    let bindings = kernel.bindings().into_iter().map(binding_type).zip(0..);
+    let bindings = binding_types(shader).into_iter().zip(0..);
     let layout = group_layout(device, label, bindings);
     let callback_layout = (!callbacks.is_empty()).then(|| {
         let bindings =
@@ -152,7 +159,7 @@ fn create_pipeline(
         label: Some(label),
         layout: Some(&pipeline_layout),
         module,
-        entry_point: Some(codegen::entry_point_name(kernel)),
+        entry_point: Some(codegen::entry_point_name(shader)),
         compilation_options: wgpu::PipelineCompilationOptions {
             // An exchange reads only what it has written, and zeroing slows compilation.
             zero_initialize_workgroup_memory: false,
@@ -161,6 +168,22 @@ fn create_pipeline(
         cache: None,
     });
     Program { pipeline, layout, callback_layout }
+}
+
+/// Returns the type of each binding in group 0.
+pub fn binding_types(shader: &Shader) -> Vec<wgpu::BindingType> {
+    match shader {
+        Shader::Plain(kernel) => {
+            let binding_type = |binding| match kernel.texels(binding) {
+                Some(texels) => texture::binding_type(texels, binding == Binding::Output),
+                None => buffer_type(kernel.access(binding)),
+            };
+            kernel.bindings().into_iter().map(binding_type).collect()
+        }
+        Shader::Fused(fused) | Shader::CleanUp(fused) => {
+            fused.bindings().into_iter().map(|binding| buffer_type(fused.access(binding))).collect()
+        }
+    }
 }
 
 fn buffer_type(access: Access) -> wgpu::BindingType {

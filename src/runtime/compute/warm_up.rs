@@ -1,10 +1,10 @@
 //! Runs new programs once during planning, because a driver may defer work to the first dispatch.
 
-use wgpu::BufferUsages;
+use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
-use super::program::Program;
+use super::program::{Program, binding_types};
 use crate::Result;
-use crate::ir::{Access, Arguments, Kernel};
+use crate::ir::{Arguments, FusedArguments, Shader};
 use crate::runtime::device::buffer;
 use crate::runtime::device::commands::Commands;
 use crate::runtime::device::gpu::Gpu;
@@ -16,14 +16,14 @@ use crate::runtime::primitives::capabilities::is_opengl;
 pub async fn warm_up_programs(
     gpu: &Gpu,
     label: &str,
-    programs: &[(Kernel, Program)],
+    programs: &[(Shader, Program)],
 ) -> Result<()> {
     let mut commands = Commands::new(gpu, label);
     // Such a dispatch still loads, far outside its dummy buffers. wgpu checks the bounds of those
     // loads on every back end but OpenGL.
     if !is_opengl(gpu.device()) {
-        for (kernel, program) in programs.iter().filter(|(kernel, _)| can_warm_up(kernel)) {
-            record_empty_dispatch(gpu, label, kernel, program, commands.encoder())?;
+        for (shader, program) in programs.iter().filter(|(shader, _)| can_warm_up(shader)) {
+            record_empty_dispatch(gpu, label, shader, program, commands.encoder())?;
         }
     }
     commands.submit()?;
@@ -31,26 +31,31 @@ pub async fn warm_up_programs(
 }
 
 /// The user's callbacks may run only on the user's data, and there is no dummy for a texture.
-fn can_warm_up(kernel: &Kernel) -> bool {
-    kernel
-        .sides()
-        .iter()
-        .all(|side| side.callback.is_none() && side.storage_format.texels.is_none())
+fn can_warm_up(shader: &Shader) -> bool {
+    let mut sides = shader.kernels().into_iter().flat_map(|kernel| [&kernel.input, &kernel.output]);
+    sides.all(|side| side.callback.is_none() && side.storage_format.texels.is_none())
 }
 
 fn record_empty_dispatch(
     gpu: &Gpu,
     label: &str,
-    kernel: &Kernel,
+    shader: &Shader,
     program: &Program,
     encoder: &mut wgpu::CommandEncoder,
 ) -> Result<()> {
-    let arguments = Arguments::idle(kernel.batch_axes).bytes(kernel.precision);
-    let dummy = |binding| match kernel.access(binding) {
-        Access::Uniform => buffer::with_contents(gpu, label, &arguments, BufferUsages::UNIFORM),
+    let arguments = match shader {
+        Shader::Plain(kernel) => Arguments::idle(kernel.batch_axes).bytes(kernel.precision),
+        Shader::Fused(fused) | Shader::CleanUp(fused) => {
+            FusedArguments::idle(fused).bytes(fused.precision())
+        }
+    };
+    let dummy = |binding_type| match binding_type {
+        BindingType::Buffer { ty: BufferBindingType::Uniform, .. } => {
+            buffer::with_contents(gpu, label, &arguments, BufferUsages::UNIFORM)
+        }
         _ => buffer::allocate(gpu, label, 16, BufferUsages::STORAGE),
     };
-    let buffers = kernel.bindings().into_iter().map(dummy).collect::<Result<Vec<_>>>()?;
+    let buffers = binding_types(shader).into_iter().map(dummy).collect::<Result<Vec<_>>>()?;
     let resources = buffers.iter().map(wgpu::Buffer::as_entire_binding).zip(0..);
     let group = bind_group::create(gpu.device(), label, &program.layout, resources)?;
     let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None };

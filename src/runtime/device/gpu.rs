@@ -58,8 +58,8 @@ impl Gpu {
         self.shared.completion_check.get_or_init(|| check);
     }
 
-    pub fn with_family(&self, family: GpuFamily) -> Self {
-        Self { profile: Arc::new(DeviceProfile::new(family, self.limits())), ..self.clone() }
+    pub fn with_profile(&self, profile: DeviceProfile) -> Self {
+        Self { profile: Arc::new(profile), ..self.clone() }
     }
 
     pub fn spinning(&self) -> Self {

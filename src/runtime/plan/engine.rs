@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::caches::PlanCaches;
 use crate::codegen::callback_bindings;
 use crate::error::error;
-use crate::ir::Kernel;
+use crate::ir::Shader;
 use crate::planner::{CostModel, PlanSet};
 use crate::problem::{BatchScope, Description, Problem, validate};
 use crate::runtime::compute::batch::{DispatchBatch, add_dispatches};
@@ -245,10 +245,10 @@ async fn new_compute_engine(request: EngineRequest<'_>) -> Result<ComputeEngine>
 pub fn kernels_for_other_objective(
     description: &Description,
     cost_model: &CostModel,
-) -> Option<Vec<Kernel>> {
+) -> Option<Vec<Shader>> {
     let problem = validate(&description.with_other_objective()?).ok()?;
     let exec_plan = PlanSet::new(&problem, cost_model, &[]).ok()?.into_main();
-    Some(exec_plan.kernels().collect())
+    Some(exec_plan.shaders().collect())
 }
 
 fn bind(gpu: &Gpu, compute: &ComputeEngine, execution: &Execution<'_>) -> Result<BoundExecution> {

@@ -15,6 +15,8 @@ pub fn planning_limits(device: &wgpu::Device) -> Limits {
     let limits = device.limits();
     let threads =
         limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+    let backend = device.adapter_info().backend;
+    let has_slow_compiler = uses_fxc(backend, known_adapter_features(device));
     Limits {
         workgroup_bytes: limits.max_compute_workgroup_storage_size as usize,
         workgroup_threads: threads as usize,
@@ -25,8 +27,17 @@ pub fn planning_limits(device: &wgpu::Device) -> Limits {
         buffer_bytes: limits.max_buffer_size,
         storage_buffers: limits.max_storage_buffers_per_shader_stage as usize,
         has_f64: device.features().contains(Features::SHADER_F64),
-        has_slow_compiler: uses_fxc(device.adapter_info().backend, known_adapter_features(device)),
+        can_fuse: can_fuse(backend, device.features()) && !has_slow_compiler,
+        is_vulkan: backend == Backend::Vulkan,
+        has_slow_compiler,
     }
+}
+
+/// Metal has coherent buffers too, but Apple's GPUs are reported to starve the workgroups that others
+/// wait for.
+fn can_fuse(backend: Backend, features: Features) -> bool {
+    matches!(backend, Backend::Vulkan | Backend::Dx12)
+        && features.contains(Features::MEMORY_DECORATION_COHERENT)
 }
 
 /// wgpu does not report which compiler a DX12 device uses, so this infers it from the features.

@@ -49,7 +49,7 @@ fn the_adapter_plans_compiles_and_fallbacks_are_logged() {
     log::set_max_level(LevelFilter::Off);
 
     let compiled = plans[0].0.compute().unwrap().compiled(BatchScope::All).unwrap();
-    let kernel = program::describe(&compiled.exec_plan.kernels().next().unwrap());
+    let kernel = program::describe(&compiled.exec_plan.shaders().next().unwrap());
     let records = lock(&RECORDS.0).clone();
     let expected = [
         (Level::Info, &*format!("using {gpu}")),

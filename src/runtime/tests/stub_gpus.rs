@@ -10,7 +10,7 @@ use std::path::Path;
 use std::{env, slice};
 
 use crate::codegen::ExactProduct;
-use crate::ir::Kernel;
+use crate::ir::Shader;
 use crate::planner::{CostModel, PlanSet};
 use crate::runtime::compute::program::{compile_all, describe};
 use crate::runtime::plan::engine::kernels_for_other_objective;
@@ -50,20 +50,24 @@ fn the_kernels_of_each_case_compile() {
 }
 
 /// Returns every kernel that planning the transform may compile.
-fn kernels(transform: &Transform, cost_model: &CostModel) -> HashSet<Kernel> {
+fn kernels(transform: &Transform, cost_model: &CostModel) -> HashSet<Shader> {
     let plans = PlanSet::new(&transform.check().unwrap(), cost_model, &[]).unwrap();
-    let own = plans.exec_plans().into_iter().flat_map(|exec_plan| exec_plan.kernels());
+    let own = plans.exec_plans().into_iter().flat_map(|exec_plan| exec_plan.shaders());
     let in_advance = kernels_for_other_objective(&transform.description, cost_model);
     own.chain(in_advance.unwrap_or_default()).collect()
 }
 
-fn compile_once(device: &wgpu::Device, kernel: Kernel, numbers: &mut HashMap<Kernel, usize>) {
+fn compile_once(device: &wgpu::Device, kernel: Shader, numbers: &mut HashMap<Shader, usize>) {
     let next = numbers.len();
     let number = *numbers.entry(kernel.clone()).or_insert(next);
-    println!("KERNEL\t{number}\t{} threads, {}", kernel.tile.threads, describe(&kernel));
+    println!(
+        "KERNEL\t{number}\t{} threads, {}",
+        kernel.kernels()[0].tile.threads,
+        describe(&kernel)
+    );
     if number == next {
         // A stub cannot run the probe for emulated f64. GPUs usually have an `fma` that rounds once.
-        let product = kernel.precision.is_emulated().then_some(ExactProduct::Fused);
+        let product = kernel.precision().is_emulated().then_some(ExactProduct::Fused);
         pollster::block_on(compile_all(device, slice::from_ref(&kernel), &[], product)).unwrap();
     }
 }

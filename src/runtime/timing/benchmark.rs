@@ -3,21 +3,23 @@
 use std::time::Duration;
 
 use web_time::Instant;
-use wgpu::BufferUsages;
 
 use super::clock::{Timing, time_each};
+use super::noise::{fill_with_noise, hash_of_contents};
 use crate::Result;
 use crate::planner::ExecPlan;
 use crate::runtime::compute::batch::DispatchBatch;
 use crate::runtime::compute::bound_side::BoundSide;
 use crate::runtime::compute::compiled::CompiledPlan;
 use crate::runtime::compute::dispatch::{Binder, BoundDispatch};
+use crate::runtime::compute::launches::bind_all;
 use crate::runtime::compute::loader::{CACHED_KERNELS, ComputeLoader, ProgramCache};
 use crate::runtime::compute::scratch::LazyScratch;
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::device::{buffer, open};
 use crate::runtime::primitives::label::Label;
 use crate::runtime::transfer::device_buffers::DeviceBuffers;
+use crate::side::Io;
 
 /// One sample repeats a small transform for about this long, within the limit on dispatches.
 const SAMPLE_TIME: Duration = Duration::from_millis(2);
@@ -60,12 +62,11 @@ impl Benchmark {
     /// Creates the dummy buffers, and times the `first` plan to choose the length of a sample.
     pub async fn new(gpu: &Gpu, first: &ExecPlan, budget: Duration) -> Result<Self> {
         let gpu = open::from_device(gpu.device().clone(), gpu.queue().clone())?
-            .with_family(gpu.profile().family);
+            .with_profile(*gpu.profile());
         let label = Label::new(format_args!("benchmark of {}", first.problem));
         let buffers = DeviceBuffers::new(&gpu, &first.problem)?;
         let filter_label = label.with("dummy filter");
-        let filter =
-            buffer::allocate(&gpu, &filter_label, first.filter_bytes(), BufferUsages::STORAGE)?;
+        let filter = buffer::allocate(&gpu, &filter_label, first.filter_bytes(), buffer::STORAGE)?;
         let mut benchmark = Self {
             gpu,
             programs: ProgramCache::new(CACHED_KERNELS),
@@ -116,6 +117,23 @@ impl Benchmark {
         Ok(times)
     }
 
+    /// Returns whether the plans write exactly the same bits, from the same noise.
+    pub async fn have_equal_results(&mut self, exec_plans: &[&ExecPlan]) -> Result<bool> {
+        let mut hashes = Vec::new();
+        for &exec_plan in exec_plans {
+            // A pass that read too early could otherwise find the right values from the previous plan.
+            self.scratch = LazyScratch::default();
+            let dispatches = self.prepare(&[exec_plan]).await?.remove(0);
+            let Io { input, output } = self.buffers.sides().map(|region| region.buffer);
+            for buffer in [input, output, &self.filter] {
+                fill_with_noise(&self.gpu, buffer).await?;
+            }
+            self.time(&dispatches, 1).await?;
+            hashes.push(hash_of_contents(&self.gpu, output).await?);
+        }
+        Ok(hashes.iter().all(|&hash| hash == hashes[0]))
+    }
+
     /// Runs the best plan until it is as fast as in the previous round, or the budget is spent.
     async fn warm_up(&self, best: &[BoundDispatch]) -> Result<()> {
         let start = Instant::now();
@@ -150,7 +168,7 @@ impl Benchmark {
                 filter: Some(&self.filter),
                 callback_buffers: Vec::new(),
             };
-            executions.push(binder.bind_all(&exec_plan.problem)?);
+            executions.push(bind_all(&binder, &exec_plan.problem)?);
             self.previous.get_or_insert(compiled);
         }
         loader.warm_up(&self.label).await?;

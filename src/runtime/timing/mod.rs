@@ -2,6 +2,7 @@
 
 pub mod benchmark;
 pub mod clock;
+pub mod noise;
 pub mod profile;
 pub mod tuning;
 pub mod wisdom_store;

@@ -33,7 +33,7 @@ pub struct DispatchTime {
 }
 
 impl Profile {
-    /// Returns the dispatches in the order in which they ran.
+    /// Returns the dispatches in the order in which they ran. A fused dispatch includes its clean-up.
     pub fn dispatches(&self) -> &[DispatchTime] {
         &self.dispatches
     }
@@ -73,13 +73,15 @@ impl fmt::Display for Profile {
     }
 }
 
-/// Runs and times each dispatch in a compute pass of its own.
+/// Runs and times each dispatch in a compute pass of its own. A clean-up stays with its fused dispatch,
+/// because another execution between the two would find the counters of this one.
 pub async fn profile_dispatches(
     gpu: &Gpu,
     plan: &Label,
     dispatches: &[BoundDispatch],
 ) -> Result<Profile> {
-    let passes = Vec::from_iter(dispatches.chunks(1).map(|one| DispatchBatch::new(plan, one)));
+    let groups = dispatches.chunk_by(|_, next| next.is_clean_up);
+    let passes = Vec::from_iter(groups.map(|group| DispatchBatch::new(plan, group)));
     profile_passes(gpu, plan, &passes).await
 }
 

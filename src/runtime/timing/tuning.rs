@@ -41,6 +41,9 @@ pub async fn tune(
         // A device without room for the dummy buffers may still have room for the plan.
         Err(error) if error.kind() == ErrorKind::OutOfMemory => {
             log::warn!("stopped measuring {problem}: {error}");
+            if search.has_unproven_fusion() {
+                search.reject_fusion()?;
+            }
         }
         outcome => outcome?,
     }
@@ -79,7 +82,7 @@ async fn run_search(gpu: &Gpu, search: &mut Search<'_>, budget: Duration) -> Res
         let count = affordable.min(parallel::at_most(MAX_CANDIDATES_PER_ROUND));
         let candidates = search.next_round(count);
         if candidates.is_empty() {
-            return Ok(());
+            return check_fusion(&mut benchmark, search).await;
         }
         let mut exec_plans = vec![&search.best];
         exec_plans.extend(candidates.iter().map(|candidate| &candidate.exec_plan));
@@ -87,4 +90,19 @@ async fn run_search(gpu: &Gpu, search: &mut Search<'_>, budget: Duration) -> Res
         let time_of_best = times.remove(0);
         search.record_times(time_of_best, candidates.into_iter().zip(times).collect());
     }
+}
+
+/// Rejects a fusion that the GPU's profile does not vouch for, unless it gives the bits of separate
+/// passes. That has to hold both if its waits succeed and if its clean-up does the work.
+async fn check_fusion(benchmark: &mut Benchmark, search: &mut Search<'_>) -> Result<()> {
+    if !search.has_unproven_fusion() {
+        return Ok(());
+    }
+    let (separate, failing_waits) =
+        (search.without_fusion()?, search.best.clone().with_failing_waits());
+    if !benchmark.have_equal_results(&[&separate, &search.best, &failing_waits]).await? {
+        log::warn!("not fusing {}, because that changes its results on this GPU", separate.problem);
+        search.reject_fusion()?;
+    }
+    Ok(())
 }

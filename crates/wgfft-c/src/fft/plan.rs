@@ -17,6 +17,9 @@ use crate::recorder::MAX_SUBMIT_TIME;
 /// A larger call fills any GPU by itself, and gains nothing from being merged.
 const MAX_MERGED_CALL_BYTES: usize = 8 << 20;
 
+/// With more scratch, a call by itself could have fused passes, and so other rounding errors than in a batch.
+const MAX_MERGED_WORK_BYTES: u64 = MERGED_SCRATCH_BYTES / 4;
+
 pub struct FftPlan {
     pub gpu: Arc<Gpu>,
     pub description: Description,
@@ -51,7 +54,8 @@ impl FftPlan {
             "each transform has to fit the device's largest buffer, which has {} bytes, but this one has {transform_bytes}",
             gpu.limits.buffer
         );
-        let planner = Planner::new(gpu, &description)?;
+        let has_small_calls = out_of_place.packed_bytes(description.batch) <= MAX_MERGED_CALL_BYTES;
+        let planner = Planner::new(gpu, &description, has_small_calls)?;
         let keys = [(&out_of_place, Placement::TwoBuffers), (&in_place, Placement::InPlace)].map(
             |(arrays, placement)| Key {
                 axes: arrays.axes.clone(),
@@ -81,8 +85,8 @@ impl FftPlan {
         }
         Ok(Self {
             is_mergeable: description.has_interchangeable_entries()
-                && out_of_place.packed_bytes(description.batch) <= MAX_MERGED_CALL_BYTES
-                && 2 * work_bytes as u64 <= MERGED_SCRATCH_BYTES,
+                && has_small_calls
+                && work_bytes as u64 <= MAX_MERGED_WORK_BYTES,
             has_in_place_plan: in_place_plan.is_some(),
             variants: Mutex::new(variants),
             gpu: gpu.clone(),

@@ -26,6 +26,8 @@ pub struct Planner {
     description: Description,
     precision: Precision,
     budget: Duration,
+    /// Whether the calls are small enough to be merged, so that they need the same kernels in any number.
+    has_small_calls: bool,
 }
 
 pub fn set_measuring_budget(budget: Duration) {
@@ -33,10 +35,16 @@ pub fn set_measuring_budget(budget: Duration) {
 }
 
 impl Planner {
-    pub fn new(gpu: &Arc<Gpu>, description: &Description) -> Result<Self> {
+    pub fn new(gpu: &Arc<Gpu>, description: &Description, has_small_calls: bool) -> Result<Self> {
         let (precision, budget) =
             (choose_precision(gpu, description.scalar)?, *MEASURING_BUDGET.lock());
-        Ok(Self { gpu: gpu.clone(), description: description.clone(), precision, budget })
+        Ok(Self {
+            gpu: gpu.clone(),
+            description: description.clone(),
+            precision,
+            budget,
+            has_small_calls,
+        })
     }
 
     /// Plans the first two variants. Only these may measure.
@@ -80,7 +88,7 @@ impl Planner {
         if key.is_inverse {
             transform = transform.inverse();
         }
-        if key.counts_calls {
+        if key.counts_calls && self.has_small_calls {
             transform = transform.batch_invariant();
         }
         if key.counts_calls && key.count() > 1 {

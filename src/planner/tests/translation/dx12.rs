@@ -4,13 +4,14 @@ use std::process::Command;
 
 use naga_31::back::hlsl::{self, ShaderModel};
 
-use super::super::{DX12, kernel};
-use super::{Kernel, Shader, check_each, run_compiler, sample};
-use crate::ir::{Arguments, BatchAxis};
-use crate::{Precision, Transform};
+use super::super::{DX12, exec_plan, kernel};
+use super::{ParsedShader, check_each, run_compiler, sample};
+use crate::ir::{Arguments, BatchAxis, Shader};
+use crate::target::Limits;
+use crate::{Mode, Precision, Transform};
 
 /// Returns the options that `create_pipeline_layout` of wgpu-hal's DX12 device uses.
-fn options(shader: &Shader, shader_model: ShaderModel) -> hlsl::Options {
+fn options(shader: &ParsedShader, shader_model: ShaderModel) -> hlsl::Options {
     let target = |register| hlsl::BindTarget { register, ..Default::default() };
     let bindings = shader.buffers().map(|(binding, _)| binding);
     hlsl::Options {
@@ -24,15 +25,19 @@ fn options(shader: &Shader, shader_model: ShaderModel) -> hlsl::Options {
 }
 
 /// Returns the HLSL and the name of its entry point.
-fn translate(kernel: &Kernel, shader_model: ShaderModel) -> (String, String) {
-    let (shader, mut text) = (Shader::new(kernel), String::new());
+fn translate(source: impl Into<Shader>, shader_model: ShaderModel) -> (String, String) {
+    let source = source.into();
+    let (shader, mut text) = (ParsedShader::new(&source), String::new());
     let entry_point = Some(shader.entry_point.clone());
     let pipeline = hlsl::PipelineOptions { entry_point, ..Default::default() };
     let options = options(&shader, shader_model);
     let written =
         hlsl::Writer::new(&mut text, &options, &pipeline).write(&shader.module, &shader.info, None);
     let [name] = written.unwrap().entry_point_names.try_into().unwrap();
-    assert!(text.contains(&format!("[numthreads({}, 1, 1)]", kernel.tile.threads)), "{text}");
+    assert!(
+        text.contains(&format!("[numthreads({}, 1, 1)]", source.kernels()[0].tile.threads)),
+        "{text}"
+    );
     (text, name.unwrap())
 }
 
@@ -45,8 +50,8 @@ fn run_dxc(text: &str, entry_point: &str) -> Result<String, String> {
 }
 
 /// Returns the HLSL and its disassembly.
-fn compile(kernel: &Kernel) -> (String, String) {
-    let (text, entry_point) = translate(kernel, ShaderModel::V6_0);
+fn compile(source: impl Into<Shader>) -> (String, String) {
+    let (text, entry_point) = translate(source, ShaderModel::V6_0);
     let disassembly =
         run_dxc(&text, &entry_point).unwrap_or_else(|errors| panic!("{text}\n{errors}"));
     (text, disassembly)
@@ -55,26 +60,40 @@ fn compile(kernel: &Kernel) -> (String, String) {
 #[test]
 fn chosen_kernels_translate_for_fxc() {
     check_each(&sample::chosen(DX12), "translated to HLSL", |kernel| {
-        translate(kernel, ShaderModel::V5_1).0
+        translate(kernel.clone(), ShaderModel::V5_1).0
     });
 }
 
 #[test]
 #[ignore = "needs DXC: scripts/rigs/dx12 runs it"]
 fn chosen_kernels_compile() {
-    check_each(&sample::chosen(DX12), "compiled with DXC", |kernel| compile(kernel).0);
+    check_each(&sample::chosen(DX12), "compiled with DXC", |kernel| compile(kernel.clone()).0);
 }
 
 #[test]
 #[ignore = "needs DXC: scripts/rigs/dx12 runs it"]
 fn random_kernels_compile() {
-    check_each(&sample::random(DX12), "compiled with DXC", |kernel| compile(kernel).0);
+    check_each(&sample::random(DX12), "compiled with DXC", |kernel| compile(kernel.clone()).0);
+}
+
+#[test]
+#[ignore = "needs DXC: scripts/rigs/dx12 runs it"]
+fn fused_shaders_compile() {
+    // Vulkan's default stands in for a measuring context, which is what fuses on DX12.
+    let limits = Limits { can_fuse: true, is_vulkan: true, storage_buffers: 32, ..DX12 };
+    let convolution = Transform::convolve_complex(&[256, 256], &[256, 256], Mode::Circular);
+    for transform in [Transform::c2c(&[1 << 16]), convolution] {
+        for shader in exec_plan(&transform.batch(512), limits).fusion.unwrap().shaders() {
+            let text = compile(shader).0;
+            assert!(text.contains("globallycoherent RWByteAddressBuffer progress"), "{text}");
+        }
+    }
 }
 
 #[test]
 #[ignore = "needs DXC: scripts/rigs/dx12 runs it"]
 fn a_kernel_with_an_error_is_rejected() {
-    let (text, entry_point) = translate(&kernel(&Transform::c2c(&[1024]), DX12), ShaderModel::V6_0);
+    let (text, entry_point) = translate(kernel(&Transform::c2c(&[1024]), DX12), ShaderModel::V6_0);
     let errors = run_dxc(&text.replace("GroupMemoryBarrier", "Barrier"), &entry_point).unwrap_err();
     assert!(errors.contains("undeclared identifier 'BarrierWithGroupSync'"), "{errors}");
 }
@@ -89,7 +108,7 @@ fn each_argument_lies_where_the_host_writes_it() {
         Arguments { offsets, strides, scale: 0.5, inverse: true, lines: 3, grid_width: 4, batch };
     let bytes = arguments.bytes(Precision::Single);
 
-    let (_, disassembly) = compile(&kernel(&Transform::c2c(&[3, 16, 5]).axes(&[1]), DX12));
+    let (_, disassembly) = compile(kernel(&Transform::c2c(&[3, 16, 5]).axes(&[1]), DX12));
     // The disassembly has a line such as `uint lines; ; Offset: 72` for each field, in order. For
     // an array of structs, it has only the fields of the first element.
     let (_, mut rest) = disassembly.split_once("cbuffer arguments").expect(&disassembly);

@@ -6,11 +6,11 @@ use naga_31::back::msl;
 use naga_31::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 
 use super::super::{METAL, kernel};
-use super::{Access, Kernel, Shader, check_each, run_compiler, sample};
+use super::{Access, Kernel, ParsedShader, check_each, run_compiler, sample};
 use crate::Transform;
 
 /// Returns the options that `load_shader` of wgpu-hal's Metal device uses on macOS 13.
-fn options(shader: &Shader) -> msl::Options {
+fn options(shader: &ParsedShader) -> msl::Options {
     let slot = |((binding, access), slot)| {
         let mutable = access == Access::ReadWrite;
         let (buffer, texture) =
@@ -37,7 +37,7 @@ fn options(shader: &Shader) -> msl::Options {
 }
 
 fn translate(kernel: &Kernel) -> String {
-    let shader = Shader::new(kernel);
+    let shader = ParsedShader::new(&kernel.clone().into());
     let entry_point = Some(shader.entry_point.clone());
     let pipeline = msl::PipelineOptions { entry_point, ..Default::default() };
     let (text, info) =

@@ -13,22 +13,23 @@ use naga_31::{AddressSpace, Module, ResourceBinding, ShaderStage, StorageAccess}
 use rayon::prelude::*;
 
 use crate::codegen;
-use crate::ir::{Access, Kernel};
+use crate::ir::{Access, Kernel, Shader};
 
-/// A parsed and validated kernel, which is the input of naga's back ends.
-struct Shader {
+/// A parsed and validated shader, which is the input of naga's back ends.
+struct ParsedShader {
     module: Module,
     info: ModuleInfo,
     entry_point: (ShaderStage, String),
 }
 
-impl Shader {
-    fn new(kernel: &Kernel) -> Self {
+impl ParsedShader {
+    fn new(shader: &Shader) -> Self {
         let module =
-            naga_31::front::wgsl::parse_str(&codegen::wgsl_for_any_device(kernel)).unwrap();
-        let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
+            naga_31::front::wgsl::parse_str(&codegen::wgsl_for_any_device(shader)).unwrap();
+        let mut validator =
+            Validator::new(ValidationFlags::all(), Capabilities::MEMORY_DECORATION_COHERENT);
         let info = validator.validate(&module).unwrap();
-        let (stage, name) = (ShaderStage::Compute, codegen::entry_point_name(kernel));
+        let (stage, name) = (ShaderStage::Compute, codegen::entry_point_name(shader));
         let (module, info) =
             process_overrides(&module, &info, Some((stage, name)), &Default::default()).unwrap();
         let entry_point = (stage, name.into());

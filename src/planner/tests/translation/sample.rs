@@ -60,7 +60,9 @@ fn kernels_of(transforms: &[Transform], limits: Limits) -> Vec<Kernel> {
         let plan_set =
             transform.check().and_then(|problem| PlanSet::new(&problem, &cost_model, &[]));
         let plan_set = plan_set.unwrap_or_else(|error| panic!("{error}"));
-        kernels.extend(plan_set.exec_plans().into_iter().flat_map(|exec_plan| exec_plan.kernels()));
+        for shader in plan_set.exec_plans().into_iter().flat_map(|exec_plan| exec_plan.shaders()) {
+            kernels.extend(shader.kernels().into_iter().cloned());
+        }
     }
     let mut seen = HashSet::new();
     kernels.retain(|kernel| seen.insert(kernel.clone()));
@@ -113,6 +115,7 @@ fn index_maps() -> Vec<Transform> {
     vec![
         Transform::r2r(&[8, 8], &[Basis::Dct2, Basis::Dst1]).batch(100),
         Transform::r2r(&[64], &[Basis::Dct3]).window(0, Window::HANN),
+        Transform::r2r(&[1024], &[Basis::Dst3]).batch(100),
         Transform::r2r(&[1 << 16], &[Basis::Dst4]).batch(2),
         Transform::c2c(&[9, 12]).inverse().centered().input_shape(&[4, 5]),
         stft.clone().inverse(),
@@ -191,6 +194,8 @@ fn the_chosen_kernels_use_every_part_of_the_generator() {
         |kernel| &kernel.steps,
         Step::Exchange(_),
         Step::RealPrePost { .. },
+        Step::RealStage { is_forward: true, .. },
+        Step::RealStage { is_forward: false, .. },
         Step::Trig(..),
         Step::ResetIndices,
         Step::Renumber(_),
@@ -199,6 +204,7 @@ fn the_chosen_kernels_use_every_part_of_the_generator() {
         Step::Map(Map::Chirp { .. }),
         Step::Map(Map::ChirpSpectrum(_)),
         Step::Map(Map::Hermitian { .. }),
+        Step::Map(Map::SelectPart),
         Step::Map(Map::Filter),
         Step::Map(Map::Window)
     );

@@ -8,7 +8,7 @@ use crate::planner::graph::{Graph, Node};
 use crate::planner::model::LineOperation;
 use crate::planner::subproblem::{Subproblem, ValueId};
 
-pub fn fuse(mut graph: Graph<Subproblem>) -> Graph<Subproblem> {
+pub fn merge_nodes(mut graph: Graph<Subproblem>) -> Graph<Subproblem> {
     let mut nodes: Vec<Node<Subproblem>> = Vec::new();
     for node in graph.nodes {
         match nodes.pop_if(|previous| previous.work.arrays.output.value == ValueId::Registers) {

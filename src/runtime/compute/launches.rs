@@ -1,0 +1,20 @@
+//! Binds all the dispatches of an execution, whether they are plain or fused.
+
+use super::dispatch::{Binder, BoundDispatch};
+use super::fused_dispatch::bind_fused;
+use crate::Result;
+use crate::planner::Launch;
+use crate::problem::Problem;
+
+/// Binds every dispatch of `problem`, which is the plan's own or the same with a smaller batch.
+pub fn bind_all(binder: &Binder<'_>, problem: &Problem) -> Result<Vec<BoundDispatch>> {
+    let mut dispatches = Vec::new();
+    binder.compiled.exec_plan.for_each_launch(problem, |launch| match launch {
+        Launch::Plain(dispatch) => dispatches.push(binder.bind(&dispatch)),
+        Launch::Fused(dispatch) => match bind_fused(binder, &dispatch) {
+            Ok(both) => dispatches.extend(both.map(Ok)),
+            Err(error) => dispatches.push(Err(error)),
+        },
+    });
+    dispatches.into_iter().collect()
+}
