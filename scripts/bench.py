@@ -15,6 +15,13 @@ WARM_UP_SECONDS = 0.3
 RUNS = 5
 EXECUTIONS_PER_RUN = 10
 
+# This keeps the GPU busy for about half a millisecond, while Python queues the timed executions.
+# Otherwise a small transform's time would be that of the Python call.
+DELAY = cupy.RawKernel(
+    'extern "C" __global__ void delay() { for (auto t = clock64(); clock64() - t < 1000000;); }',
+    "delay",
+)
+
 Execution = Callable[[], object]
 
 
@@ -23,7 +30,8 @@ def microseconds(execute: Execution) -> float:
 
     def run() -> float:
         start, end = cupy.cuda.Event(), cupy.cuda.Event()
-        execute()  # This keeps the GPU busy while Python queues the timed executions.
+        DELAY((1,), (1,), ())
+        execute()
         start.record()
         for _ in range(EXECUTIONS_PER_RUN):
             execute()

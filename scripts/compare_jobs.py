@@ -64,8 +64,15 @@ def host_to_host() -> float:
 def doppler(stride: int, distance: int, in_place: bool) -> float:
     transform = plan((1024,), 24576, ((1024,), stride, distance, (1024,), 1, 1024))
     source = noise(24576 * 1024)
-    sink = source if in_place else source.copy()
-    return microseconds(lambda: transform.fft(source, sink, cufft.CUFFT_FORWARD))
+    sink = source.copy()
+
+    def execute() -> None:
+        transform.fft(source, sink, cufft.CUFFT_FORWARD)
+        # cuFFT accepts these layouts in place, but then overwrites input that it has not yet read.
+        if in_place:
+            source.data.copy_from_device_async(sink.data, source.nbytes)
+
+    return microseconds(execute)
 
 
 def seismic(*shape: int) -> float:

@@ -8,8 +8,9 @@ use anyhow::{Result, ensure};
 use bytemuck::{cast_slice, cast_slice_mut};
 use wgfft::cufft::{PlanMany, Type};
 use wgfft::wgpu::{Buffer, Features, MapMode};
-use wgfft::{Complex32, Complex64, Context, ContextOptions, Mode, Norm, Plan, Transform};
+use wgfft::{Complex32, Complex64, Context, ContextOptions, Mode, Norm, Plan, Stft, Transform};
 use wgfft_testkit::clock::{self, median_time};
+use wgfft_testkit::copy;
 use wgfft_testkit::oracle::{self, Kind, relative_error};
 
 /// The number of complex f32 values in 256 MiB.
@@ -23,6 +24,7 @@ fn main() -> Result<()> {
     for (job, shape) in [("1024", &[1024][..]), ("4096", &[4096]), ("1024x1024", &[1024, 1024])] {
         report(&format!("convolve-{job}"), convolve(gpu, shape)?);
     }
+    inverse_stfts(gpu)?;
     report("host-to-host", host_to_host(gpu)?);
     radar(gpu)?;
     report("seismic-lines", seismic(gpu, 1)?);
@@ -49,6 +51,28 @@ fn convolve(gpu: &Context, shape: &[usize]) -> Result<f64> {
         pairs.for_each(|(bin, factor)| *bin *= factor / points as f64);
         Kind::InverseC2c.of_array(shape, &axes, &spectrum)
     })
+}
+
+/// Times inverse STFTs whose spectra have 256 MiB, and a copy of as many bytes.
+fn inverse_stfts(gpu: &Context) -> Result<()> {
+    for (segment, hop) in [(1024, 512), (1024, 256), (400, 160)] {
+        let signal = spot_check::samples(2 * POINTS / segment * hop);
+        let forward = gpu.plan(&Transform::stft_real(Stft::new(signal.len(), segment).hop(hop)))?;
+        let spectra = gpu.buffer::<Complex32>(forward.output().span())?;
+        forward.submit(&gpu.upload(&signal)?, &spectra)?;
+
+        let restored = gpu.buffer::<f32>(signal.len())?;
+        let inverse = forward.inverse()?.bind(&spectra, &restored)?;
+        inverse.submit()?;
+        let expected = signal.iter().map(|&sample| f64::from(sample));
+        let error = relative_error(gpu.download::<f32>(&restored)?.into_iter().zip(expected));
+        ensure!(error <= 6e-7, "the error is {error:.1e} in the inverse of\n{forward}");
+        report(&format!("istft-{segment}-{hop}"), clock::time(gpu, |pass| inverse.dispatch(pass))?);
+    }
+    let source = gpu.buffer::<Complex32>(POINTS)?;
+    let copy = copy::prepare(gpu, &source)?;
+    report("copy", clock::time(gpu, copy)?);
+    Ok(())
 }
 
 fn host_to_host(gpu: &Context) -> Result<f64> {
