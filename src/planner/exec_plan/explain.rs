@@ -55,7 +55,7 @@ pub fn explain(
 fn explain_fusion(f: &mut fmt::Formatter<'_>, plan: &ExecPlan, fusion: &Fusion) -> fmt::Result {
     let Range { start, end } = fusion.passes;
     let passes = Vec::from_iter(plan.passes[start..end].iter().map(|pass| &pass.subproblem));
-    let count: usize = fusion.slabs.counts(passes[0]).iter().product();
+    let count = fusion.slabs.count(passes[0]);
     write!(
         f,
         "fused: passes {} to {end} share one dispatch, which a clean-up follows. ",

@@ -59,6 +59,11 @@ impl Slabs {
         counts
     }
 
+    /// Returns the number of slabs in all.
+    pub fn count(&self, pass: &Subproblem) -> usize {
+        self.counts(pass).iter().product()
+    }
+
     /// Returns the width of the last slab along the first axis.
     pub fn last_width(&self, pass: &Subproblem) -> usize {
         (pass.shape[self.axes[0]] - 1) % self.width + 1
@@ -68,6 +73,11 @@ impl Slabs {
     pub fn bytes(&self, passes: &[&Subproblem]) -> u64 {
         let earlier = passes[..passes.len() - 1].iter();
         earlier.map(|pass| output_bytes(&self.first_of(pass))).max().unwrap_or(0)
+    }
+
+    /// Returns the bytes that have to stay in the cache, which are one slab between each two `passes`.
+    pub fn bytes_in_cache(&self, passes: &[&Subproblem]) -> u64 {
+        self.bytes(passes) * (passes.len() as u64 - 1)
     }
 }
 

@@ -99,7 +99,6 @@ pub fn slabs_for(
 ) -> Option<Slabs> {
     let (passes, profile) = (subproblems(nodes), context.profile());
     let slabs = Slabs::choose(&passes, tile_lines, &fusable.independent_axes, profile)?;
-    let count: usize = slabs.counts(passes[0]).iter().product();
-    let bytes_in_cache = slabs.bytes(&passes) * (nodes.len() as u64 - 1);
-    (count >= MIN_SLABS && bytes_in_cache <= profile.fusion.max_slab_bytes).then_some(slabs)
+    let fits_cache = slabs.bytes_in_cache(&passes) <= profile.fusion.max_slab_bytes;
+    (fits_cache && slabs.count(passes[0]) >= MIN_SLABS).then_some(slabs)
 }

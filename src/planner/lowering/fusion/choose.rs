@@ -67,7 +67,7 @@ fn cost_saved(
 ) -> f64 {
     let (profile, passes) = (context.profile(), subproblems(nodes));
     let weights = &profile.weights.fusion;
-    let bytes_in_cache = fusion.slabs.bytes(&passes) * (passes.len() as u64 - 1);
+    let bytes_in_cache = fusion.slabs.bytes_in_cache(&passes);
     let is_real = passes.iter().any(|pass| context.line(pass).is_real());
     let cost = kernel_cost
         + weights.large_slab * bytes_in_cache as f64 / profile.fusion.max_slab_bytes as f64

@@ -74,7 +74,7 @@ fn fits_device(
     grid_width: usize,
 ) -> bool {
     let limits = context.limits();
-    let slabs: usize = fusion.slabs.counts(&passes[0].subproblem).iter().product();
+    let slabs = fusion.slabs.count(&passes[0].subproblem);
     let grid_height = slabs + (fusion.lag * (passes.len() - 1)).div_ceil(grid_width);
     let bindings = fusion.kernel.bindings().into_iter();
     let storage_buffers = bindings.filter(|&binding| binding != FusedBinding::Arguments).count();
