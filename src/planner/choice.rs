@@ -10,12 +10,24 @@ use crate::ir::Word;
 pub enum Choice {
     /// Which axes share a pass.
     Grouping(Grouping),
+    /// The length to which a convolution pads one axis, and the passes along it.
+    Padding(Padding),
     /// How many passes a line takes, and their lengths.
     Decomposition(Line, Decomposition),
     /// The radices, the tile and the exchanges of a kernel.
     KernelConfig(KernelConfig),
     /// Which passes share a dispatch, if any. Only a plan with passes that could has this choice.
     Fusion(Option<FusionChoice>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Padding {
+    /// The position of the axis in the order of the forward transforms.
+    pub level: usize,
+    /// The factors of the padded length. Each has its own pass.
+    pub factors: Vec<usize>,
+    /// Whether the axis is cut into overlapping segments of that length, for overlap-save.
+    pub is_segmented: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,6 +65,7 @@ impl Choice {
     pub fn excludes(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Grouping(_), Self::Grouping(_)) | (Self::Fusion(_), Self::Fusion(_)) => true,
+            (Self::Padding(a), Self::Padding(b)) => a.level == b.level,
             (Self::Decomposition(a, _), Self::Decomposition(b, _)) => a == b,
             (Self::KernelConfig(a), Self::KernelConfig(b)) => a.spec.line == b.spec.line,
             _ => false,
@@ -64,6 +77,10 @@ impl fmt::Display for Choice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Grouping(grouping) => grouping.fmt(f),
+            Self::Padding(Padding { level, factors, is_segmented }) => {
+                let part = if *is_segmented { "segments" } else { "passes" };
+                write!(f, "convolved axis {}: {part} of {}", level + 1, product(factors))
+            }
             Self::Fusion(None) => f.write_str("no fusion"),
             Self::Fusion(Some(fusion)) => fusion.fmt(f),
             Self::Decomposition(line, Decomposition::OneKernel) => write!(f, "{line}: one pass"),

@@ -27,7 +27,7 @@ pub use algorithms::{boundary_index_map, overlap_add};
 pub use chunking::host_chunk;
 pub use device_checks::{check_buffer_size, check_precision};
 pub use exec_plan::{Dispatch, ExecPlan, FusedDispatch, Launch, explain};
-pub use model::{CostModel, is_smooth};
+pub use model::{CostModel, Objective, is_smooth};
 pub use plan_set::PlanSet;
 pub use search::{Search, Wisdom};
 pub use subproblem::{PerPort, Port, ValueId};

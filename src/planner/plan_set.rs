@@ -66,11 +66,11 @@ impl PlanSet {
         let (mut config, mut filter) = (None, Vec::new());
         if let Some(convolution) = problem.operation.convolution().filter(|_| !problem.is_empty()) {
             check_buffer_size(limits, "filter", convolution.filter_layout().span_bytes(), problem)?;
-            let config = config.insert(choose_config(problem, convolution, cost_model)?);
+            let config = config.insert(choose_config(problem, convolution, cost_model, overrides)?);
             filter = filter_plans(problem, convolution, config, cost_model)?;
         }
         // A chunk has the objective of the whole problem, so that the two share their kernels.
-        let objective = Objective::of(&problem.for_choosing_kernels(), &cost_model.profile);
+        let objective = Objective::of(problem, &cost_model.profile);
         let plan = |problem: &Problem| {
             let context = PlanContext { problem, cost_model, overrides, objective };
             make_exec_plan(context, |graph| add_operation(graph, config.as_ref()))

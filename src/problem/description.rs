@@ -149,21 +149,16 @@ impl Description {
         usize::from(self.has_batch())
     }
 
-    /// Returns a batch of 2 for a single transform, or a single transform for a batch. The planner
-    /// may optimise a single transform for latency, so their kernels can differ.
+    /// Returns the same transform with another batch count, for which the planner may choose other kernels.
     ///
     /// Returns `None` if the batch axis affects other options: the length of a list of strides, the
     /// length of a callback's index, or the dimension of a texture. It also does if the kernels do
     /// not depend on the batch.
-    pub fn with_other_objective(&self) -> Option<Self> {
+    pub fn with_other_batch(&self, count: usize) -> Option<Self> {
         let is_packed_buffer =
             |options: &SideOptions| options.strides.is_none() && options.texture.is_none();
         let is_plain = self.callbacks.is_none() && self.sides.iter().all(is_packed_buffer);
-        if !is_plain || self.is_batch_invariant {
-            return None;
-        }
-        let is_single = self.batch.unwrap_or(1) == 1;
-        Some(self.with_batch(if is_single { 2 } else { 1 }))
+        (is_plain && !self.is_batch_invariant).then(|| self.with_batch(count))
     }
 
     /// Returns the same transform with one buffer for each side and no callbacks. The library can

@@ -4,8 +4,10 @@
 //! The weights were fitted to about 10000 timings of passes. Those are the measuring planner's trials
 //! of 300 problems: the benchmark suite's, and its random problems of seeds 1 and 2. The latency
 //! weights come from the trials of `benches/single.tsv`. Those of fusion were fitted to about
-//! 3000 fused dispatches of 55 problems, none of which is in `benches/held-out.tsv`. The weights in
-//! `multi_pass` were not fitted, but set directly. With `--measure` and `--explain`, the suite benchmark prints such trials.
+//! 3000 fused dispatches of 55 problems. Those of instructions and occupancy were fitted to 4000 kernels on 4, 16 and
+//! 256 MiB, and then adjusted on whole plans, of `benches/everyday.tsv` too. No fit used `benches/held-out.tsv`.
+//! The weights in `multi_pass` were not fitted, but set directly. With `--measure` and `--explain`, the suite
+//! benchmark prints such trials.
 //!
 //! The sizes of the compute units are the ones that the fit assumed, so not all of them match the
 //! H100's data sheet. The bandwidth is what a copy reaches.
@@ -27,6 +29,8 @@ pub const HARDWARE: Hardware = Hardware {
     max_registers_per_thread: 255,
     max_points_per_thread: 64,
     tile_to_workgroup_memory_ratio: 3,
+    line_to_workgroup_memory_ratio: 4,
+    pairs_slices: true,
     large_workgroup_bytes: 16 << 10,
     small_workgroup_bytes: 4 << 10,
     gigaflops: 60_000,
@@ -53,6 +57,7 @@ pub const WEIGHTS: Weights = Weights {
         few_loads: 0.0036,
     },
     arithmetic: Arithmetic {
+        issue: 0.005,
         instruction: 0.0012,
         register_pressure: 0.01,
         twiddle: 0.045,
@@ -76,6 +81,7 @@ pub const WEIGHTS: Weights = Weights {
         emulated_points: SizePenalty { threshold: 8, per_doubling: 0.4 },
         straddling_subgroups: 0.1,
         guarded_stage: 0.014,
+        uneven_partitions: 0.5,
         spill: 2.0,
     },
     registers: Registers {
@@ -88,11 +94,12 @@ pub const WEIGHTS: Weights = Weights {
     overlap: Overlap {
         base: 0.2,
         one_workgroup: 0.38,
-        one_subgroup: 3.2,
+        one_subgroup: 1.6,
         half_speed_subgroups: 1.1,
     },
     overhead: Overhead {
         pass: 0.0,
+        thread_instruction: 4.4e-5,
         small_tile: SizePenalty { threshold: 2048, per_doubling: 0.11 },
         large_tile: SizePenalty { threshold: 16 << 10, per_doubling: 0.003 },
         many_threads: SizePenalty { threshold: 128, per_doubling: 0.0036 },

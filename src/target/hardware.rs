@@ -29,6 +29,11 @@ pub struct Hardware {
     /// How many times larger than workgroup memory a tile may be. The tile lives in registers, and
     /// a compute unit has several times more register space than workgroup memory.
     pub tile_to_workgroup_memory_ratio: usize,
+    /// The same for a tile of one line along one axis. It may be larger, to save such a line a second pass.
+    /// That has been timed only with all of a compute unit's workgroup memory, and applies only then.
+    pub line_to_workgroup_memory_ratio: usize,
+    /// Whether blocks and strided lines are exchanged in paired slices, which need selects in place of branches.
+    pub pairs_slices: bool,
     /// A workgroup with at least this much workgroup memory shares its compute unit with so few
     /// others that padding against bank conflicts must not displace one of them.
     pub large_workgroup_bytes: usize,
@@ -52,7 +57,7 @@ pub struct Hardware {
     /// A pass along columns is fastest if the rows' length is a multiple of this power of two.
     pub aligned_row_points: usize,
 
-    /// A single transform is planned for latency only if it has at least this many complex points.
+    /// A transform is planned for latency only if it has at least this many complex points.
     /// A shorter one has too little work to spread over the compute units.
     pub min_latency_points: usize,
     /// A single transform is planned for latency only if it has at most this many bytes for each
@@ -70,5 +75,10 @@ impl Hardware {
     /// latency assume that its input and its output are both in the cache.
     pub fn max_latency_bytes(&self) -> usize {
         (self.compute_units * self.max_latency_bytes_per_unit).min(self.cache_bytes / 2)
+    }
+
+    /// Returns the size of the largest batch that is faster with the kernels of a single transform.
+    pub fn max_latency_batch_bytes(&self) -> usize {
+        self.max_latency_bytes() / 2
     }
 }

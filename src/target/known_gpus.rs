@@ -38,6 +38,11 @@ const SOFTWARE: Tuning = Tuning {
     register_need: None,
 };
 
+/// What the other GPUs share with the H100, unless they say otherwise. Its longest lines and its paired
+/// slices are left out, because only timings can show that they pay off.
+const UNTIMED: Hardware =
+    Hardware { line_to_workgroup_memory_ratio: 3, pairs_slices: false, ..h100::HARDWARE };
+
 /// The GeForce GT 640 with DDR3.
 const KEPLER: Tuning = Tuning {
     hardware: Hardware {
@@ -51,7 +56,7 @@ const KEPLER: Tuning = Tuning {
         f64_ratio: 24,
         gigabytes_per_second: 28,
         cache_bytes: 256 << 10,
-        ..h100::HARDWARE
+        ..UNTIMED
     },
     register_need: Some(RegisterNeed {
         base: 28.0,
@@ -76,7 +81,7 @@ const MAXWELL: Tuning = Tuning {
         f64_ratio: 32,
         gigabytes_per_second: 112,
         cache_bytes: 1 << 20,
-        ..h100::HARDWARE
+        ..UNTIMED
     },
     register_need: Some(RegisterNeed {
         base: 28.0,
@@ -101,7 +106,7 @@ const TURING: Tuning = Tuning {
         f64_ratio: 64,
         gigabytes_per_second: 360,
         cache_bytes: 3 << 20,
-        ..h100::HARDWARE
+        ..UNTIMED
     },
     register_need: MAXWELL.register_need,
 };
@@ -119,7 +124,7 @@ const GCN: Tuning = Tuning {
         f64_ratio: 16,
         gigabytes_per_second: 256,
         cache_bytes: 2 << 20,
-        ..h100::HARDWARE
+        ..UNTIMED
     },
     register_need: Some(RegisterNeed {
         base: 28.0,
@@ -144,7 +149,7 @@ const RDNA: Tuning = Tuning {
         f64_ratio: 16,
         gigabytes_per_second: 224,
         cache_bytes: 32 << 20,
-        ..h100::HARDWARE
+        ..UNTIMED
     },
     register_need: Some(RegisterNeed {
         base: 28.0,
@@ -170,7 +175,7 @@ const INTEL_GEN9: Tuning = Tuning {
         f64_ratio: 4,
         gigabytes_per_second: 34,
         cache_bytes: 768 << 10,
-        ..h100::HARDWARE
+        ..UNTIMED
     },
     register_need: Some(RegisterNeed {
         base: 42.0,
@@ -195,7 +200,7 @@ const INTEL_XE: Tuning = Tuning {
         f64_ratio: 32,
         gigabytes_per_second: 60,
         cache_bytes: 3840 << 10,
-        ..h100::HARDWARE
+        ..UNTIMED
     },
     register_need: Some(RegisterNeed {
         base: 40.0,
@@ -220,7 +225,7 @@ const APPLE: Tuning = Tuning {
         f64_ratio: 32,
         gigabytes_per_second: 68,
         cache_bytes: 8 << 20,
-        ..h100::HARDWARE
+        ..UNTIMED
     },
     register_need: Some(RegisterNeed {
         base: 28.0,
@@ -247,7 +252,7 @@ const ADRENO_600: Tuning = Tuning {
         cache_bytes: 512 << 10,
         transaction_bytes: 32,
         cache_line_bytes: 64,
-        ..h100::HARDWARE
+        ..UNTIMED
     },
     register_need: Some(RegisterNeed {
         base: 38.0,
@@ -274,7 +279,7 @@ const ADRENO_700: Tuning = Tuning {
         cache_bytes: 1 << 20,
         transaction_bytes: 32,
         cache_line_bytes: 64,
-        ..h100::HARDWARE
+        ..UNTIMED
     },
     register_need: Some(RegisterNeed {
         base: 38.0,
@@ -302,7 +307,7 @@ const MALI: Tuning = Tuning {
         cache_bytes: 1 << 20,
         transaction_bytes: 32,
         cache_line_bytes: 64,
-        ..h100::HARDWARE
+        ..UNTIMED
     },
     register_need: KEPLER.register_need,
 };
@@ -320,7 +325,7 @@ const UNKNOWN: Tuning = Tuning {
         f64_ratio: 64,
         gigabytes_per_second: 10,
         cache_bytes: 512 << 10,
-        ..h100::HARDWARE
+        ..UNTIMED
     },
     register_need: KEPLER.register_need,
 };

@@ -67,17 +67,26 @@ impl DeviceProfile {
         MAX_SUBMIT_TIME.min(self.hardware.traffic_time(self.limits.buffer_bytes))
     }
 
-    /// Returns the size of the largest tile. It can exceed workgroup memory, because an exchange
-    /// can send the tile in slices while the rest stays in registers.
+    /// Returns the size of the largest tile that has several lines or a block. It can exceed workgroup
+    /// memory, because an exchange can send the tile in slices while the rest stays in registers.
     pub fn max_tile_bytes(&self) -> usize {
         self.hardware.tile_to_workgroup_memory_ratio * self.limits.workgroup_memory_bytes()
     }
 
-    /// Returns the most complex points that a line of a tile can have. The line's tables take up
+    /// Returns the most complex points that a block of several axes can have.
+    pub fn largest_block(&self, precision: Precision) -> usize {
+        self.longest_line(precision).min(self.max_tile_bytes() / precision.complex().bytes())
+    }
+
+    /// Returns the most complex points that a line can have if it is a whole tile. The line's tables take up
     /// to four times its size, and must fit one binding.
     pub fn longest_line(&self, precision: Precision) -> usize {
-        let bytes = (self.limits.binding_bytes / 4).min(self.max_tile_bytes() as u64);
-        bytes as usize / precision.complex().bytes()
+        let (hardware, memory) = (&self.hardware, self.limits.workgroup_memory_bytes());
+        let bytes = match memory >= hardware.workgroup_bytes_per_unit {
+            true => hardware.line_to_workgroup_memory_ratio * memory,
+            false => self.max_tile_bytes(),
+        };
+        (bytes as u64).min(self.limits.binding_bytes / 4) as usize / precision.complex().bytes()
     }
 
     /// Returns the workgroup memory that the exchanges of a tile with this many lines can use. In

@@ -43,6 +43,8 @@ pub struct Traffic {
 /// What arithmetic costs for each point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Arithmetic {
+    /// Issuing one instruction of any kind for each byte of a tile, when every compute unit is busy.
+    pub issue: f64,
     /// One instruction of a butterfly.
     pub instruction: f64,
     /// The register pressure of a butterfly of radix 16. It grows with the square of the radix.
@@ -93,6 +95,9 @@ pub struct Slowdown {
     pub straddling_subgroups: f64,
     /// The fraction that is added for each stage in which only some threads have a butterfly.
     pub guarded_stage: f64,
+    /// The fraction that is added if a workgroup has a compute unit to itself, and one partition of that has
+    /// twice its share of the subgroups.
+    pub uneven_partitions: f64,
     /// The fraction that is added if a thread needs twice the registers that it can have.
     pub spill: f64,
 }
@@ -131,6 +136,9 @@ pub struct Overlap {
 pub struct Overhead {
     /// The cost of a pass, beyond its traffic and its computing.
     pub pass: f64,
+    /// The cost of each instruction of a thread. It favours short kernels, which are quicker to compile and
+    /// faster on small batches.
+    pub thread_instruction: f64,
     /// Applies to the bytes of a tile, below the threshold.
     pub small_tile: SizePenalty,
     /// Applies to the bytes of a tile, above the threshold.

@@ -34,7 +34,7 @@ struct Arguments {
 @group(0) @binding(1) var<storage, read_write> sink: array<vec2<Real>>;
 @group(0) @binding(2) var<storage> source: array<vec2<Real>>;
 @group(0) @binding(3) var<storage> tables: array<vec2<Real>>;
-var<workgroup> workgroup_memory: array<Real, 319>;
+var<workgroup> workgroup_memory: array<vec2<Real>, 319>;
 
 // A line past the end starts where the last one does, so that loads need no guard.
 fn line_start(line: u32) -> vec4<u32> {
@@ -86,72 +86,62 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     // exchange
     let v29 = v0 * 20u + v3 * 4u + v3;
     let v30 = v0 * 20u + v3;
-    workgroup_memory[v29] = v21;
-    workgroup_memory[v29 + 1u] = v25;
-    workgroup_memory[v29 + 2u] = v23;
-    workgroup_memory[v29 + 3u] = v27;
+    workgroup_memory[v29] = vec2(v21, v22);
+    workgroup_memory[v29 + 1u] = vec2(v25, v26);
+    workgroup_memory[v29 + 2u] = vec2(v23, v24);
+    workgroup_memory[v29 + 3u] = vec2(v27, v28);
     workgroupBarrier();
     let v31 = workgroup_memory[v30];
     let v32 = workgroup_memory[v30 + 5u];
     let v33 = workgroup_memory[v30 + 10u];
     let v34 = workgroup_memory[v30 + 15u];
-    workgroupBarrier();
-    workgroup_memory[v29] = v22;
-    workgroup_memory[v29 + 1u] = v26;
-    workgroup_memory[v29 + 2u] = v24;
-    workgroup_memory[v29 + 3u] = v28;
-    workgroupBarrier();
-    let v35 = workgroup_memory[v30];
-    let v36 = workgroup_memory[v30 + 5u];
-    let v37 = workgroup_memory[v30 + 10u];
-    let v38 = workgroup_memory[v30 + 15u];
 
     // radix 4
-    let v39 = tables[v3];
-    let v40 = v32 * v39.x - v36 * v39.y;
-    let v41 = v32 * v39.y + v36 * v39.x;
-    let v42 = tables[v3 + 4u];
-    let v43 = v33 * v42.x - v37 * v42.y;
-    let v44 = v33 * v42.y + v37 * v42.x;
-    let v45 = v42.x * v39.x - v42.y * v39.y;
-    let v46 = v42.x * v39.y + v42.y * v39.x;
-    let v47 = v34 * v45 - v38 * v46;
-    let v48 = v34 * v46 + v38 * v45;
-    let v49 = v31 + v43;
-    let v50 = v35 + v44;
-    let v51 = v31 - v43;
-    let v52 = v35 - v44;
-    let v53 = v40 + v47;
-    let v54 = v41 + v48;
-    let v55 = v40 - v47;
-    let v56 = v41 - v48;
-    let v57 = v49 + v53;
-    let v58 = v50 + v54;
-    let v59 = v49 - v53;
-    let v60 = v50 - v54;
-    let v61 = v51 + v56;
-    let v62 = v52 - v55;
-    let v63 = v51 - v56;
-    let v64 = v52 + v55;
+    let v35 = tables[v3];
+    let v36 = v32.x * v35.x - v32.y * v35.y;
+    let v37 = v32.x * v35.y + v32.y * v35.x;
+    let v38 = tables[v3 + 4u];
+    let v39 = v33.x * v38.x - v33.y * v38.y;
+    let v40 = v33.x * v38.y + v33.y * v38.x;
+    let v41 = v38.x * v35.x - v38.y * v35.y;
+    let v42 = v38.x * v35.y + v38.y * v35.x;
+    let v43 = v34.x * v41 - v34.y * v42;
+    let v44 = v34.x * v42 + v34.y * v41;
+    let v45 = v31.x + v39;
+    let v46 = v31.y + v40;
+    let v47 = v31.x - v39;
+    let v48 = v31.y - v40;
+    let v49 = v36 + v43;
+    let v50 = v37 + v44;
+    let v51 = v36 - v43;
+    let v52 = v37 - v44;
+    let v53 = v45 + v49;
+    let v54 = v46 + v50;
+    let v55 = v45 - v49;
+    let v56 = v46 - v50;
+    let v57 = v47 + v52;
+    let v58 = v48 - v51;
+    let v59 = v47 - v52;
+    let v60 = v48 + v51;
 
     // conjugate if inverse, scale
-    let v65 = arguments.scale;
-    let v66 = v65 * v8;
-    let v67 = v57 * v65;
-    let v68 = v58 * v66;
-    let v69 = v61 * v65;
-    let v70 = v62 * v66;
-    let v71 = v59 * v65;
-    let v72 = v60 * v66;
-    let v73 = v63 * v65;
-    let v74 = v64 * v66;
+    let v61 = arguments.scale;
+    let v62 = v61 * v8;
+    let v63 = v53 * v61;
+    let v64 = v54 * v62;
+    let v65 = v57 * v61;
+    let v66 = v58 * v62;
+    let v67 = v55 * v61;
+    let v68 = v56 * v62;
+    let v69 = v59 * v61;
+    let v70 = v60 * v62;
 
     // store
-    let v75 = line_start(v1).y;
+    let v71 = line_start(v1).y;
     if (v1 < line_count) {
-        sink[v75 + v3] = vec2(v67, v68);
-        sink[v75 + v3 + 4u] = vec2(v69, v70);
-        sink[v75 + v3 + 8u] = vec2(v71, v72);
-        sink[v75 + v3 + 12u] = vec2(v73, v74);
+        sink[v71 + v3] = vec2(v63, v64);
+        sink[v71 + v3 + 4u] = vec2(v65, v66);
+        sink[v71 + v3 + 8u] = vec2(v67, v68);
+        sink[v71 + v3 + 12u] = vec2(v69, v70);
     }
 }

@@ -31,6 +31,16 @@ impl AccessPattern {
         position.clone() / self.points_per_slice % self.slices
     }
 
+    /// Returns whether each access is to the same slice in all threads.
+    pub fn has_fixed_slices(&self) -> bool {
+        let mut positions =
+            self.writes.iter().chain(&self.reads).flat_map(|group| &group.positions);
+        positions.all(|position| {
+            let slice = self.slice_of(position);
+            slice.least() == slice.greatest()
+        })
+    }
+
     /// Returns up to `count` of the writes and as many of the reads, each by `lanes` adjacent threads.
     pub fn sample(&self, lanes: usize, count: usize) -> Vec<WarpAccess> {
         let warps = self.tile.threads.div_ceil(lanes);

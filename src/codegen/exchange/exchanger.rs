@@ -3,6 +3,7 @@
 use super::access_pattern::AccessPattern;
 use super::bank_layout::BankLayout;
 use super::line_exponents::share_exponents;
+use super::paired_slices::PairedSlices;
 use crate::Precision;
 use crate::codegen::expressions::{Format, Name, Real, Statement, Value, Writer, join_parts};
 use crate::codegen::registers::{RegisterValues, TileIndices};
@@ -43,6 +44,24 @@ impl Exchanger {
 
     /// Sends the `groups`, which are those of the pattern's writes, and returns what is read.
     pub fn exchange(
+        &mut self,
+        code: &mut Writer,
+        pattern: AccessPattern,
+        groups: &mut [RegisterValues],
+    ) -> Vec<RegisterValues> {
+        let Some(paired) = PairedSlices::of(&pattern, self.memory) else {
+            return self.write_and_read(code, pattern, groups);
+        };
+        paired.swap_before_writing(code, groups);
+        let mut received = self.write_and_read(code, paired.pattern(&pattern), groups);
+        for (group, indices) in received.iter_mut().zip(pattern.reads) {
+            group.indices = indices;
+        }
+        paired.swap_after_reading(code, &mut received);
+        received
+    }
+
+    fn write_and_read(
         &mut self,
         code: &mut Writer,
         pattern: AccessPattern,

@@ -7,8 +7,11 @@ mod access_pattern;
 mod bank_layout;
 mod exchanger;
 mod line_exponents;
+mod paired_slices;
 
 pub use access_pattern::AccessPattern;
 #[cfg(test)]
 pub use bank_layout::{BankLayout, bank_count};
 pub use exchanger::Exchanger;
+#[cfg(test)]
+pub use paired_slices::PairedSlices;

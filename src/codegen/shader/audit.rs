@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::body::Body;
-use crate::codegen::exchange::{AccessPattern, BankLayout, bank_count};
+use crate::codegen::exchange::{AccessPattern, BankLayout, PairedSlices, bank_count};
 use crate::codegen::registers::TileIndices;
 use crate::ir::{Kernel, Step};
 
@@ -45,6 +45,8 @@ fn exchanges(kernel: &Kernel) -> Vec<(AccessPattern, BankLayout)> {
     for &step in &kernel.steps {
         if let Step::Exchange(next) = step {
             let pattern = body.access_pattern(next);
+            let paired = PairedSlices::of(&pattern, kernel.workgroup_memory);
+            let pattern = paired.map(|paired| paired.pattern(&pattern)).unwrap_or(pattern);
             let layout = BankLayout::choose(&pattern, kernel.workgroup_memory, kernel.precision);
             exchanges.push((pattern, layout));
         }

@@ -108,7 +108,7 @@ fn first_factors(context: PlanContext<'_>, inner: &[usize], axis: usize) -> Vec<
     }
     let inner_points: usize = inner.iter().map(|&axis| problem.shape()[axis]).product();
     let inner_reals = inner_points * problem.operation.reals_per_point();
-    let max_factor = 2 * context.profile().longest_line(problem.precision) / inner_reals;
+    let max_factor = 2 * context.profile().largest_block(problem.precision) / inner_reals;
     let allows_centering = |factor: usize| {
         let top_factor = [factor, length / factor][most_significant_spectrum_factor(problem)];
         top_factor.is_multiple_of(2) || !problem.operation.centered().contains(&axis)

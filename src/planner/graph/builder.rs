@@ -152,7 +152,7 @@ impl<T> GraphBuilder<'_, T> {
         self.context.problem.dynamic_axes.iter().copied().chain(of_loops).collect()
     }
 
-    pub(super) fn record_choice(&mut self, choice: Choice) {
+    pub fn record_choice(&mut self, choice: Choice) {
         self.choices.push(choice);
     }
 

@@ -24,7 +24,12 @@ pub fn copy_body(copy: &Subproblem, limits: Limits) -> KernelBody {
         steps: [Step::Load(layout)].into_iter().chain(maps).chain([Step::Store]).collect(),
         views: copy.arrays.as_ref().map(view),
         points_in_memory: None,
-        workgroup_memory: WorkgroupMemory { word: Word::Scalar, slices: 1, capacity: 0 },
+        workgroup_memory: WorkgroupMemory {
+            word: Word::Scalar,
+            slices: 1,
+            pairs_slices: false,
+            capacity: 0,
+        },
         isolates_stages: false,
     }
 }

@@ -80,7 +80,13 @@ impl KernelConfig {
         let padded = max_padded_bytes(self.exchange_bytes(), &profile.hardware);
         let available = profile.exchange_memory_bytes(self.spec.line.precision, self.tile.lines);
         let capacity = padded.min(available) / self.word_bytes();
-        WorkgroupMemory { word: self.word, slices: self.slices, capacity }
+        // Pairing speeds up blocks and strided lines, but slows down contiguous lines by a few percent.
+        let line = self.spec.line;
+        let is_strided = line.orders.iter().any(|&order| order == ThreadOrder::LinesFirst);
+        let pairs_slices = profile.hardware.pairs_slices
+            && self.slices.is_multiple_of(2)
+            && (line.is_block() || is_strided);
+        WorkgroupMemory { word: self.word, slices: self.slices, pairs_slices, capacity }
     }
 
     /// Estimates how many workgroups a compute unit has workgroup memory for.
@@ -100,16 +106,17 @@ impl KernelConfig {
         self.staged.iter().filter(|&&staged| staged).count()
     }
 
-    /// Returns the stages that get their inputs from an exchange. The first stage of a convolution's
-    /// inverse transform does not, because each thread already holds the inputs of its butterfly.
-    pub fn stages_after_an_exchange(&self) -> impl Iterator<Item = &Stage> {
-        self.stages[1..].iter().filter(|stage| !stage.is_inverse || stage.span > 1)
+    /// Returns the stages before and after each exchange between two stages. None precedes a convolution's
+    /// inverse transform, because each thread already holds the inputs of its first butterfly.
+    pub fn exchanges_between_stages(&self) -> impl Iterator<Item = [&Stage; 2]> {
+        let pairs = self.stages.windows(2).map(|pair| [&pair[0], &pair[1]]);
+        pairs.filter(|[_, reader]| !reader.is_inverse || reader.span > 1)
     }
 
     /// Returns the number of exchanges.
     pub fn exchanges(&self) -> usize {
         let for_real_pre_post = usize::from(self.spec.line.packs_reals());
-        self.stages_after_an_exchange().count() + for_real_pre_post + self.staged_sides()
+        self.exchanges_between_stages().count() + for_real_pre_post + self.staged_sides()
     }
 
     /// Returns the workgroup memory that the exchanges need without padding.
@@ -140,10 +147,12 @@ impl KernelConfig {
 
     /// Returns the most points that a thread holds at once.
     pub fn points_per_thread(&self) -> usize {
-        let threads = self.threads_per_transform();
-        let points =
-            |stage: &Stage| stage.butterflies().div_ceil(threads) * self.points_in_butterfly(stage);
-        self.stages.iter().map(points).max().unwrap_or(1)
+        self.stages.iter().map(|stage| self.points_in_stage(stage)).max().unwrap_or(1)
+    }
+
+    /// Returns the points that a thread holds in one stage.
+    pub fn points_in_stage(&self, stage: &Stage) -> usize {
+        stage.butterflies().div_ceil(self.threads_per_transform()) * self.points_in_butterfly(stage)
     }
 
     /// Returns the number of complex points in a butterfly. Two reals count as one.
@@ -186,6 +195,11 @@ impl KernelConfig {
     /// Returns the size of a word of workgroup memory.
     pub fn word_bytes(&self) -> usize {
         self.word.bytes(self.spec.line.precision)
+    }
+
+    /// Returns the number of words in which a point is exchanged.
+    pub fn words_per_point(&self) -> usize {
+        self.spec.line.point_bytes() / self.word_bytes()
     }
 
     /// Returns the number of points in a sector of device memory.

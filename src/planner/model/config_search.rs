@@ -108,8 +108,10 @@ fn thread_counts(stages: &[Stage], max_threads: usize) -> Vec<usize> {
 }
 
 pub fn fits_a_workgroup(config: &KernelConfig, profile: &DeviceProfile) -> bool {
+    // `KernelSpec::all_for` limits the size of a single line.
+    let is_limited = config.tile.lines > 1 && config.exchanges() > 0;
     config.tile.threads <= profile.limits.workgroup_threads
-        && (config.tile_bytes() <= profile.max_tile_bytes() || config.exchanges() == 0)
+        && (config.tile_bytes() <= profile.max_tile_bytes() || !is_limited)
 }
 
 /// Visits each combination of word and slices that fits workgroup memory.

@@ -5,6 +5,7 @@
 
 use super::config::KernelConfig;
 use super::cost::ratio;
+use super::instructions;
 use super::line::WORD_BYTES;
 use super::objective::Objective;
 use super::spills::spill_cost;
@@ -16,7 +17,7 @@ use crate::target::{DeviceProfile, Hardware, Weights};
 /// Returns the time that a kernel takes for each line, once every compute unit is busy.
 pub fn seconds_per_line(config: &KernelConfig, profile: &DeviceProfile) -> f64 {
     let estimate = Estimate::new(config, Work::new(config, profile), profile);
-    let copies = estimate.cost_for(Objective::Throughput, config);
+    let copies = estimate.throughput_cost(config, estimate.instructions(config));
     let bytes_of_a_copy = 2 * config.tile.length * config.spec.line.point_bytes();
     copies * bytes_of_a_copy as f64 / (profile.hardware.gigabytes_per_second as f64 * 1e9)
 }
@@ -61,7 +62,7 @@ impl<'a> Estimate<'a> {
             ) / registers
                 - weights.registers.rounding_loss,
             subgroups_per_workgroup: subgroups as f64,
-            penalty: spill_cost(config.missing_registers(profile), profile)
+            penalty: spill_cost(config.missing_registers(profile), config.spec.line, profile)
                 + weights.overhead.pass / config.spec.expansion(),
         }
     }
@@ -69,50 +70,66 @@ impl<'a> Estimate<'a> {
     /// Returns a cost for throughput that no kind of exchange can beat.
     pub fn lower_bound(&self) -> f64 {
         let longer = self.traffic.max(self.work.lower_bound(&self.profile.weights));
-        longer + self.overhead + self.penalty
+        longer + self.overhead + self.penalty_with(self.work.instructions)
     }
 
     /// Returns the cost of `config`, which may differ from the one that this estimate was made for
     /// only in its kind of exchange.
     pub fn cost(&self, config: &KernelConfig) -> f64 {
-        self.cost_for(config.spec.line.objective, config) + self.penalty
+        let instructions = self.instructions(config);
+        let time = match config.spec.line.objective {
+            Objective::Throughput => self.throughput_cost(config, instructions),
+            Objective::Latency { points } => self.latency_cost(config, points),
+        };
+        time + self.penalty_with(instructions)
     }
 
     /// Returns the number of rounds in all exchanges, each of which has its own barriers.
     pub fn barriers(&self, config: &KernelConfig) -> f64 {
-        let words_per_point = config.spec.line.point_bytes() / config.word_bytes();
-        (self.exchanges * config.slices * words_per_point) as f64
+        (self.exchanges * config.slices * config.words_per_point()) as f64
     }
 
-    fn cost_for(&self, objective: Objective, config: &KernelConfig) -> f64 {
-        let work = self.work.cost(config, &self.profile.weights);
-        let barriers = self.barriers(config);
-        match objective {
-            Objective::Throughput => self.throughput_cost(config, work, barriers),
-            Objective::Latency { points } => self.latency_cost(config, work, barriers, points),
-        }
+    fn instructions(&self, config: &KernelConfig) -> f64 {
+        self.work.instructions + instructions::in_exchanges(config)
+    }
+
+    fn penalty_with(&self, instructions: f64) -> f64 {
+        self.penalty + self.profile.weights.overhead.thread_instruction * instructions
     }
 
     /// Returns the cost when every compute unit holds as many workgroups as fit.
-    fn throughput_cost(&self, config: &KernelConfig, work: f64, barriers: f64) -> f64 {
+    fn throughput_cost(&self, config: &KernelConfig, instructions: f64) -> f64 {
         let weights = &self.profile.weights;
+        let instructions_per_byte = instructions * ratio(config.tile.threads, config.tile_bytes());
+        let work = self.work.cost(config, weights)
+            + weights.arithmetic.issue * instructions_per_byte * self.profile.compute_slowdown();
         let workgroups_by_memory = config.workgroups_by_memory(self.profile);
         let workgroups = self.workgroups_by_registers.min(workgroups_by_memory as f64).max(1.0);
         let subgroups = workgroups * self.subgroups_per_workgroup;
 
         let overlap = &weights.overlap;
-        let computing = work * (1.0 + overlap.half_speed_subgroups / subgroups);
+        let imbalance = if workgroups < 2.0 { self.partition_imbalance() } else { 0.0 };
+        let computing = work
+            * (1.0 + overlap.half_speed_subgroups / subgroups)
+            * (1.0 + weights.slowdown.uneven_partitions * imbalance);
         // Traffic and computing combine as a p-norm with p = 1 / serial. If `serial` is near 0, only
         // the longer of the two counts. If it is 1, they add up.
         let serial =
             overlap.base + overlap.one_workgroup / workgroups + overlap.one_subgroup / subgroups;
         let combined =
             self.traffic * (1.0 + (computing / self.traffic).powf(1.0 / serial)).powf(serial);
-        combined + self.overhead + weights.overhead.barrier * barriers / workgroups
+        combined + self.overhead + weights.overhead.barrier * self.barriers(config) / workgroups
+    }
+
+    /// Returns the fraction by which the busiest partition has more than its share of a workgroup's subgroups.
+    fn partition_imbalance(&self) -> f64 {
+        let share = self.subgroups_per_workgroup / self.profile.hardware.partitions_per_unit as f64;
+        share.ceil() / share - 1.0
     }
 
     /// Returns the cost of a pass of a single transform of `points` complex points.
-    fn latency_cost(&self, config: &KernelConfig, work: f64, barriers: f64, points: usize) -> f64 {
+    fn latency_cost(&self, config: &KernelConfig, points: usize) -> f64 {
+        let work = self.work.cost(config, &self.profile.weights);
         let weights = &self.profile.weights.latency;
         let compute_units = self.profile.hardware.compute_units as f64;
         let expansion = config.spec.expansion();
@@ -127,7 +144,7 @@ impl<'a> Estimate<'a> {
         let time = weights.launch
             + work * thread_time.max(unit_time)
             + weights.stage * config.stages.len() as f64
-            + weights.barrier * barriers
+            + weights.barrier * self.barriers(config)
             + weights.cached_megaword * self.traffic * words / 1e6;
         let copy_time = weights.launch + weights.cached_megaword * words / 1e6 / expansion;
         time / copy_time / expansion

@@ -17,6 +17,7 @@ mod decomposition;
 mod estimate;
 mod fused_estimate;
 mod fused_tiles;
+mod instructions;
 mod lengths;
 mod line;
 mod memo;

@@ -9,31 +9,48 @@ use crate::target::DeviceProfile;
 pub enum Objective {
     /// Every compute unit is busy, so a pass takes as long as its memory traffic and its computing.
     Throughput,
-    /// A single transform of about `points` complex points leaves compute units idle. A pass then
+    /// One or a few transforms of about `points` complex points leave compute units idle. A pass then
     /// takes as long as its launch and the workgroups of one compute unit, so small tiles win.
     Latency { points: usize },
 }
 
 impl Objective {
-    /// Chooses latency for a single transform of medium size, and throughput for everything else.
+    /// Chooses latency for a transform of medium size, alone or in a small batch, and throughput for
+    /// everything else. All batch counts of a transform therefore share two sets of kernels.
     ///
-    /// Batches of any size get throughput, so that they share their kernels. So does a single
-    /// transform with a chirp or a filter. Planning it for latency would choose other factors than for
-    /// a batch, and so need a second set of tables, which are slow to compute.
+    /// A transform with a chirp or a filter always gets throughput. Planning it for latency would choose
+    /// other factors, and so need a second set of tables, which are slow to compute.
     pub fn of(problem: &Problem, profile: &DeviceProfile) -> Self {
-        let shape = problem.shape();
-        let per_point = problem.operation.reals_per_point();
-        let reals = shape.iter().fold(per_point, |reals, &length| reals.saturating_mul(length));
-        let points = reals / 2;
-        let max_points = profile.hardware.max_latency_bytes() / problem.precision.complex().bytes();
-        let is_latency_bound = (profile.hardware.min_latency_points..=max_points).contains(&points)
-            && problem.is_single()
+        let (problem, hardware) = (&problem.for_choosing_kernels(), &profile.hardware);
+        let lengths = || problem.axes.iter().map(|&axis| problem.shape()[axis]);
+        let points = points_in(problem, lengths());
+        let max_bytes = match problem.is_single() {
+            true => hardware.max_latency_bytes(),
+            false => hardware.max_latency_batch_bytes(),
+        };
+        let max_points = max_bytes / problem.precision.complex().bytes();
+        let is_latency_bound = points >= hardware.min_latency_points
+            && (1..=max_points).contains(&points_in(problem, problem.shape().iter().copied()))
+            && problem.operation.frames().is_none()
             && problem.operation.convolution().is_none()
-            && shape.iter().all(|&length| is_smooth(length));
+            && lengths().all(is_smooth);
         if is_latency_bound {
             Self::Latency { points: points.next_power_of_two() }
         } else {
             Self::Throughput
         }
     }
+
+    /// Returns a batch count with which the problem has the other objective, if it has with any.
+    pub fn batch_for_other(problem: &Problem, profile: &DeviceProfile) -> usize {
+        let Self::Latency { points } = Self::of(problem, profile) else { return 1 };
+        // The transform has more than half of these points, because they were rounded up.
+        let least_bytes = points / 2 * problem.precision.complex().bytes();
+        profile.hardware.max_latency_batch_bytes().div_ceil(least_bytes).max(2)
+    }
+}
+
+/// Returns the number of complex points in an array with these lengths. Two reals count as one.
+fn points_in(problem: &Problem, lengths: impl Iterator<Item = usize>) -> usize {
+    lengths.fold(problem.operation.reals_per_point(), usize::saturating_mul) / 2
 }

@@ -46,7 +46,10 @@ pub struct StageGroup {
 impl KernelSpec {
     /// Returns a spec for each algorithm by which one kernel might transform the line.
     pub fn all_for(line: Line, profile: &DeviceProfile) -> Vec<Self> {
-        let longest = profile.longest_line(line.precision) / line.lines_per_texel;
+        let longest = match line.is_block() {
+            true => profile.largest_block(line.precision),
+            false => profile.longest_line(line.precision),
+        } / line.lines_per_texel;
         let with = |algorithm| Self { line, algorithm };
         let stockham = with(Algorithm::Stockham);
         let real = line.suits_real_stages().then(|| with(Algorithm::RealStockham));

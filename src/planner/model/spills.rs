@@ -64,14 +64,16 @@ impl ThreadData {
     }
 }
 
-/// Returns the cost of a kernel's spills, in copies of its tile.
-pub fn spill_cost(missing_registers: f64, profile: &DeviceProfile) -> f64 {
-    match profile.register_need {
-        Some(need) if missing_registers > need.tolerated_spills => {
-            SPILL_COST + (missing_registers / MISSING_REGISTERS_PER_COPY).powi(2)
-        }
-        _ if missing_registers > 0.0 => TOLERATED_SPILL_COST,
-        _ => 0.0,
+/// Returns the cost of a kernel's spills, in copies of its tile. A block may have none, because it can
+/// spill far more than is predicted.
+pub fn spill_cost(missing_registers: f64, line: Line, profile: &DeviceProfile) -> f64 {
+    let need = profile.register_need.filter(|_| !line.is_block());
+    if missing_registers > need.map_or(0.0, |need| need.tolerated_spills) {
+        SPILL_COST + (missing_registers / MISSING_REGISTERS_PER_COPY).powi(2)
+    } else if missing_registers > 0.0 {
+        TOLERATED_SPILL_COST
+    } else {
+        0.0
     }
 }
 

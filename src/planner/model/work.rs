@@ -2,7 +2,7 @@
 
 use super::config::KernelConfig;
 use super::cost::ratio;
-use super::lengths::MAX_RADIX;
+use super::instructions::{self, BUTTERFLY_INSTRUCTIONS};
 use super::line::WORD_BYTES;
 use super::spec::KernelSpec;
 use crate::Precision;
@@ -15,21 +15,6 @@ const REFERENCE_RADIX: usize = 16;
 /// The rate of f64 arithmetic for which its slowdown is given, as the ratio of f32's rate to it.
 const REFERENCE_F64_RATIO: usize = 2;
 
-/// The instructions for each point of a butterfly, by radix: `p + 1` for each prime factor `p`.
-const BUTTERFLY_INSTRUCTIONS: [usize; MAX_RADIX + 1] = {
-    let mut table = [0; MAX_RADIX + 1];
-    let mut radix = 2;
-    while radix <= MAX_RADIX {
-        let mut prime = 2;
-        while radix % prime != 0 {
-            prime += 1;
-        }
-        table[radix] = prime + 1 + table[radix / prime];
-        radix += 1;
-    }
-    table
-};
-
 /// The part of an estimate that depends only on the radices and the threads per transform, and not
 /// on the number of lines or the kind of exchange.
 #[derive(Clone, Copy)]
@@ -38,6 +23,8 @@ pub struct Work {
     arithmetic: f64,
     /// The number of times that a point goes through workgroup memory, on average.
     exchanges_per_point: f64,
+    /// The instructions of a thread, apart from those of the exchanges.
+    pub instructions: f64,
     /// The most words of data that a thread holds at once.
     pub words_per_thread: usize,
     /// The number of stages in which only some threads have a butterfly.
@@ -83,7 +70,8 @@ impl Work {
             + weights.spectrum_product * f64::from(spec.convolves())
             + rader_permutation_cost(spec, &profile.weights);
 
-        let between_stages: f64 = config.stages_after_an_exchange().map(stage_share).sum();
+        let between_stages: f64 =
+            config.exchanges_between_stages().map(|[_, reader]| stage_share(reader)).sum();
         let is_guarded =
             |stage: &&Stage| !stage.is_inverse && !stage.butterflies().is_multiple_of(threads);
         let work = Self {
@@ -91,6 +79,7 @@ impl Work {
             exchanges_per_point: between_stages
                 + real_pre_post_share
                 + config.staged_sides() as f64,
+            instructions: instructions::without_exchanges(config),
             words_per_thread: config.points_per_thread() * line.point_bytes() / WORD_BYTES,
             guarded_stages: config.stages.iter().filter(is_guarded).count(),
         };

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::fmt::Display;
 
 use crate::ir::{ThreadOrder, Word};
-use crate::planner::choice::{Choice, FusionChoice, Grouping, SplitAxis};
+use crate::planner::choice::{Choice, FusionChoice, Grouping, Padding, SplitAxis};
 use crate::planner::exec_plan::ExecPlan;
 use crate::planner::model::{
     Algorithm, Decomposition, FusedTiles, KernelConfig, Line, LineOperation,
@@ -52,6 +52,9 @@ pub fn choice_names(exec_plan: &ExecPlan) -> Vec<String> {
 pub fn choice_name(choice: &Choice) -> String {
     let value = match choice {
         Choice::Grouping(grouping) => grouping_name(grouping),
+        Choice::Padding(Padding { factors, is_segmented, .. }) => {
+            format!("{} {}", if *is_segmented { "segments" } else { "whole" }, joined(factors, "x"))
+        }
         Choice::Decomposition(_, Decomposition::OneKernel) => "one kernel".into(),
         Choice::Decomposition(_, Decomposition::FourStep(factors)) => {
             format!("four-step {}", joined(factors, "x"))
@@ -69,6 +72,7 @@ pub fn choice_name(choice: &Choice) -> String {
 pub fn subject_name(choice: &Choice) -> String {
     match choice {
         Choice::Grouping(_) => "axes: ".into(),
+        Choice::Padding(Padding { level, .. }) => format!("padding {}: ", level + 1),
         Choice::Fusion(_) => "fusion: ".into(),
         Choice::Decomposition(line, _) => format!("passes of {}: ", line_name(*line)),
         Choice::KernelConfig(config) => format!("kernel of {}: ", line_name(config.spec.line)),

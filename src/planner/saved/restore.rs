@@ -2,6 +2,7 @@
 
 use super::names::{choice_name, subject_name};
 use crate::Result;
+use crate::planner::algorithms::convolution::all_paddings;
 use crate::planner::choice::{Choice, FusionChoice};
 use crate::planner::exec_plan::ExecPlan;
 use crate::planner::model::{CostModel, SearchWidth, WithCost};
@@ -40,6 +41,9 @@ fn replacement(
     let name = names.iter().find(|name| name.starts_with(&subject))?;
     match current {
         Choice::Grouping(_) => find(exec_plan.groupings.clone(), Choice::Grouping, name),
+        Choice::Padding(padding) => {
+            find(all_paddings(&exec_plan.problem, cost_model, padding.level), Choice::Padding, name)
+        }
         Choice::Decomposition(line, _) => {
             let all = cost_model.decompositions(*line, SearchWidth::WIDE);
             find(all, |decomposition| Choice::Decomposition(*line, decomposition), name)

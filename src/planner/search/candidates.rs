@@ -60,6 +60,8 @@ fn alternatives_to(
 ) -> Vec<Alternatives> {
     match choice {
         Choice::Grouping(_) => vec![as_choices(&exec_plan.groupings, Choice::Grouping)],
+        // All candidates share one spectrum of the filter, whose size depends on the padding.
+        Choice::Padding(_) => Vec::new(),
         Choice::Decomposition(line, _) => {
             let all = cost_model.decompositions(*line, SearchWidth::WIDE);
             vec![as_choices(&all, |decomposition| Choice::Decomposition(*line, decomposition))]

@@ -16,8 +16,8 @@ use crate::problem::Problem;
 /// [`next_round`](Self::next_round), times them and the best plan, and passes the times to
 /// [`record_times`](Self::record_times).
 pub struct Search<'a> {
-    problem: &'a Problem,
-    cost_model: &'a CostModel,
+    pub problem: &'a Problem,
+    pub cost_model: &'a CostModel,
     /// The fastest plan so far.
     pub best: ExecPlan,
     pub wisdom: Wisdom,

@@ -31,7 +31,7 @@ fn a_line_is_bounded_by_the_registers_and_by_its_tables() {
         [Precision::Single, Precision::Double]
             .map(|precision| cost_model_for(limits).profile.longest_line(precision))
     };
-    assert_eq!(longest(NVIDIA), [18432, 9216]);
+    assert_eq!(longest(NVIDIA), [24576, 12288]);
     assert_eq!(longest(card(16384, 256, 4096)), [128, 64]);
 }
 

@@ -63,7 +63,7 @@ fn the_lower_bounds_never_prune_the_best_kernel_config() {
 }
 
 #[test]
-fn only_a_single_smooth_transform_of_medium_size_is_planned_for_latency() {
+fn only_a_few_smooth_transforms_of_medium_size_are_planned_for_latency() {
     let points = |transform: Transform| match Objective::of(
         &transform.check().unwrap(),
         &DeviceProfile::new(GpuFamily::H100, NVIDIA),
@@ -74,8 +74,22 @@ fn only_a_single_smooth_transform_of_medium_size_is_planned_for_latency() {
     let lengths = [8000, 8192, 9000, 8209, 1 << 20, (1 << 20) + (1 << 16)];
     let expected = [None, Some(8192), Some(16384), None, Some(1 << 20), None];
     assert_eq!(lengths.map(|n| points(Transform::c2c(&[n]))), expected);
-    assert_eq!(points(Transform::c2c(&[8192]).batch(2)), None);
+    let batches = [2, 37, 64, 65].map(|batch| points(Transform::c2c(&[8192]).batch(batch)));
+    assert_eq!(batches, [Some(8192), Some(8192), Some(8192), None]);
+    assert_eq!(points(Transform::c2c(&[4096]).batch(2)), None);
     assert_eq!(points(Transform::r2c(&[1 << 21])), Some(1 << 20));
     assert_eq!(points(Transform::c2c(&[1 << 20]).precision(Precision::Double)), None);
     assert_eq!(points(Transform::convolve_complex(&[8192], &[9], Mode::Same)), None);
+}
+
+#[test]
+fn the_batch_for_the_other_objective_has_it() {
+    let profile = &DeviceProfile::new(GpuFamily::H100, NVIDIA);
+    for (length, batch) in
+        [8192, 8232, 1 << 18, 1 << 20].into_iter().flat_map(|n| [(n, 1), (n, 99)])
+    {
+        let problem = |batch| Transform::c2c(&[length]).batch(batch).check().unwrap();
+        let other = problem(Objective::batch_for_other(&problem(batch), profile));
+        assert_ne!(Objective::of(&other, profile), Objective::of(&problem(batch), profile));
+    }
 }

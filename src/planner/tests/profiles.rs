@@ -172,5 +172,5 @@ fn a_slow_compiler_gets_shorter_shaders_in_as_many_passes() {
     };
     let [(passes, lines), (slow_passes, slow_lines)] = [false, true].map(totals);
     assert_eq!(slow_passes, passes);
-    assert!(3 * slow_lines < 2 * lines, "{slow_lines} lines against {lines}");
+    assert!(slow_lines < lines.min(4400), "{slow_lines} lines against {lines}");
 }

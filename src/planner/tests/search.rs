@@ -47,7 +47,7 @@ fn the_search_combines_the_gains_of_all_passes() {
 fn the_search_can_change_the_passes_and_the_algorithm() {
     let more_passes = |exec_plan: &ExecPlan| 1.0 / exec_plan.passes.len() as f64;
     for (transform, passes) in
-        [(Transform::c2c(&[16384]).batch(4), 2), (Transform::r2c(&[32, 32]), 2)]
+        [(Transform::c2c(&[16384]).batch(64), 2), (Transform::r2c(&[32, 32]), 2)]
     {
         assert_eq!(dispatches(&transform, NVIDIA), 1);
         assert!(search(&transform, Wisdom::default(), more_passes).0.passes.len() >= passes);

@@ -45,6 +45,17 @@ fn exchanges_of_powers_of_two_have_no_bank_conflict_even_with_no_room_to_pad() {
 }
 
 #[test]
+fn blocks_and_strided_lines_are_exchanged_in_two_slices_without_branches() {
+    let columns = Transform::c2c(&[1024, 4096]).axes(&[0]);
+    for transform in [Transform::c2c(&[128, 128]).batch(999), columns] {
+        let kernel = kernel(&transform, NVIDIA);
+        assert_eq!(kernel.workgroup_memory.slices, 2);
+        let wgsl = codegen::wgsl_for_any_device(&kernel.into());
+        assert!(!wgsl.contains("        workgroup_memory["), "{wgsl}");
+    }
+}
+
+#[test]
 fn other_exchanges_have_few_bank_conflicts() {
     let lengths = fastrand::Rng::with_seed(15).choose_multiple(smooth_lengths(4096), 150);
     let transforms = lengths.iter().zip(KINDS.iter().cycle()).map(|(&n, kind)| kind(&[n]));

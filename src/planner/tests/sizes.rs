@@ -99,7 +99,7 @@ fn emulated_f64_plans_without_the_feature_and_leaves_room_for_its_exponents() {
 
 #[test]
 fn long_lines_take_the_fewest_passes_that_coalesce() {
-    let passes = |n: usize| dispatches(&Transform::c2c(&[n]).batch(2), NVIDIA);
+    let passes = |n: usize| dispatches(&Transform::c2c(&[n]).batch((1 << 20) / n + 2), NVIDIA);
     assert_eq!([8192, 16384, 48000, 1 << 20, 1 << 24].map(passes), [1, 1, 2, 2, 3]);
     assert_eq!([127, 4099, 65537].map(passes), [1, 1, 3]);
 }
@@ -161,7 +161,7 @@ fn scratch_is_at_most_the_padded_problem_and_twice_that_where_lines_are_gathered
 }
 
 #[test]
-fn a_single_transform_gets_smaller_tiles_and_all_batches_share_their_kernels() {
+fn a_few_transforms_share_smaller_tiles_and_all_larger_batches_share_their_kernels() {
     for shape in [&[1 << 14][..], &[1 << 16], &[48000], &[512, 512]] {
         let kernels = |batch| {
             Vec::from_iter(exec_plan(&Transform::c2c(shape).batch(batch), NVIDIA).kernels())
@@ -169,8 +169,8 @@ fn a_single_transform_gets_smaller_tiles_and_all_batches_share_their_kernels() {
         let largest_tile = |batch| {
             kernels(batch).iter().map(|kernel| kernel.tile.lines * kernel.tile.length).max()
         };
-        assert!(largest_tile(1) < largest_tile(2), "{shape:?}");
-        assert_eq!(kernels(2), kernels(1000));
+        assert!(largest_tile(1) < largest_tile(33), "{shape:?}");
+        assert_eq!([kernels(2), kernels(33)], [kernels(1), kernels(1000)]);
     }
 }
 

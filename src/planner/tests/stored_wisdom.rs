@@ -89,6 +89,18 @@ fn a_file_of_version_1_gives_all_of_its_choices() {
 }
 
 #[test]
+fn a_convolution_keeps_a_stored_padding_only_if_it_is_long_enough() {
+    let (transform, cost_model) =
+        (Transform::convolve_real(&[5000], &[300], Mode::Full), cost_model_for(NVIDIA));
+    let is_kept = |value: &str| {
+        let names = [format!("padding 1: {value}")];
+        saved::choice_names(&restored(&transform, &cost_model, &names)).contains(&names[0])
+    };
+    let values = ["segments 512", "segments 2048", "whole 5400", "segments 256", "whole 5120"];
+    assert_eq!(values.map(is_kept), [true, true, true, false, false]);
+}
+
+#[test]
 fn similar_problems_share_a_name_and_others_do_not() {
     let rows = Transform::r2c(&[60]).batch(100);
     let similar = [

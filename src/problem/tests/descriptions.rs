@@ -56,11 +56,11 @@ fn the_variant_for_benchmarks_has_single_buffers_and_no_callbacks() {
 }
 
 #[test]
-fn a_packed_transform_and_a_batch_of_it_are_counterparts() {
+fn only_a_packed_transform_has_a_counterpart_with_another_batch() {
     let line = || Transform::c2c(&[8]);
-    let counterpart = |transform: Transform| transform.description.with_other_objective();
+    let counterpart = |transform: Transform| transform.description.with_other_batch(2);
     assert_eq!(counterpart(line()), Some(line().batch(2).description));
-    assert_eq!(counterpart(line().batch(9)), Some(line().batch(1).description));
+    assert_eq!(counterpart(line().batch(9)), Some(line().batch(2).description));
     let others = [
         line().input_strides(&[2]),
         line().output_strides(&[2]),

@@ -8,7 +8,7 @@ use super::caches::PlanCaches;
 use crate::codegen::callback_bindings;
 use crate::error::error;
 use crate::ir::Shader;
-use crate::planner::{CostModel, PlanSet};
+use crate::planner::{CostModel, Objective, PlanSet};
 use crate::problem::{BatchScope, Description, Problem, validate};
 use crate::runtime::compute::batch::{DispatchBatch, add_dispatches};
 use crate::runtime::compute::bound_side::BoundSide;
@@ -240,13 +240,14 @@ async fn new_compute_engine(request: EngineRequest<'_>) -> Result<ComputeEngine>
     Ok(engine)
 }
 
-/// A single transform and a batch of the same transform may use different kernels. Given one of
+/// A small and a large batch of the same transform may use different kernels. Given one of
 /// the two, this returns the kernels of the other.
 pub fn kernels_for_other_objective(
     description: &Description,
     cost_model: &CostModel,
 ) -> Option<Vec<Shader>> {
-    let problem = validate(&description.with_other_objective()?).ok()?;
+    let batch = Objective::batch_for_other(&validate(description).ok()?, &cost_model.profile);
+    let problem = validate(&description.with_other_batch(batch)?).ok()?;
     let exec_plan = PlanSet::new(&problem, cost_model, &[]).ok()?.into_main();
     Some(exec_plan.shaders().collect())
 }

@@ -122,9 +122,9 @@ fn each_kind_of_transform_is_fused_and_right() {
         (Transform::c2r(&[640]).batch(9), 2),
         (Transform::c2c(&[16, 16]).batch(9).input_storage(Storage::I16), 2),
         // The slabs are cut across the lines, and the last one is narrower than the others.
-        (Transform::c2c(&[256]).batch(37).input_strides(&columns).output_strides(&columns), 2),
+        (Transform::c2c(&[400]).batch(37).input_strides(&columns).output_strides(&columns), 2),
         // The slabs are planes of one transform.
-        (Transform::c2c(&[16, 16, 16]), 2),
+        (Transform::c2c(&[7, 16, 20]), 2),
         (Transform::c2c(&[107]).batch(9), 3),
         (Transform::convolve_complex(&[14, 14], &[3, 3], Mode::Same).batch(9), 3),
     ];

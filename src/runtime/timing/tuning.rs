@@ -47,7 +47,7 @@ pub async fn tune(
         }
         outcome => outcome?,
     }
-    Ok(Some(store.insert(name, search.wisdom, &search.best, budget)))
+    Ok(Some(store.insert(name, search, budget)))
 }
 
 /// Returns the wisdom for a plan that does not measure, if the user has imported any for it.

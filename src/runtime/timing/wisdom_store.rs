@@ -7,10 +7,11 @@ use std::time::Duration;
 use crate::Result;
 use crate::lock::lock;
 use crate::planner::saved::{self, Entries, Entry};
-use crate::planner::{CostModel, ExecPlan, Wisdom};
+use crate::planner::{CostModel, Objective, Search, Wisdom};
 use crate::problem::Problem;
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::util::cache::Cache;
+use crate::target::DeviceProfile;
 
 /// The trials of one problem take some tens of kilobytes.
 const CACHED_WISDOM: usize = 256;
@@ -23,8 +24,9 @@ struct State {
     entries: Entries,
     /// The problems whose wisdom applies even to plans that do not measure.
     imported: HashSet<String>,
-    /// The entries that were used last, in the planner's own form and with their trials.
-    cache: Cache<String, Arc<Wisdom>>,
+    /// The entries that were used last, in the planner's own form and with their trials. That form depends
+    /// on the objective, which can differ between the batches that share an entry.
+    cache: Cache<(String, Objective), Arc<Wisdom>>,
 }
 
 impl Default for WisdomStore {
@@ -60,7 +62,7 @@ impl WisdomStore {
     /// Returns the problem's wisdom and the budget that has gone into it. Both are empty at first.
     pub fn get(
         &self,
-        name: &String,
+        name: &str,
         problem: &Problem,
         cost_model: &CostModel,
     ) -> Result<(Arc<Wisdom>, Duration)> {
@@ -68,28 +70,27 @@ impl WisdomStore {
         let Some(Entry { budget, choices }) = state.entries.get(name) else {
             return Ok(Default::default());
         };
-        let wisdom = match state.cache.get(name) {
+        let key = cache_key(name, problem, &cost_model.profile);
+        let wisdom = match state.cache.get(&key) {
             Some(wisdom) => wisdom,
             None => {
-                state.cache.insert(name, Arc::new(saved::restore(problem, cost_model, choices)?))
+                state.cache.insert(&key, Arc::new(saved::restore(problem, cost_model, choices)?))
             }
         };
         Ok((wisdom, *budget))
     }
 
-    /// Stores the result of a search, whose fastest plan was `best`.
-    pub fn insert(
-        &self,
-        name: String,
-        wisdom: Wisdom,
-        best: &ExecPlan,
-        budget: Duration,
-    ) -> Arc<Wisdom> {
+    /// Stores the result of a search.
+    pub fn insert(&self, name: String, search: Search<'_>, budget: Duration) -> Arc<Wisdom> {
         let mut state = lock(&self.0);
-        let wisdom = state.cache.insert(&name, Arc::new(wisdom));
-        state.entries.insert(name, Entry { budget, choices: saved::choice_names(best) });
-        wisdom
+        let key = cache_key(&name, search.problem, &search.cost_model.profile);
+        state.entries.insert(name, Entry { budget, choices: saved::choice_names(&search.best) });
+        state.cache.insert(&key, Arc::new(search.wisdom))
     }
+}
+
+fn cache_key(name: &str, problem: &Problem, profile: &DeviceProfile) -> (String, Objective) {
+    (name.into(), Objective::of(problem, profile))
 }
 
 /// Names everything about the device that decides which kernel is fastest.

@@ -77,6 +77,20 @@ fn a_line_larger_than_workgroup_memory_is_exchanged_in_slices() {
 }
 
 #[test]
+fn blocks_and_strided_lines_are_exchanged_in_an_even_number_of_slices() {
+    let tiny = limited(tiny());
+    let block = |[a, b]: [usize; 2]| Case::packed(Kind::C2c, &[5, a, b], &[1, 2]);
+    let is_sliced_evenly = |case: &Case| {
+        case.assert_right(&tiny);
+        let plan = case.plan(&tiny).to_string();
+        plan.contains("in 2 slices") || plan.contains("in 4 slices")
+    };
+    let blocks = [[4, 16], [8, 8], [16, 4], [8, 12], [10, 8]].map(block);
+    assert!(blocks.into_iter().filter(is_sliced_evenly).count() >= 2);
+    assert!(of_all_kinds(Case::columns, &[16, 24, 32, 64]).filter(is_sliced_evenly).count() >= 2);
+}
+
+#[test]
 fn lengths_with_a_large_prime_factor_take_one_dispatch() {
     let lengths = [37, 2 * 41, 127, 3 * 67, 509, 1009, 2039, 2 * 2039];
     for case in affordable(7, of_all_kinds(Case::rows, &lengths), |case| case.kind) {
@@ -207,7 +221,8 @@ fn small_axes_share_a_kernel() {
         case.assert_right(gpu());
     }
     let (tiny, sliced) = (limited(tiny()), Case::packed(Kind::C2c, &[51, 6, 16], &[1, 2]));
-    assert!(sliced.plan(&tiny).to_string().contains("2 axes, with split exchanges in"));
+    let plan = sliced.plan(&tiny).to_string();
+    assert!(plan.contains("2 axes, with") && plan.contains("slices"), "{plan}");
     sliced.assert_right(&tiny);
     // The rows of this case are too short to load directly.
     let strides = [vec![1, 360, 30, 10], vec![1152, 36, 3, 1]];

@@ -70,7 +70,7 @@ fn a_c2r_along_several_axes_needs_no_scratch_if_it_may_overwrite_its_input() {
 
 #[test]
 fn a_scratch_limit_selects_one_slow_pass_instead_of_two_that_need_scratch() {
-    let fast = Case::packed(Kind::C2c, &[2, 4096, 16], &[1, 2]).in_place();
+    let fast = Case::packed(Kind::C2c, &[9, 4096, 16], &[1, 2]).in_place();
     let without_scratch = Case { max_scratch_bytes: 0, ..fast.clone() };
     let webgpu = limited(wgpu::Limits::default());
     assert_eq!([&fast, &without_scratch].map(|case| case.plan(&webgpu).dispatch_count()), [3, 2]);

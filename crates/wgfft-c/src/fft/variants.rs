@@ -62,13 +62,13 @@ impl Key {
         let have_same_strides = |(own, other): (&Vec<Axis>, &Vec<Axis>)| {
             own[0].stride == other[0].stride && own[1..] == other[1..]
         };
-        // A single transform may have other kernels than a batch.
-        let has_own_kernels = |key: &Self| key.count() == 1 && !key.counts_calls;
-        let options =
-            |key: &Self| (key.placement, key.is_inverse, key.counts_calls, has_own_kernels(key));
+        let options = |key: &Self| (key.placement, key.is_inverse, key.counts_calls);
+        // Only merged calls have the same kernels, and so the same rounding errors, at every count.
+        let has_count =
+            self.count() == other.count() || self.counts_calls && self.count() > other.count();
         options(self) == options(other)
             && self.work_area == other.work_area
-            && self.count() >= other.count()
+            && has_count
             && self.axes.as_ref().zip(other.axes.as_ref()).all(have_same_strides)
     }
 }

@@ -1,6 +1,7 @@
 //! The padded lengths and the axis order of a convolution.
 
 use crate::Precision;
+use crate::planner::choice::Padding;
 use crate::planner::subproblem::{Array, ValueId};
 use crate::side::Io;
 
@@ -38,6 +39,15 @@ impl ConvolutionConfig {
             lengths[0] = lengths[0] / 2 + 1;
         }
         lengths
+    }
+
+    /// Returns the choice that was made for each level.
+    pub fn paddings(&self) -> impl Iterator<Item = Padding> {
+        self.axes.iter().enumerate().map(|(level, PaddedAxis { factors, hop, .. })| Padding {
+            level,
+            factors: factors.clone(),
+            is_segmented: hop.is_some(),
+        })
     }
 
     /// Returns each axis along which the taps appear twice, with the distance between the two.

@@ -3,6 +3,7 @@
 use super::config::{ConvolutionConfig, PaddedAxis};
 use super::nodes::ConvolutionNodes;
 use super::scales::Scales;
+use crate::planner::choice::Choice;
 use crate::planner::graph::{GraphBuilder, TemporaryRequest};
 use crate::planner::subproblem::{Array, ValueId};
 use crate::problem::{Convolution, Problem};
@@ -13,6 +14,7 @@ pub fn add_convolution(
     convolution: &Convolution,
     config: &ConvolutionConfig,
 ) {
+    config.paddings().for_each(|padding| graph.record_choice(Choice::Padding(padding)));
     let (problem, sides) = (graph.context.problem, graph.context.sides());
     let (precision, scale) = (problem.precision, Scales::new(problem, config).result);
     let spectrum = config.spectrum_array(ValueId::Filter, precision, convolution.taps.shape());

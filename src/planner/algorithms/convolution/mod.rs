@@ -9,10 +9,11 @@ mod convolve;
 mod filter;
 mod lengths;
 mod nodes;
+mod padding;
 mod scales;
 
 pub use config::ConvolutionConfig;
 pub use convolve::add_convolution;
 pub use filter::{add_filter_spectrum, add_repeated_taps};
-pub use lengths::choose_config;
+pub use padding::{all_paddings, choose_config};
 pub use scales::Scales;
