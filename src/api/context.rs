@@ -236,6 +236,12 @@ impl Context {
     pub fn import_wisdom(&self, text: &str) -> Result<usize> {
         self.caches.wisdom.import(&self.gpu, text)
     }
+
+    /// Returns a clone of this context with its own copy of the wisdom. What either of the two later
+    /// measures or imports does not affect the other's plans. They still share their compiled kernels.
+    pub fn with_own_wisdom(&self) -> Self {
+        Self { caches: Arc::new(self.caches.with_own_wisdom()), ..self.clone() }
+    }
 }
 
 /// # Buffers and transfers

@@ -2,7 +2,8 @@
 //!
 //! A longer kernel takes longer to compile. It is also slower on a small batch, where a compute unit has
 //! too few threads to hide the latency of each instruction. The counts were fitted to the output of
-//! NVIDIA's compiler for 4000 kernels, and are typically within 12%.
+//! NVIDIA's compiler for 4000 kernels, and are typically within 12%. They do not hold in emulated f64, whose long
+//! code has its own weight in `work.rs`, so there they are 0.
 
 use super::config::KernelConfig;
 use super::cost::ratio;
@@ -42,6 +43,9 @@ const REORDERED_POINT: f64 = 17.0;
 
 /// Returns the instructions that do not depend on the number of lines or the kind of exchange.
 pub fn without_exchanges(config: &KernelConfig) -> f64 {
+    if config.spec.line.precision.is_emulated() {
+        return 0.0;
+    }
     let (spec, threads) = (config.spec, config.threads_per_transform());
     let reorderings =
         [spec.line.packs_reals(), spec.has_real_stages(), spec.rader_columns().is_some()];
@@ -53,6 +57,9 @@ pub fn without_exchanges(config: &KernelConfig) -> f64 {
 
 /// Returns the instructions of the exchanges between stages, and of a staged load or store.
 pub fn in_exchanges(config: &KernelConfig) -> f64 {
+    if config.spec.line.precision.is_emulated() {
+        return 0.0;
+    }
     let threads = config.threads_per_transform();
     let exchanged = |[writer, reader]: [&Stage; 2]| {
         // The writes of a butterfly are repeated, or selected, for each slice that it can belong to.

@@ -2,6 +2,7 @@
 //! a printed plan.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use crate::ir::{ThreadOrder, Word};
@@ -21,7 +22,9 @@ use crate::{Basis, Mode, Precision, Storage};
 /// outlives any change to that.
 pub fn problem_name(problem: &Problem) -> Option<String> {
     let problem = &problem.for_choosing_kernels();
-    let log2_points = problem.shape().iter().product::<usize>().checked_ilog2()?;
+    // This rounds up, so that a batch that just fits the limit for latency shares no name with larger ones.
+    let points = problem.shape().iter().product::<usize>();
+    let log2_points = usize::BITS - points.checked_sub(1)?.leading_zeros();
     let sides = Io::from_fn(|side| side_name(problem, side));
     let is_c2r = problem.operation.fourier_kind() == Some(FourierKind::C2r);
     let Io { input, output } = if is_c2r { sides.swapped() } else { sides };
@@ -144,11 +147,15 @@ fn basis_name(basis: Basis) -> &'static str {
     }
 }
 
+/// Axes are numbered without the batch axes, because the problems that share a name differ in those.
 fn grouping_name(Grouping { blocks, split }: &Grouping) -> String {
-    let blocks = joined(blocks.iter().map(|block| joined(block, "+")), " then ");
+    let axes =
+        BTreeSet::from_iter(blocks.iter().flatten().chain(split.iter().map(|split| &split.axis)));
+    let number = |axis: &usize| axes.range::<&usize, _>(..axis).count();
+    let blocks = joined(blocks.iter().map(|block| joined(block.iter().map(number), "+")), " then ");
     match split {
         Some(SplitAxis { axis, factors }) => {
-            format!("{blocks}, with {axis} split {}", joined(factors, "x"))
+            format!("{blocks}, with {} split {}", number(axis), joined(factors, "x"))
         }
         None => blocks,
     }

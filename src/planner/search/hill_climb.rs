@@ -17,7 +17,7 @@ use crate::problem::Problem;
 /// [`record_times`](Self::record_times).
 pub struct Search<'a> {
     pub problem: &'a Problem,
-    pub cost_model: &'a CostModel,
+    cost_model: &'a CostModel,
     /// The fastest plan so far.
     pub best: ExecPlan,
     pub wisdom: Wisdom,

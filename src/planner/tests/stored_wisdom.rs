@@ -101,6 +101,17 @@ fn a_convolution_keeps_a_stored_padding_only_if_it_is_long_enough() {
 }
 
 #[test]
+fn a_stored_grouping_applies_with_any_batch_axes() {
+    let (names, cost_model) = (["axes: 1 then 0".to_owned()], cost_model_for(NVIDIA));
+    let plane = Transform::c2c(&[16, 16]);
+    let planes = Transform::c2c(&[20, 30, 16, 16]).axes(&[2, 3]);
+    for transform in [plane.clone(), plane.batch(8).batch_invariant(), planes] {
+        assert_eq!(exec_plan(&transform, NVIDIA).passes.len(), 1);
+        assert_eq!(restored(&transform, &cost_model, &names).passes.len(), 2);
+    }
+}
+
+#[test]
 fn similar_problems_share_a_name_and_others_do_not() {
     let rows = Transform::r2c(&[60]).batch(100);
     let similar = [
@@ -117,6 +128,8 @@ fn similar_problems_share_a_name_and_others_do_not() {
         rows.clone().precision(Precision::Double),
     ];
     others.iter().for_each(|other| assert_ne!(name(other), name(&rows)));
+    let [for_latency, for_throughput] = [32, 33].map(|batch| Transform::c2c(&[16384]).batch(batch));
+    assert_ne!(name(&for_latency), name(&for_throughput));
     assert_eq!(name(&rows.clone().batch_invariant()), name(&rows.batch(1)));
 }
 

@@ -7,11 +7,10 @@ use std::time::Duration;
 use crate::Result;
 use crate::lock::lock;
 use crate::planner::saved::{self, Entries, Entry};
-use crate::planner::{CostModel, Objective, Search, Wisdom};
+use crate::planner::{CostModel, Search, Wisdom};
 use crate::problem::Problem;
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::util::cache::Cache;
-use crate::target::DeviceProfile;
 
 /// The trials of one problem take some tens of kilobytes.
 const CACHED_WISDOM: usize = 256;
@@ -24,9 +23,9 @@ struct State {
     entries: Entries,
     /// The problems whose wisdom applies even to plans that do not measure.
     imported: HashSet<String>,
-    /// The entries that were used last, in the planner's own form and with their trials. That form depends
-    /// on the objective, which can differ between the batches that share an entry.
-    cache: Cache<(String, Objective), Arc<Wisdom>>,
+    /// The entries that were used last, in the planner's own form and with their trials. That form can differ
+    /// between the problems that share an entry, so each has its own.
+    cache: Cache<(String, Problem), Arc<Wisdom>>,
 }
 
 impl Default for WisdomStore {
@@ -37,6 +36,13 @@ impl Default for WisdomStore {
 }
 
 impl WisdomStore {
+    /// Returns a store with the same entries, which changes independently of this one.
+    pub fn copy(&self) -> Self {
+        let State { entries, imported, .. } = &*lock(&self.0);
+        let (entries, imported) = (entries.clone(), imported.clone());
+        Self(Mutex::new(State { entries, imported, cache: Cache::new(CACHED_WISDOM) }))
+    }
+
     pub fn export(&self, gpu: &Gpu) -> String {
         saved::write(&device_name(gpu), &lock(&self.0).entries)
     }
@@ -70,7 +76,7 @@ impl WisdomStore {
         let Some(Entry { budget, choices }) = state.entries.get(name) else {
             return Ok(Default::default());
         };
-        let key = cache_key(name, problem, &cost_model.profile);
+        let key = (name.to_owned(), problem.clone());
         let wisdom = match state.cache.get(&key) {
             Some(wisdom) => wisdom,
             None => {
@@ -83,14 +89,11 @@ impl WisdomStore {
     /// Stores the result of a search.
     pub fn insert(&self, name: String, search: Search<'_>, budget: Duration) -> Arc<Wisdom> {
         let mut state = lock(&self.0);
-        let key = cache_key(&name, search.problem, &search.cost_model.profile);
+        let key = (name.clone(), search.problem.clone());
+        state.cache.remove_where(|(cached, _)| *cached == name);
         state.entries.insert(name, Entry { budget, choices: saved::choice_names(&search.best) });
         state.cache.insert(&key, Arc::new(search.wisdom))
     }
-}
-
-fn cache_key(name: &str, problem: &Problem, profile: &DeviceProfile) -> (String, Objective) {
-    (name.into(), Objective::of(problem, profile))
 }
 
 /// Names everything about the device that decides which kernel is fastest.

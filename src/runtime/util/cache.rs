@@ -33,6 +33,10 @@ impl<K: Clone + PartialEq, V: Clone> Cache<K, V> {
         Some(value)
     }
 
+    pub fn remove_where(&self, is_stale: impl Fn(&K) -> bool) {
+        lock(&self.entries).retain(|(key, _)| !is_stale(key));
+    }
+
     pub fn clear(&self) {
         lock(&self.entries).clear();
     }

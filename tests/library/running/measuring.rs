@@ -77,7 +77,10 @@ fn imported_wisdom_gives_any_plan_the_measured_kernels() {
     let later_run = small_device();
     assert!(later_run.import_wisdom(&text.replace("12", "13")).is_err());
     assert!(trials(&case.plan(&later_run)).is_empty());
+    let before_the_import = later_run.with_own_wisdom();
     assert_eq!(later_run.import_wisdom(&text).unwrap(), 1);
+    assert!(trials(&case.plan(&before_the_import)).is_empty());
+    assert_eq!(kernels(case.plan(&later_run.with_own_wisdom())), measured);
     for gpu in [later_run.clone(), later_run.measuring(UNLIMITED)] {
         assert_eq!(
             trials(&case.plan(&gpu))[0],
@@ -90,4 +93,15 @@ fn imported_wisdom_gives_any_plan_the_measured_kernels() {
 
     let other = GpuFamily::ALL.iter().find(|&&family| family != later_run.gpu_family()).unwrap();
     assert_eq!(later_run.with_gpu_family(*other).import_wisdom(&text).unwrap(), 0);
+}
+
+#[test]
+fn further_measuring_replaces_the_wisdom_of_all_problems_that_share_it() {
+    let (gpu, rows) = (small_device(), |batch| Transform::c2c(&[12]).batch(batch));
+    let _ = gpu.measuring(Duration::from_nanos(1)).plan(&rows(50)).unwrap();
+    let _ = gpu.measuring(UNLIMITED).plan(&rows(51)).unwrap();
+    let later_run = small_device();
+    later_run.import_wisdom(&gpu.export_wisdom()).unwrap();
+    let plans = [gpu.measuring(Duration::ZERO), later_run].map(|gpu| gpu.plan(&rows(50)).unwrap());
+    assert_eq!(plans[0].to_string(), plans[1].to_string());
 }

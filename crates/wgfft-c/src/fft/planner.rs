@@ -1,11 +1,11 @@
 //! Creates the wgfft plan for each variant of a cuFFT plan.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use wgfft::{Plan, Precision, Transform, next_fast_len};
+use wgfft::{Context, Plan, Precision, Transform, next_fast_len};
 
 use super::description::Description;
 use super::precision::choose_precision;
@@ -28,6 +28,8 @@ pub struct Planner {
     budget: Duration,
     /// Whether the calls are small enough to be merged, so that they need the same kernels in any number.
     has_small_calls: bool,
+    /// A context with the wisdom of the first two variants, so that later ones have the same kernels.
+    later_context: OnceLock<Context>,
 }
 
 pub fn set_measuring_budget(budget: Duration) {
@@ -44,12 +46,25 @@ impl Planner {
             precision,
             budget,
             has_small_calls,
+            later_context: OnceLock::new(),
         })
     }
 
     /// Plans the first two variants. Only these may measure.
     pub fn plan_both(&self, keys: &[Key; 2]) -> [Result<Plan>; 2] {
-        let plan = |key| self.plan_within(key, self.budget / 2);
+        let plans = self.plan_in_parallel(keys);
+        self.later_context.get_or_init(|| self.gpu.context().with_own_wisdom());
+        plans
+    }
+
+    /// Plans a later variant, which uses what the first two have measured.
+    pub fn plan(&self, key: &Key) -> Result<Plan> {
+        let context = self.later_context.get().expect("the first two variants have been planned");
+        self.plan_within(context, key, Duration::ZERO)
+    }
+
+    fn plan_in_parallel(&self, keys: &[Key; 2]) -> [Result<Plan>; 2] {
+        let plan = |key| self.plan_within(self.gpu.context(), key, self.budget / 2);
         // Two plans at once would both compute the same tables, or disturb each other's measurements.
         if !self.gpu.allows_threads() || self.may_have_large_tables() || !self.budget.is_zero() {
             return self.gpu.with_driver(|| keys.each_ref().map(plan));
@@ -62,11 +77,6 @@ impl Planner {
         [first_plan, second_plan.expect("the scope has joined its thread")]
     }
 
-    /// Plans a later variant, which uses what the first two have measured.
-    pub fn plan(&self, key: &Key) -> Result<Plan> {
-        self.plan_within(key, Duration::ZERO)
-    }
-
     /// A line with a large prime factor needs tables that are longer than itself.
     fn may_have_large_tables(&self) -> bool {
         self.description
@@ -75,8 +85,7 @@ impl Planner {
             .any(|&length| length > LONG_LINE && next_fast_len(length) != length)
     }
 
-    fn plan_within(&self, key: &Key, budget: Duration) -> Result<Plan> {
-        let context = self.gpu.context();
+    fn plan_within(&self, context: &Context, key: &Key, budget: Duration) -> Result<Plan> {
         let context =
             if self.budget.is_zero() { context.clone() } else { context.measuring(budget) };
         Ok(context.plan(&self.transform(key))?)

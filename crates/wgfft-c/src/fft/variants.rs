@@ -63,7 +63,7 @@ impl Key {
             own[0].stride == other[0].stride && own[1..] == other[1..]
         };
         let options = |key: &Self| (key.placement, key.is_inverse, key.counts_calls);
-        // Only merged calls have the same kernels, and so the same rounding errors, at every count.
+        // A shorter batch of its own could get other kernels, and so other rounding errors. Merged calls cannot.
         let has_count =
             self.count() == other.count() || self.counts_calls && self.count() > other.count();
         options(self) == options(other)
