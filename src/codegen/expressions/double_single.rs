@@ -34,7 +34,8 @@ impl DoubleSingle<'_> {
 
     /// Returns the expression for a number's mantissa, with its deferred factor applied.
     pub fn mantissa(&mut self, x: Real) -> String {
-        x.term().map_or("vec2<f32>()".into(), |term| self.apply_constant(term))
+        // naga turns `vec4(vec2<f32>(), vec2<f32>())` into invalid SPIR-V, so the zeros are spelled out.
+        x.term().map_or("vec2<f32>(0.0, 0.0)".into(), |term| self.apply_constant(term))
     }
 }
 

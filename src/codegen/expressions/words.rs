@@ -63,7 +63,8 @@ pub fn encode(code: &mut Writer, x: Real) -> String {
     if !code.precision().is_emulated() {
         return x.to_string();
     } else if x == Real::Zero {
-        return "Real()".into();
+        // naga turns `vec4(Real(), Real())` into invalid SPIR-V, so the zeros are spelled out.
+        return "Real(0u, 0u)".into();
     }
     let scaled = code.double_single().scaled_expression(x);
     code.define(format!("encode({scaled})")).to_string()

@@ -344,3 +344,18 @@ fn callbacks_are_refused() {
     let transform = Transform::r2c(&[8]).precision(EMULATED).callbacks(callbacks);
     assert_error(webgpu().plan(&transform), Unsupported, &["callbacks", "EmulatedDouble"]);
 }
+
+#[test]
+fn points_that_are_known_to_be_zero_can_be_exchanged_and_stored() {
+    let filter = Filter { shape: vec![1, 18], mode: Mode::Valid, is_real: true, correlates: false };
+    let mut convolution = Case::packed(Kind::C2c, &[1, 1], &[1]);
+    convolution.strides[1] = vec![18, 1];
+    convolution.extras.filter = Some(filter);
+    let mut padded = Case::packed(Kind::C2c, &[100], &[0]);
+    (padded.extras.bases, padded.extras.input_shape) = (vec![Basis::Dst4], Some(vec![6]));
+    for gpu in [gpu(), &limited(tiny())] {
+        for case in [&convolution, &padded] {
+            case.clone().emulated().assert_right(gpu);
+        }
+    }
+}
