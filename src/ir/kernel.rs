@@ -40,7 +40,8 @@ pub struct WorkgroupMemory {
     /// The number of equal slices in which each line is exchanged, one after the other. The rest of
     /// the line stays in registers meanwhile.
     pub slices: usize,
-    /// Whether an even number of slices is cut so that each thread has points in both halves of them.
+    /// Whether each thread sends half of its points in the first half of the slices, and the rest in the
+    /// second. `codegen/exchange/paired_slices.rs` explains how. It needs an even number of slices.
     pub pairs_slices: bool,
     /// The most words that may be used. Those that the tile leaves free can serve as padding.
     pub capacity: usize,

@@ -5,7 +5,8 @@
 //! of 300 problems: the benchmark suite's, and its random problems of seeds 1 and 2. The latency
 //! weights come from the trials of `benches/single.tsv`. Those of fusion were fitted to about
 //! 3000 fused dispatches of 55 problems. Those of instructions and occupancy were fitted to 4000 kernels on 4, 16 and
-//! 256 MiB, and then adjusted on whole plans, of `benches/everyday.tsv` too. No fit used `benches/held-out.tsv`.
+//! 256 MiB, and then adjusted by timing whole plans, including those of `benches/everyday.tsv`.
+//! No fit used `benches/held-out.tsv`.
 //! The weights in `multi_pass` were not fitted, but set directly. With `--measure` and `--explain`, the suite
 //! benchmark prints such trials.
 //!

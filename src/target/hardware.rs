@@ -29,8 +29,8 @@ pub struct Hardware {
     /// How many times larger than workgroup memory a tile may be. The tile lives in registers, and
     /// a compute unit has several times more register space than workgroup memory.
     pub tile_to_workgroup_memory_ratio: usize,
-    /// The same for a tile of one line along one axis. It may be larger, to save such a line a second pass.
-    /// That has been timed only with all of a compute unit's workgroup memory, and applies only then.
+    /// The same ratio for a tile that is a single line. It may be larger, so that a long line needs no second
+    /// pass. It applies only if a workgroup may use all of a compute unit's workgroup memory.
     pub line_to_workgroup_memory_ratio: usize,
     /// Whether blocks and strided lines are exchanged in paired slices, which need selects in place of branches.
     pub pairs_slices: bool,

@@ -38,8 +38,8 @@ const SOFTWARE: Tuning = Tuning {
     register_need: None,
 };
 
-/// What the other GPUs share with the H100, unless they say otherwise. Its longest lines and its paired
-/// slices are left out, because only timings can show that they pay off.
+/// The defaults for GPUs that have not been timed. They are the H100's values, without its larger tiles for
+/// single lines and without its paired slices, because only timings can show that those are faster.
 const UNTIMED: Hardware =
     Hardware { line_to_workgroup_memory_ratio: 3, pairs_slices: false, ..h100::HARDWARE };
 

@@ -95,8 +95,8 @@ pub struct Slowdown {
     pub straddling_subgroups: f64,
     /// The fraction that is added for each stage in which only some threads have a butterfly.
     pub guarded_stage: f64,
-    /// The fraction that is added if a workgroup has a compute unit to itself, and one partition of that has
-    /// twice its share of the subgroups.
+    /// The fraction that is added if a workgroup has a compute unit to itself, and the unit's busiest
+    /// partition has twice its share of the subgroups.
     pub uneven_partitions: f64,
     /// The fraction that is added if a thread needs twice the registers that it can have.
     pub spill: f64,

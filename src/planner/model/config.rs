@@ -106,8 +106,8 @@ impl KernelConfig {
         self.staged.iter().filter(|&&staged| staged).count()
     }
 
-    /// Returns the stages before and after each exchange between two stages. None precedes a convolution's
-    /// inverse transform, because each thread already holds the inputs of its first butterfly.
+    /// Returns the stages before and after each exchange between two stages. A convolution's inverse
+    /// transform starts without an exchange, because each thread already holds the inputs of its first butterfly.
     pub fn exchanges_between_stages(&self) -> impl Iterator<Item = [&Stage; 2]> {
         let pairs = self.stages.windows(2).map(|pair| [&pair[0], &pair[1]]);
         pairs.filter(|[_, reader]| !reader.is_inverse || reader.span > 1)

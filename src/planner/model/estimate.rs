@@ -93,6 +93,7 @@ impl<'a> Estimate<'a> {
         self.work.instructions + instructions::in_exchanges(config)
     }
 
+    /// Returns the penalty, including the part for a kernel with this many instructions.
     fn penalty_with(&self, instructions: f64) -> f64 {
         self.penalty + self.profile.weights.overhead.thread_instruction * instructions
     }

@@ -41,10 +41,11 @@ impl Objective {
         }
     }
 
-    /// Returns a batch count with which the problem has the other objective, if it has with any.
+    /// Returns a batch count that gives the problem the other objective. Returns 1 if every count gives it
+    /// throughput.
     pub fn batch_for_other(problem: &Problem, profile: &DeviceProfile) -> usize {
         let Self::Latency { points } = Self::of(problem, profile) else { return 1 };
-        // The transform has more than half of these points, because they were rounded up.
+        // `points` was rounded up to a power of two, so the transform has more than half as many.
         let least_bytes = points / 2 * problem.precision.complex().bytes();
         profile.hardware.max_latency_batch_bytes().div_ceil(least_bytes).max(2)
     }

@@ -64,8 +64,8 @@ impl ThreadData {
     }
 }
 
-/// Returns the cost of a kernel's spills, in copies of its tile. A block may have none, because it can
-/// spill far more than is predicted.
+/// Returns the cost of a kernel's spills, in copies of its tile. No spills are tolerated in a block,
+/// because it can spill far more than is predicted.
 pub fn spill_cost(missing_registers: f64, line: Line, profile: &DeviceProfile) -> f64 {
     let need = profile.register_need.filter(|_| !line.is_block());
     if missing_registers > need.map_or(0.0, |need| need.tolerated_spills) {

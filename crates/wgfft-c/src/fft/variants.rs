@@ -63,7 +63,8 @@ impl Key {
             own[0].stride == other[0].stride && own[1..] == other[1..]
         };
         let options = |key: &Self| (key.placement, key.is_inverse, key.counts_calls);
-        // A shorter batch of its own could get other kernels, and so other rounding errors. Merged calls cannot.
+        // A plan made for a shorter batch could have other kernels, and so other rounding errors. Only a
+        // batch of merged calls may therefore reuse the plan of a longer one.
         let has_count =
             self.count() == other.count() || self.counts_calls && self.count() > other.count();
         options(self) == options(other)

@@ -12,6 +12,7 @@ use crate::problem::Convolution;
 use crate::side::Io;
 use crate::{Mode, Precision};
 
+/// A search for the padded length of one axis, and for the factors of that length.
 pub struct LengthSearch<'a> {
     pub cost_model: &'a CostModel,
     pub convolution: &'a Convolution,
