@@ -4,10 +4,10 @@ fn overlap_add(start: u32, point: u32) -> Sample {
     var sum = Sample();
     var squares = Real();
     let first = (max(point + HOP, SEGMENT) - SEGMENT) / HOP;
-    let last = min(point / HOP, FRAMES - 1u);
+    let last = min(point / HOP, arguments.signal_lengths.x - 1u);
     // The loop has a constant length and no branch, so the compiler can unroll it and issue all its
     // loads together. A sample that has fewer frames loads its last one again, and ignores that.
-    for (var i = 0u; i < min((SEGMENT + HOP - 1u) / HOP, FRAMES); i++) {
+    for (var i = 0u; i < (SEGMENT + HOP - 1u) / HOP; i++) {
         let frame = min(first + i, last);
         let j = point - frame * HOP;
         let weights = tables[WINDOW + j / 2u];

@@ -1,5 +1,6 @@
 //! The caller's WGSL functions, which a transform calls on each element.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::side::{Io, Side};
@@ -29,14 +30,49 @@ use crate::strides::row_major;
 ///   [`Plan::with_binding`](crate::Plan::with_binding).
 /// - A load may be called more than once for an element. A store is called exactly once.
 /// - At module scope, the names of WGSL's built-ins and names that start with `wgfft_` are reserved.
+///
+/// The source may also use the following names, unless it declares them itself. `Complex` stands for
+/// `vec2<Real>` here.
+///
+/// | Name | Meaning |
+/// | --- | --- |
+/// | `input_shape`, `output_shape`, `spectrum_shape` | Constants of the type `array<u32, RANK>`, with the shapes that were planned. Only a [round trip](crate::Transform::round_trip) has the last, and a [`Stream`](crate::Stream) has none. Using one makes each new shape compile a kernel. |
+/// | `complex_multiply(a, b)`, `complex_divide(a, b)` | The product and the quotient of two `Complex`. |
+/// | `complex_conjugate(z)`, `complex_times_i(z)` | These return a `Complex`. |
+/// | `complex_norm_squared(z)` | This returns the `Real` `re² + im²`. |
+/// | `complex_from_turns(t)` | The `Complex` `exp(2πi t)`, at full precision. WGSL's `sin` promises only 11 bits. |
+/// | `signed_frequency(k, n)` | The frequency of bin `k` of `n`, as a `Real`. It is `k - n` from the middle on. |
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Callbacks {
     pub(crate) source: Arc<str>,
     pub(crate) functions: Io<Option<Function>>,
+    /// The name of the function that a round trip applies to each bin.
+    pub(crate) spectrum: Option<String>,
+    pub(crate) constants: BTreeMap<String, Constant>,
     /// Whether one side was given both a function that replaces its buffer and one that does not,
     /// which validation reports.
     pub(crate) has_conflict: bool,
+}
+
+/// The value of a [named constant](Callbacks::constant). Floats and integers convert into it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Constant {
+    /// A number that can be used as an `f32` or an `f64`.
+    Float(f64),
+    /// A number that can be used as any numeric type that holds it.
+    Integer(i64),
+}
+
+/// The caller's WGSL, with the declarations that the library adds to it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CallbackSource {
+    pub text: Arc<str>,
+    /// The declarations of the caller's named constants.
+    pub constants: String,
+    /// The shapes whose names occur in the text. No other is listed, so that kernels do not depend on them.
+    pub shapes: Vec<(&'static str, Vec<usize>)>,
 }
 
 /// The function that the caller named for one side.
@@ -46,23 +82,32 @@ pub struct Function {
     pub replaces_buffer: bool,
 }
 
-/// The validated callback of one side, with everything that a kernel needs to call it.
+/// The validated callback of one array, with everything that a kernel needs to call it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Callback {
-    pub source: Arc<str>,
+    pub source: CallbackSource,
     pub function: String,
     /// Whether the function supplies or consumes the elements, so that the side has no buffer.
     pub replaces_buffer: bool,
     pub is_complex: bool,
-    /// The side's shape without its first axis, so that the kernel does not depend on the batch count.
+    /// The shape in which the elements are numbered, without its first axis. Along a signal it is longer
+    /// than the array, so that the kernel depends neither on the batch count nor on the signal's length.
     pub inner_shape: Vec<usize>,
+    /// In a stream, the axis of time. The index along it continues from the earlier blocks.
+    pub stream_axis: Option<usize>,
 }
 
 impl Callbacks {
     /// Takes the source of a WGSL module, which is validated during planning. Name its functions with
     /// the other methods.
     pub fn new(wgsl: &str) -> Self {
-        Self { source: wgsl.into(), functions: Io::splat(None), has_conflict: false }
+        Self {
+            source: wgsl.into(),
+            functions: Io::splat(None),
+            spectrum: None,
+            constants: BTreeMap::new(),
+            has_conflict: false,
+        }
     }
 
     /// Passes each input through `fn(value: T, index: array<u32, RANK>) -> T`.
@@ -87,12 +132,49 @@ impl Callbacks {
         self.with_function(Side::Output, function, true)
     }
 
+    /// Passes each bin of a [round trip](crate::Transform::round_trip) through
+    /// `fn(value: T, index: array<u32, RANK>) -> T`, between its two transforms.
+    ///
+    /// The value and the index are those that the forward transform alone would give its output. The
+    /// function may be called more than once for a bin.
+    pub fn spectrum(mut self, function: &str) -> Self {
+        self.spectrum = Some(function.into());
+        self
+    }
+
+    /// Declares `const name = value;` for the source. It takes the type of the expression that uses it.
+    ///
+    /// A new value compiles a new kernel, so use a uniform buffer for one that changes often.
+    pub fn constant(mut self, name: &str, value: impl Into<Constant>) -> Self {
+        self.constants.insert(name.into(), value.into());
+        self
+    }
+
     fn with_function(mut self, side: Side, function: &str, replaces_buffer: bool) -> Self {
         let earlier =
             self.functions[side].replace(Function { name: function.into(), replaces_buffer });
         self.has_conflict |=
             earlier.is_some_and(|earlier| earlier.replaces_buffer != replaces_buffer);
         self
+    }
+}
+
+macro_rules! constants {
+    ($variant:ident: $($number:ty),*) => {$(
+        impl From<$number> for Constant {
+            fn from(value: $number) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+constants!(Float: f32, f64);
+constants!(Integer: i32, u32, i64);
+
+impl From<usize> for Constant {
+    fn from(value: usize) -> Self {
+        i64::try_from(value).map_or(Self::Float(value as f64), Self::Integer)
     }
 }
 

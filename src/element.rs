@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use half::f16;
+use half::{bf16, f16};
 use num_complex::{Complex, Complex32, Complex64};
 
 /// The floating-point type that a transform computes in. The input and the output have this type
@@ -51,6 +51,10 @@ pub enum ElementType {
     ComplexI8,
     /// [`Complex<u8>`].
     ComplexU8,
+    /// [`struct@bf16`].
+    Bf16,
+    /// [`Complex<bf16>`].
+    ComplexBf16,
 }
 
 /// What a transform stores for each result `z`. Every form except the value itself is real.
@@ -130,7 +134,7 @@ impl ElementType {
     pub const fn bytes(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
-            Self::F16 | Self::I16 => 2,
+            Self::F16 | Self::Bf16 | Self::I16 => 2,
             Self::F32 => 4,
             Self::F64 => 8,
             complex => 2 * complex.part().bytes(),
@@ -143,6 +147,7 @@ impl ElementType {
             Self::Complex32 => Self::F32,
             Self::Complex64 => Self::F64,
             Self::ComplexF16 => Self::F16,
+            Self::ComplexBf16 => Self::Bf16,
             Self::ComplexI16 => Self::I16,
             Self::ComplexI8 => Self::I8,
             Self::ComplexU8 => Self::U8,
@@ -161,6 +166,7 @@ impl fmt::Display for ElementType {
             Self::F32 => "f32",
             Self::F64 => "f64",
             Self::F16 => "f16",
+            Self::Bf16 => "bf16",
             Self::I16 => "i16",
             Self::I8 => "i8",
             Self::U8 => "u8",
@@ -189,6 +195,7 @@ macro_rules! elements {
 
 elements!(f32 => F32, f64 => F64, Complex32 => Complex32, Complex64 => Complex64);
 elements!(f16 => F16, i16 => I16, Complex<f16> => ComplexF16, Complex<i16> => ComplexI16);
+elements!(bf16 => Bf16, Complex<bf16> => ComplexBf16);
 elements!(i8 => I8, u8 => U8, Complex<i8> => ComplexI8, Complex<u8> => ComplexU8);
 
 mod sealed {

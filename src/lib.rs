@@ -16,7 +16,8 @@
 //! | --- | --- |
 //! | in a slice | [`Plan::run`], [`Plan::run_into`] or [`Plan::run_in_place`] |
 //! | on the host, in another type or container | [`Plan::run_with`] |
-//! | arriving in blocks | [`Plan::feed`] |
+//! | arriving in independent blocks | [`Plan::feed`] |
+//! | one long signal, arriving in blocks | [`Context::stream`] |
 //! | in a buffer or a texture | [`Plan::submit`] |
 //! | in a buffer, between commands of your own | [`Plan::encode`] |
 //! | in the same buffers again and again | [`Plan::bind`], then [`BoundPlan::dispatch`] |
@@ -69,8 +70,10 @@ pub extern crate wgpu_31 as wgpu;
 
 mod api;
 mod basis;
+mod boundary;
 mod callbacks;
 mod codegen;
+mod contour;
 mod element;
 mod error;
 mod host_data;
@@ -82,6 +85,7 @@ mod parallel;
 mod planner;
 mod problem;
 mod raster;
+mod reduction;
 mod runtime;
 mod side;
 mod storage;
@@ -90,22 +94,25 @@ mod target;
 mod window;
 
 pub use api::{
-    BoundPlan, BufferRange, Context, ContextOptions, Feed, Operand, Plan, Transform, cufft,
+    BoundPlan, BufferRange, Context, ContextOptions, Feed, Operand, Plan, Stream, Transform, cufft,
     fftfreq, next_fast_len, rfftfreq,
 };
 pub use basis::Basis;
+pub use boundary::Boundary;
 pub use bytemuck;
-pub use callbacks::Callbacks;
+pub use callbacks::{Callbacks, Constant};
+pub use contour::Contour;
 pub use element::{Element, ElementType, Form, Precision};
 pub use error::{Error, ErrorKind, Result};
 #[doc(no_inline)]
-pub use half::f16;
+pub use half::{bf16, f16};
 pub use host_data::{Sink, Source};
 #[cfg(feature = "ndarray")]
 pub use ndarray;
 #[doc(no_inline)]
 pub use num_complex::{self, Complex, Complex32, Complex64};
-pub use problem::{Boundary, Layout, Mode, Norm, Stft};
+pub use problem::{Detrend, Layout, Mode, Norm, Stft};
+pub use reduction::Reduction;
 pub use runtime::timing::profile::{DispatchTime, Profile};
 pub use storage::{Planes, Storage};
 pub use target::GpuFamily;

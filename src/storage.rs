@@ -14,12 +14,15 @@ pub enum Storage {
     Full,
     /// [`f16`](crate::f16). Each result must be within ±65504 after scaling.
     F16,
-    /// [`i16`], for the input only.
+    /// [`i16`]. A result is rounded to the nearest integer, with ties to even, and saturates at -32768
+    /// and 32767. NaN becomes 0.
     I16,
     /// [`i8`], for the input only.
     I8,
     /// [`u8`], for the input only.
     U8,
+    /// [`bf16`](crate::bf16), which has the range of `f32` and 8 significant bits.
+    Bf16,
 }
 
 /// Where the imaginary parts of planar data are stored. The strides and the offset of planar data count
@@ -71,10 +74,13 @@ pub struct Texels {
 impl Storage {
     /// Returns the type in memory of an element whose type during the computation is `full`.
     pub(crate) fn of(self, full: ElementType) -> ElementType {
-        use ElementType::{ComplexF16, ComplexI8, ComplexI16, ComplexU8, F16, I8, I16, U8};
+        use ElementType::{
+            Bf16, ComplexBf16, ComplexF16, ComplexI8, ComplexI16, ComplexU8, F16, I8, I16, U8,
+        };
         let (real, complex) = match self {
             Self::Full => return full,
             Self::F16 => (F16, ComplexF16),
+            Self::Bf16 => (Bf16, ComplexBf16),
             Self::I16 => (I16, ComplexI16),
             Self::I8 => (I8, ComplexI8),
             Self::U8 => (U8, ComplexU8),

@@ -25,7 +25,7 @@ fn rounded(total: Total) -> Scaled {
 fn overlap_add(start: u32, point: u32, part: u32) -> Scaled {
     var sum = Total(vec3<f32>(), ZERO_EXPONENT);
     var squares = sum;
-    let last = min(point / HOP, FRAMES - 1u);
+    let last = min(point / HOP, arguments.signal_lengths.x - 1u);
     for (var frame = (max(point + HOP, SEGMENT) - SEGMENT) / HOP; frame <= last; frame++) {
         let j = point - frame * HOP;
         let weights = tables[WINDOW + j / 2u];

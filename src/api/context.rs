@@ -11,6 +11,7 @@ use pollster::block_on;
 use super::operand::BufferRange;
 use super::options::ContextOptions;
 use super::plan::Plan;
+use super::stream::Stream;
 use super::transform::Transform;
 use crate::runtime::device::gpu::Gpu;
 #[cfg(not(target_family = "wasm"))]
@@ -19,6 +20,7 @@ use crate::runtime::device::{adapter, buffer, commands, open, receipt};
 use crate::runtime::plan::caches::PlanCaches;
 use crate::runtime::plan::engine::Strategy;
 use crate::runtime::plan::runtime_plan::RuntimePlan;
+use crate::runtime::stream::runner::StreamRunner;
 use crate::runtime::transfer::host::{AsBytes, HostInput, HostOutput};
 use crate::runtime::transfer::user_buffers;
 use crate::target::DeviceProfile;
@@ -137,8 +139,8 @@ impl Context {
     /// This submits each new kernel once with no data, and waits for it, because a driver may defer
     /// work until a kernel's first use.
     ///
-    /// Compute kernels are cached, and they do not depend on batch counts, offsets, or strides other
-    /// than 1. So a plan that differs from a recent one only in those usually compiles nothing.
+    /// Compute kernels are cached, and they do not depend on batch counts, offsets, strides other than 1,
+    /// or the signal's length in an STFT or a long convolution. So a plan that differs from a recent one only in those usually compiles nothing.
     #[cfg(not(target_family = "wasm"))]
     pub fn plan(&self, transform: &Transform) -> Result<Plan> {
         block_on(self.plan_async(transform))
@@ -148,6 +150,18 @@ impl Context {
     pub async fn plan_async(&self, transform: &Transform) -> Result<Plan> {
         let strategy = self.budget.map_or(Strategy::Estimate, Strategy::Measure);
         RuntimePlan::new(&self.gpu, &self.caches, &transform.description, strategy).await.map(Plan)
+    }
+
+    /// Checks an STFT, an inverse STFT or a convolution along one axis, and compiles its kernels for a
+    /// signal that arrives in blocks. A measuring context does not measure these.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn stream(&self, transform: &Transform) -> Result<Stream> {
+        block_on(self.stream_async(transform))
+    }
+
+    /// The async version of [`stream`](Self::stream).
+    pub async fn stream_async(&self, transform: &Transform) -> Result<Stream> {
+        StreamRunner::new(&self.gpu, &self.caches, &transform.description).await.map(Stream)
     }
 
     /// Returns the family of GPUs whose profile the plans are made for.

@@ -8,6 +8,7 @@ mod frequencies;
 mod operand;
 mod options;
 mod plan;
+mod stream;
 mod transform;
 
 pub use bound_plan::BoundPlan;
@@ -17,4 +18,5 @@ pub use frequencies::{fftfreq, next_fast_len, rfftfreq};
 pub use operand::{BufferRange, Operand};
 pub use options::ContextOptions;
 pub use plan::Plan;
+pub use stream::Stream;
 pub use transform::Transform;

@@ -214,6 +214,7 @@ impl Plan {
     }
 
     /// Gives a convolution a new filter. This does not wait for the filter's spectrum to be computed.
+    /// A complex convolution also takes real taps.
     ///
     /// An execution uses the filter that was set when it was recorded, or when its host run began.
     /// The bound plans and the feeds that were created from this plan use the new filter too. A clone

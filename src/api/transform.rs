@@ -1,11 +1,13 @@
 //! The builder that describes a transform.
 
+use std::ops::Range;
+
 #[cfg(feature = "ndarray")]
 use ndarray::{ArrayRef, Dimension};
 use wgpu::TextureFormat;
 
 use crate::problem::{
-    Conflict, Description, Filter, FourierKind, Kind, Mode, Norm, Placement, Stft,
+    Conflict, Description, Filter, FourierKind, Kind, Mode, Norm, Placement, ReducedAxis, Stft,
     opposite_direction,
 };
 #[cfg(test)]
@@ -13,7 +15,7 @@ use crate::problem::{Problem, validate};
 use crate::runtime::compute::texture::texel_format;
 use crate::side::Side;
 use crate::storage::{Conversion, TexelFormat};
-use crate::{Basis, Callbacks, Form, Planes, Precision, Storage, Window};
+use crate::{Basis, Callbacks, Contour, Form, Planes, Precision, Reduction, Storage, Window};
 
 /// Describes what to compute and how the data is laid out. Its methods never fail:
 /// [`Context::plan`](crate::Context::plan) validates the whole description.
@@ -79,6 +81,27 @@ impl Transform {
         Self::new(Kind::Trig { bases: bases.to_vec(), is_inverse: false }, shape)
     }
 
+    /// Describes the chirp-z transform of a complex array along one of its [`axes`](Self::axes), as
+    /// `scipy.signal.czt` computes it. The output has one value for each point of the contour. It costs
+    /// as much as a complex convolution of the input's and the output's lengths together.
+    #[doc(alias("chirp_z"))]
+    pub fn czt(shape: &[usize], contour: Contour) -> Self {
+        Self::new(Kind::ChirpZ(contour), shape)
+    }
+
+    /// Describes the spectrum at `bins` evenly spaced frequencies, which is the [`czt`](Self::czt) along
+    /// an [arc](Contour::arc). The `band` is in cycles per sample, and its end is left out.
+    ///
+    /// ```
+    /// use wgfft::Transform;
+    ///
+    /// // 200 bins from 990 Hz to 1010 Hz, of real samples at 48 kHz.
+    /// let zoom = Transform::zoom_fft(&[4096], 200, 990.0 / 48e3..1010.0 / 48e3).real_input();
+    /// ```
+    pub fn zoom_fft(shape: &[usize], bins: usize, band: Range<f64>) -> Self {
+        Self::czt(shape, Contour::arc(bins, band))
+    }
+
     /// Returns the transform in the opposite direction, with the same [`Norm`], scale factor and
     /// rules for scratch. To undo a plan, use [`Plan::inverse`](crate::Plan::inverse).
     ///
@@ -95,6 +118,94 @@ impl Transform {
 
     fn new(kind: Kind, shape: &[usize]) -> Self {
         Self { description: Description::new(kind, shape) }
+    }
+}
+
+/// # Round trips and resampling
+impl Transform {
+    /// Follows a forward C2C, an R2C or an R2R with its inverse, so that the output has the input's shape
+    /// and type. Change the bins in between with [`Callbacks::spectrum`].
+    ///
+    /// The [`Norm`] applies to the bins that the callback sees. The inverse always undoes it, so a
+    /// callback that changes nothing gives back the input. As in a convolution, the two transforms
+    /// share the pass in the middle, unless every axis has a prime factor above 31.
+    ///
+    /// ```
+    /// use wgfft::{Callbacks, Transform};
+    ///
+    /// let derivative = Callbacks::new(
+    ///     "fn times_ik(bin: vec2<Real>, index: array<u32, 1>) -> vec2<Real> {
+    ///         return complex_times_i(bin) * Real(index[0]);
+    ///     }",
+    /// );
+    /// let transform = Transform::r2c(&[256]).round_trip().callbacks(derivative.spectrum("times_ik"));
+    /// ```
+    pub fn round_trip(mut self) -> Self {
+        self.description.kind = self.description.kind.into_round_trip(None);
+        self
+    }
+
+    /// Resamples a periodic signal to this shape, as `scipy.signal.resample` does along each transformed
+    /// axis. It is the [round trip](Self::round_trip) of a C2C or an R2C whose spectrum is
+    /// [resized](Self::resize_spectrum) after any callback. Amplitudes are preserved.
+    pub fn resample(mut self, shape: &[usize]) -> Self {
+        self.description.kind = self.description.kind.into_round_trip(Some(shape.to_vec()));
+        self
+    }
+}
+
+/// # Reductions and cross spectra
+///
+/// A reduction combines the results along one axis as they are computed, so they are never all stored.
+/// That axis stays in the output's shape, with a length of 1. The reduction comes after the
+/// [output form](Self::output_form), and before your store callback.
+///
+/// The order of the additions is fixed, so every run gives the same bits. Runs of results are summed
+/// separately and then combined, which keeps a sum of millions accurate. A run on host data needs all
+/// of the reduced axis on the device at once. A transform has at most one reduction.
+///
+/// ```
+/// use wgfft::{Boundary, Detrend, Form, Reduction, Stft, Transform};
+///
+/// // Welch's estimate of the power spectral density, without doubling the positive frequencies.
+/// let frames = Stft::new(1 << 20, 1024).boundary(Boundary::None).padded(false);
+/// let welch = Transform::stft_real(frames.detrend(Detrend::Constant).density(48e3))
+///     .output_form(Form::Power)
+///     .reduce_frames(Reduction::Mean);
+/// ```
+impl Transform {
+    /// Combines the frames of a forward STFT.
+    #[doc(alias("welch", "average"))]
+    pub fn reduce_frames(self, reduction: Reduction) -> Self {
+        self.with_reduction(ReducedAxis::Frames, reduction)
+    }
+
+    /// Combines the entries of the [`batch`](Self::batch).
+    pub fn reduce_batch(self, reduction: Reduction) -> Self {
+        self.with_reduction(ReducedAxis::Batch, reduction)
+    }
+
+    /// Combines the entries along an axis of the shape that is not among the transformed
+    /// [`axes`](Self::axes).
+    pub fn reduce_axis(self, axis: usize, reduction: Reduction) -> Self {
+        self.with_reduction(ReducedAxis::OfShape(axis), reduction)
+    }
+
+    /// Transforms two inputs, and gives `conj(X) * Y` of their spectra, as `scipy.signal.csd` does. The
+    /// scale factor applies to each spectrum, and any output form to the product.
+    ///
+    /// The inputs are the two entries of an extra axis, which comes after that of [`batch`](Self::batch).
+    /// The output has length 1 there, and lists of strides include it. For inputs in two buffers,
+    /// bind both to [`Callbacks::replace_input`].
+    #[doc(alias("csd"))]
+    pub fn cross_spectrum(mut self) -> Self {
+        self.description.is_cross_spectrum = true;
+        self
+    }
+
+    fn with_reduction(mut self, axis: ReducedAxis, reduction: Reduction) -> Self {
+        self.description.reduction = Some((axis, reduction));
+        self
     }
 }
 
@@ -145,6 +256,14 @@ impl Transform {
             Kind::Convolution { filter, .. } => filter.is_spectrum = true,
             _ => self.description.has_spectrum_without_filter = true,
         }
+        self
+    }
+
+    /// Keeps only results 0, `factor`, `2 * factor` and so on of a convolution along one axis. With
+    /// [`Mode::Full`], this is `scipy.signal.upfirdn(taps, signal, 1, factor)`.
+    #[doc(alias("upfirdn", "downsample"))]
+    pub fn decimate(mut self, factor: usize) -> Self {
+        self.description.decimation = factor;
         self
     }
 
@@ -237,6 +356,40 @@ impl Transform {
     #[doc(alias("fftshift", "ifftshift", "centred"))]
     pub fn centered(mut self) -> Self {
         self.description.is_centered = true;
+        self
+    }
+
+    /// Puts point 0 of the signal at index `n / 2` along each transformed axis. This is `ifftshift` before
+    /// a forward transform, or `fftshift` after an inverse. It costs no extra pass.
+    ///
+    /// Together with [`centered`](Self::centered), it gives the centred transform of optics and MRI. A
+    /// centred signal is padded or cropped at both ends.
+    pub fn centered_signal(mut self) -> Self {
+        self.description.is_signal_centered = true;
+        self
+    }
+
+    /// Pads or crops the spectrum of a C2C, an R2C or a C2R at its highest frequencies, which are in its
+    /// middle. The spectrum is the output of a forward transform, and the input of an inverse. It gets
+    /// the size that it would have for a signal of this `shape`.
+    ///
+    /// If the shorter of the two lengths is even, its Nyquist bin is treated as in
+    /// `scipy.signal.resample`: padding splits it in halves between the two frequencies that it stands
+    /// for, and cropping adds those two. A [`Norm`] counts the points of the transform itself.
+    ///
+    /// It costs no extra pass, except to pad an output, or to crop an output's line of several passes to
+    /// an even length.
+    ///
+    /// ```
+    /// use wgfft::{Norm, Transform};
+    ///
+    /// // The 3/2 rule: the modes of a 128 × 128 grid go to a finer grid, and products come back.
+    /// let to_modes = Transform::r2c(&[192, 192]).resize_spectrum(&[128, 128]).normalize(Norm::Forward);
+    /// let to_grid = to_modes.clone().inverse();
+    /// ```
+    #[doc(alias("dealias"))]
+    pub fn resize_spectrum(mut self, shape: &[usize]) -> Self {
+        self.description.spectrum_lengths = Some(shape.to_vec());
         self
     }
 
@@ -363,7 +516,8 @@ impl Transform {
 ///
 /// These cost no extra pass. A transform applies its steps in this order: the input's conversion, your
 /// load callback, windows, padding, the transform itself with any conjugation of its spectrum, the
-/// scale factor, centring, cropping, the output form, your store callback, and the output's conversion.
+/// scale factor, centring, cropping, a cross spectrum's product, the output form, a reduction, your store
+/// callback, and the output's conversion.
 impl Transform {
     /// Conjugates the spectrum, which is the output of a forward C2C or an R2C, and the input of an
     /// inverse C2C or a C2R.
@@ -379,7 +533,7 @@ impl Transform {
     /// Multiplies the input by a window function along one of the transformed axes. Each axis may have
     /// its own window. As in [`axes`](Self::axes), the axis of `batch` is not counted.
     ///
-    /// The window of an R2R must fit in one storage binding.
+    /// The window of an R2R, a round trip or a chirp-z transform must fit in one storage binding.
     pub fn window(mut self, axis: usize, window: Window) -> Self {
         self.description.windows.insert(axis, window);
         self
@@ -415,6 +569,13 @@ impl Transform {
     /// ```
     pub fn input_storage(mut self, storage: Storage) -> Self {
         self.description.sides.input.storage = storage;
+        self
+    }
+
+    /// Reads real numbers as the input of a complex transform, such as a C2C, a chirp-z transform or a
+    /// complex convolution. The input's strides then count reals.
+    pub fn real_input(mut self) -> Self {
+        self.description.sides.input.is_real = true;
         self
     }
 

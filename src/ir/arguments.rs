@@ -18,6 +18,7 @@ pub struct Arguments {
     pub inverse: bool,
     pub lines: u32,
     pub grid_width: u32,
+    pub signal_lengths: Io<u32>,
     pub batch: Vec<BatchAxis>,
 }
 
@@ -47,6 +48,7 @@ impl Arguments {
             inverse: false,
             lines: 0,
             grid_width: 1,
+            signal_lengths: Io::splat(1),
             batch: vec![BatchAxis { strides: [0; 4], length: 1 }; batch_axes],
         }
     }
@@ -69,6 +71,7 @@ impl Arguments {
         push_integers(&mut bytes, &self.offsets);
         push_integers(&mut bytes, self.strides.as_flattened());
         push_integers(&mut bytes, &[self.lines, self.grid_width]);
+        push_integers(&mut bytes, &[self.signal_lengths.input, self.signal_lengths.output]);
         push_reals(&mut bytes, &[self.scale, direction, 0.5], precision);
         align(&mut bytes);
         for axis in &self.batch {
@@ -95,7 +98,7 @@ pub(super) fn push_integers(bytes: &mut Vec<u8>, integers: &[u32]) {
     bytes.extend(integers.iter().flat_map(|integer| integer.to_le_bytes()));
 }
 
-fn push_reals(bytes: &mut Vec<u8>, reals: &[f64], precision: Precision) {
+pub(super) fn push_reals(bytes: &mut Vec<u8>, reals: &[f64], precision: Precision) {
     bytes.extend(reals.iter().flat_map(|&real| precision.encode(real)));
 }
 

@@ -19,6 +19,8 @@ pub enum Binding {
     Imaginary(Side),
     /// The uniform buffer of [`FormatArguments`](super::FormatArguments).
     Format,
+    /// The uniform buffer of [`TermArguments`](super::TermArguments).
+    Terms,
 }
 
 /// How a shader declares a buffer.

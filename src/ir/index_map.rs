@@ -7,6 +7,7 @@ use std::slice;
 
 use super::overlap_add::OverlapAdd;
 use super::phases::Phases;
+use super::signal::Signal;
 use super::strided_range::StridedRange;
 use super::table::Table;
 use crate::Window;
@@ -19,6 +20,8 @@ pub struct IndexMap {
     pub kind: IndexMapKind,
     /// Point `k` is multiplied by phase `k` after it is loaded, or before it is stored.
     pub phases: Option<Phases>,
+    /// A table that takes the place of the phases, in a chirp-z transform.
+    pub chirp: Option<Table>,
     /// The elements are multiplied by this window function as they are loaded.
     pub window: Option<Window>,
 }
@@ -34,12 +37,16 @@ pub enum IndexMapKind {
     Parts([Vec<StridedRange>; 2]),
     /// A point is the sum of the frames that overlap at it.
     Frames(OverlapAdd),
+    /// A point is the sum of its elements in both lists. Only a load can have this kind.
+    Sums([Vec<StridedRange>; 2]),
+    /// A point is a sample of a signal, or lies in its boundary.
+    Signal(Signal),
 }
 
 impl IndexMap {
     /// Creates a map without phases or a window. Empty ranges are dropped.
     pub fn new(elements: usize, kind: IndexMapKind) -> Self {
-        Self { elements, kind, phases: None, window: None }.map_ranges(|range| range)
+        Self { elements, kind, phases: None, chirp: None, window: None }.map_ranges(|range| range)
     }
 
     /// Creates a map in which each point is one element.
@@ -70,8 +77,8 @@ impl IndexMap {
     pub fn map_ranges(mut self, change: impl Fn(StridedRange) -> StridedRange) -> Self {
         let components = match &mut self.kind {
             IndexMapKind::Points(ranges) => slice::from_mut(ranges),
-            IndexMapKind::Parts(parts) => parts,
-            IndexMapKind::Frames(_) => &mut [],
+            IndexMapKind::Parts(lists) | IndexMapKind::Sums(lists) => lists,
+            IndexMapKind::Frames(_) | IndexMapKind::Signal(_) => &mut [],
         };
         for ranges in components {
             let changed = ranges.drain(..).map(&change);
@@ -80,12 +87,12 @@ impl IndexMap {
         self
     }
 
-    /// Returns the lists of ranges: one for whole points, two for parts, and none for frames.
+    /// Returns the lists of ranges: one for whole points, two for parts or sums, and none for the others.
     pub fn components(&self) -> &[Vec<StridedRange>] {
         match &self.kind {
             IndexMapKind::Points(ranges) => slice::from_ref(ranges),
-            IndexMapKind::Parts(parts) => parts,
-            IndexMapKind::Frames(_) => &[],
+            IndexMapKind::Parts(lists) | IndexMapKind::Sums(lists) => lists,
+            IndexMapKind::Frames(_) | IndexMapKind::Signal(_) => &[],
         }
     }
 
@@ -100,6 +107,33 @@ impl IndexMap {
             IndexMapKind::Frames(frames) => Some(frames),
             _ => None,
         }
+    }
+
+    /// Returns the number of samples or frames, if a kernel takes that from its arguments.
+    pub fn signal_length(&self) -> Option<usize> {
+        match &self.kind {
+            IndexMapKind::Signal(_) => Some(self.elements),
+            IndexMapKind::Frames(frames) => Some(frames.frames),
+            _ => None,
+        }
+    }
+
+    /// Returns the map as a kernel has it, with 0 in place of a [signal's length](Self::signal_length).
+    pub fn without_signal_length(mut self) -> Self {
+        if let IndexMapKind::Frames(frames) = &mut self.kind {
+            frames.frames = 0;
+        }
+        if self.signal_length().is_some() {
+            self.elements = 0;
+        }
+        self
+    }
+
+    /// Returns the map whose store undoes this map's load, if each element belongs to one point.
+    pub fn inverted(self) -> Self {
+        let phases =
+            self.phases.map(|phases| Phases { is_conjugated: !phases.is_conjugated, ..phases });
+        Self { phases, window: None, ..self.map_ranges(StridedRange::with_reciprocal_weight) }
     }
 
     /// Returns the table of the window function, if there is one.
@@ -125,8 +159,12 @@ impl IndexMap {
 
     /// Returns the lowest and the highest element of the points from `first` to `last`, inclusive.
     pub fn element_bounds(&self, [first, last]: [usize; 2]) -> [usize; 2] {
-        if let Some(frames) = self.overlap_add() {
-            return frames.element_bounds([first, last]);
+        match &self.kind {
+            IndexMapKind::Frames(frames) => return frames.element_bounds([first, last]),
+            IndexMapKind::Signal(signal) => {
+                return signal.element_bounds(self.elements, [first, last]);
+            }
+            _ => {}
         }
         let ranges = self.ranges().map(|range| range.restricted_to(first..last + 1));
         let ends: Vec<_> = ranges.filter_map(|range| range.end_elements()).flatten().collect();
@@ -135,15 +173,16 @@ impl IndexMap {
 
     /// Returns an upper bound on the number of elements that any `points` consecutive points span.
     pub fn max_span(&self, points: usize) -> usize {
-        let span = match self.overlap_add() {
-            Some(frames) => frames.max_span(points),
-            None => self.max_step().map_or(usize::MAX, |step| (points - 1) * step + 1),
+        let span = match &self.kind {
+            IndexMapKind::Frames(frames) => frames.max_span(points),
+            IndexMapKind::Signal(signal) => signal.max_span(points),
+            _ => self.max_step().map_or(usize::MAX, |step| (points - 1) * step + 1),
         };
         span.min(self.elements)
     }
 
     /// Returns the largest distance between the elements of two adjacent points. Returns `None` if
-    /// the map jumps further between two ranges than within one, or has elements for both parts.
+    /// the map jumps further between two ranges than within one, or has elements in two lists.
     pub fn max_step(&self) -> Option<usize> {
         let mut components = self.components().iter().filter(|ranges| !ranges.is_empty());
         let Some(ranges) = components.next() else { return Some(0) };
@@ -172,7 +211,7 @@ mod tests {
         for n in 2..14 {
             let mut maps = vec![IndexMap::centered(n, n)];
             for basis in [Basis::Dct1, Basis::Dct2, Basis::Dst1, Basis::Dst3, Basis::Dct4] {
-                let sides = Trig { basis, is_orthogonal: true }.reduction(n).index_maps;
+                let sides = Trig { basis, is_orthogonal: true }.as_fourier(n).index_maps;
                 maps.extend([sides.input, sides.output]);
             }
             for map in maps.into_iter().flat_map(|map| [map.clone().cropped(n / 2), map]) {

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use super::accumulation::Accumulation;
 use super::index_map::IndexMap;
 use super::overlap_add::OverlapAdd;
 use super::storage_format::StorageFormat;
 use super::table::Table;
 use super::word::Word;
 use crate::callbacks::Callback;
-use crate::{Form, Precision};
+use crate::{Form, Precision, Reduction};
 
 /// The most phases that an index map reads from a full table. More take a two-level table.
 const MAX_FULLY_TABLED_PHASES: usize = 1 << 13;
@@ -31,6 +32,8 @@ pub struct IoConfig {
     /// that the view gives a point.
     pub index_maps: Vec<(usize, IndexMap)>,
     pub form: Form,
+    /// Only an output has one.
+    pub accumulation: Option<Accumulation>,
     pub callback: Option<Callback>,
     pub storage_format: StorageFormat,
 }
@@ -79,6 +82,10 @@ impl IoConfig {
         self.callback.as_ref().is_none_or(|callback| !callback.replaces_buffer)
     }
 
+    pub fn reduction(&self) -> Option<Reduction> {
+        self.accumulation?.reduction
+    }
+
     /// Returns each index map with its axis.
     pub fn index_maps(&self) -> impl Iterator<Item = (usize, &IndexMap)> {
         self.index_maps.iter().map(|(axis, index_map)| (*axis, index_map))
@@ -110,9 +117,9 @@ impl IoConfig {
         if self.word == Word::Scalar && self.is_complex() { 2 } else { 1 }
     }
 
-    /// Returns the table that holds the phases of one of the index maps, if that map has phases.
+    /// Returns the table that holds the phases or the chirp of one of the index maps, if that map has any.
     pub fn phase_table(&self, index_map: &IndexMap) -> Option<Table> {
-        let phases = index_map.phases?;
+        let Some(phases) = index_map.phases else { return index_map.chirp.clone() };
         let is_short = self.sub_line == SubLine::ALL && phases.count <= MAX_FULLY_TABLED_PHASES;
         Some(if is_short { Table::Phases(phases) } else { Table::TwoLevelPhases(phases) })
     }

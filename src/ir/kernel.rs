@@ -22,6 +22,7 @@ pub struct Kernel {
     pub input: IoConfig,
     pub output: IoConfig,
     /// The array that [`Map::Filter`](super::Map::Filter) and [`Map::Window`](super::Map::Window) read.
+    /// For [`Map::Callback`](super::Map::Callback) it has no memory, and only numbers the bins.
     pub filter: Option<IoConfig>,
     pub sharing: Sharing,
     /// The number of axes along which the lines are numbered. It is at least 1.
@@ -52,15 +53,20 @@ impl Kernel {
         Io::new(&self.input, &self.output)
     }
 
-    /// Returns the input's callback, or else the output's. The two have the same source.
+    /// Returns one of the kernel's callbacks, which all have the same source.
     pub fn callback(&self) -> Option<&Callback> {
-        self.input.callback.as_ref().or(self.output.callback.as_ref())
+        self.configs().find_map(|config| config.callback.as_ref())
+    }
+
+    /// Returns how the kernel addresses its input, its output, and its filter if it has one.
+    pub fn configs(&self) -> impl Iterator<Item = &IoConfig> {
+        [&self.input, &self.output].into_iter().chain(&self.filter)
     }
 
     /// Returns the tables that the steps and the index maps read.
     pub fn tables(&self) -> Tables {
         let of_steps = self.steps.iter().flat_map(|step| step.tables(self.tile));
-        let of_index_maps = self.input.tables().chain(self.output.tables());
+        let of_index_maps = self.configs().flat_map(IoConfig::tables);
         Tables::new(self.precision, of_steps.chain(of_index_maps).collect())
     }
 
@@ -80,11 +86,12 @@ impl Kernel {
             (Binding::Output, self.output.has_memory()),
             (Binding::Input, binds_input),
             (Binding::Tables, !self.tables().is_empty()),
-            (Binding::Filter, self.filter.is_some()),
+            (Binding::Filter, self.filter.as_ref().is_some_and(|filter| filter.callback.is_none())),
             (Binding::Numbering, self.callback().is_some()),
             (Binding::Imaginary(Side::Input), binds_input && binds_plane(&self.input)),
             (Binding::Imaginary(Side::Output), binds_plane(&self.output)),
             (Binding::Format, self.has_format_arguments()),
+            (Binding::Terms, self.output.accumulation.is_some()),
         ];
         candidates.into_iter().filter_map(|(binding, is_used)| is_used.then_some(binding)).collect()
     }
@@ -100,7 +107,9 @@ impl Kernel {
 
     pub fn access(&self, binding: Binding) -> Access {
         match binding {
-            Binding::Arguments | Binding::Numbering | Binding::Format => Access::Uniform,
+            Binding::Arguments | Binding::Numbering | Binding::Format | Binding::Terms => {
+                Access::Uniform
+            }
             Binding::Output | Binding::Imaginary(Side::Output) => Access::ReadWrite,
             Binding::Input if self.sharing == Sharing::TwoBindings => Access::ReadWrite,
             Binding::Input | Binding::Imaginary(_) | Binding::Tables | Binding::Filter => {

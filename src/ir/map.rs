@@ -45,6 +45,8 @@ pub enum Map {
     SelectPart,
     /// Multiplies by the values of the kernel's filter.
     Filter,
+    /// Passes each bin through the callback of the kernel's filter.
+    Callback,
     /// Multiplies by real weights from the kernel's filter. If the weights are read in pairs, each
     /// part of a point has its own.
     Window,
@@ -79,6 +81,7 @@ impl fmt::Display for Map {
             Self::Hermitian { .. } => "Hermitian symmetry",
             Self::SelectPart => "select a part",
             Self::Filter => "filter",
+            Self::Callback => "callback on each bin",
             Self::Window => "window",
         })
     }

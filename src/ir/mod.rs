@@ -7,6 +7,7 @@
 //!
 //! Nothing here writes WGSL or computes a table's contents: that is the job of `codegen`.
 
+mod accumulation;
 mod arguments;
 mod binding;
 mod chirp;
@@ -21,6 +22,7 @@ mod phases;
 mod rader;
 mod renumbering;
 mod shader;
+mod signal;
 mod stage;
 mod step;
 mod storage_format;
@@ -28,9 +30,11 @@ mod strided_range;
 mod table;
 mod thread_layout;
 mod tile;
+mod trend;
 mod trig;
 mod word;
 
+pub use accumulation::{Accumulation, TermArguments};
 pub use arguments::{Arguments, BatchAxis, FormatArguments};
 pub use binding::{Access, Binding, Sharing};
 pub use chirp::Chirp;
@@ -45,6 +49,7 @@ pub use phases::Phases;
 pub use rader::Rader;
 pub use renumbering::Renumbering;
 pub use shader::Shader;
+pub use signal::Signal;
 pub use stage::Stage;
 pub use step::Step;
 pub use storage_format::{Imaginary, StorageFormat};
@@ -52,5 +57,6 @@ pub use strided_range::StridedRange;
 pub use table::{Table, Tables};
 pub use thread_layout::{PointGroup, ThreadLayout};
 pub use tile::{ThreadOrder, Tile};
-pub use trig::{Reduction, Trig};
+pub use trend::Trend;
+pub use trig::{Trig, TrigAsFourier, TrigRoundTrip};
 pub use word::Word;

@@ -9,9 +9,10 @@ use super::stage::Stage;
 use super::table::Table;
 use super::thread_layout::{PointGroup, ThreadLayout};
 use super::tile::{ThreadOrder, Tile};
+use super::trend::Trend;
 use super::trig::Trig;
 
-/// One operation on the tile. All but loads, exchanges and stores use only a thread's own points.
+/// One operation on the tile. Most use only a thread's own points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     /// Reads the input into this thread layout.
@@ -42,6 +43,14 @@ pub enum Step {
     Renumber(Renumbering),
     /// Multiplies the spectra in the middle of Rader's convolution.
     RaderMultiply(Rader),
+    /// Subtracts a trend from each line. The line's threads add up their sums through workgroup memory.
+    RemoveTrend(Trend),
+    /// Adds the point at one position of each line to the point at another, through workgroup memory.
+    /// Cropping a spectrum to an even length joins its two Nyquist bins this way.
+    AddPoint {
+        from: usize,
+        to: usize,
+    },
     /// Writes the output.
     Store,
 }
@@ -55,6 +64,7 @@ impl Step {
             }
             Self::RealPrePost { length, .. } => vec![Table::RealPrePost { length }],
             Self::Map(map) => Vec::from_iter(map.table(tile)),
+            Self::RemoveTrend(trend) => Vec::from_iter(trend.table()),
             Self::RaderMultiply(Rader { prime, .. }) => {
                 vec![Table::GeneratorPowers { prime }, Table::RaderSpectrum { prime }]
             }
@@ -77,6 +87,9 @@ impl fmt::Display for Step {
             Self::Map(map) => map.fmt(f),
             Self::ResetIndices | Self::Renumber(_) => f.write_str("renumber"),
             Self::RaderMultiply(Rader { prime, .. }) => write!(f, "Rader's product for {prime}"),
+            Self::RemoveTrend(Trend { is_slope: false, .. }) => f.write_str("remove the mean"),
+            Self::RemoveTrend(Trend { is_slope: true, .. }) => f.write_str("remove the slope"),
+            Self::AddPoint { from, to } => write!(f, "add bin {from} to bin {to}"),
             Self::Store => f.write_str("store"),
         }
     }

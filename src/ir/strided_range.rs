@@ -10,6 +10,8 @@ pub struct StridedRange {
     pub first: usize,
     /// The distance from one point's element to the next one's.
     pub step: isize,
+    /// Whether only the real part of a complex value is kept.
+    pub is_real: bool,
     /// The bits of the weight, because an `f64` cannot be hashed.
     weight_bits: u64,
 }
@@ -17,7 +19,7 @@ pub struct StridedRange {
 impl StridedRange {
     /// Creates a range with a weight of 1.
     pub fn new(points: Range<usize>, first: usize, step: isize) -> Self {
-        Self { points, first, step, weight_bits: 1.0_f64.to_bits() }
+        Self { points, first, step, is_real: false, weight_bits: 1.0_f64.to_bits() }
     }
 
     /// Returns the factor that a value is multiplied by when it is loaded or stored.
@@ -28,6 +30,14 @@ impl StridedRange {
     /// Multiplies the weight by `factor`.
     pub fn times(self, factor: f64) -> Self {
         Self { weight_bits: (self.weight() * factor).to_bits(), ..self }
+    }
+
+    pub fn real_part(self) -> Self {
+        Self { is_real: true, ..self }
+    }
+
+    pub fn with_reciprocal_weight(self) -> Self {
+        Self { weight_bits: self.weight().recip().to_bits(), ..self }
     }
 
     pub fn element(&self, point: usize) -> usize {

@@ -4,6 +4,7 @@ use super::chirp::Chirp;
 use super::phases::Phases;
 use super::stage::Stage;
 use crate::Precision;
+use crate::contour::Spiral;
 use crate::window::Weights;
 
 /// A set of tables that are stored end to end in one buffer.
@@ -31,6 +32,13 @@ pub enum Table {
     /// The spectrum of the conjugate chirp, padded to the product of `factors`. Its bins are in the
     /// order in which transforming each factor in place leaves them.
     ChirpSpectrum { chirp: Chirp, factors: Vec<usize> },
+    /// The factors of a chirp-z transform's `count` inputs.
+    ChirpZInput { spiral: Spiral, count: usize },
+    /// The factors of a chirp-z transform's outputs.
+    ChirpZOutput(Spiral),
+    /// The spectrum that a chirp-z transform of this many `inputs` multiplies by, in the order of a
+    /// [`ChirpSpectrum`](Self::ChirpSpectrum).
+    ChirpZSpectrum { spiral: Spiral, inputs: usize, factors: Vec<usize> },
     /// The order in which Rader's algorithm takes its points, stored as real parts.
     GeneratorPowers { prime: usize },
     /// The spectrum that Rader's convolution multiplies by.
@@ -96,7 +104,11 @@ impl Table {
             Self::Phases(phases) => phases.count,
             Self::Chirp { length, .. } => length + 1,
             Self::GeneratorPowers { prime } | Self::RaderSpectrum { prime } => prime - 1,
-            Self::ChirpSpectrum { ref factors, .. } => factors.iter().product(),
+            Self::ChirpZInput { count, .. } => count,
+            Self::ChirpZOutput(spiral) => spiral.points,
+            Self::ChirpSpectrum { ref factors, .. } | Self::ChirpZSpectrum { ref factors, .. } => {
+                factors.iter().product()
+            }
             Self::Window { length, .. } => length.div_ceil(2),
             Self::WindowedChirp { length, .. } => length,
         }

@@ -23,7 +23,7 @@ pub mod saved;
 mod search;
 mod subproblem;
 
-pub use algorithms::{boundary_index_map, overlap_add};
+pub use algorithms::overlap_add;
 pub use chunking::host_chunk;
 pub use device_checks::{check_buffer_size, check_precision};
 pub use exec_plan::{Dispatch, ExecPlan, FusedDispatch, Launch, explain};

@@ -4,7 +4,9 @@ use super::algorithms::convolution::{
     ConvolutionConfig, Scales, add_convolution, add_filter_spectrum, add_repeated_taps,
     choose_config,
 };
-use super::algorithms::{add_multi_axis_transform, add_stft};
+use super::algorithms::{
+    add_chirp_z, add_multi_axis_transform, add_round_trip, add_stft, add_with_combined_results,
+};
 use super::choice::Choice;
 use super::chunking::host_chunk;
 use super::device_checks::{MAX_DISPATCHES, check_buffer_size, check_precision};
@@ -12,7 +14,7 @@ use super::exec_plan::ExecPlan;
 use super::graph::{GraphBuilder, PlanContext};
 use super::make_plan::make_exec_plan;
 use super::model::{CostModel, Objective};
-use super::subproblem::packed_bytes;
+use super::subproblem::{Array, Linear, Subproblem, packed_bytes};
 use crate::error::ensure;
 use crate::problem::{Convolution, Operation, Problem, chunks, filter_arrays, spectrum_to_taps};
 use crate::side::Io;
@@ -73,10 +75,14 @@ impl PlanSet {
         let objective = Objective::of(problem, &cost_model.profile);
         let plan = |problem: &Problem| {
             let context = PlanContext { problem, cost_model, overrides, objective };
-            make_exec_plan(context, |graph| add_operation(graph, config.as_ref()))
+            make_exec_plan(context, |graph| {
+                add_with_combined_results(graph, |graph, sides| {
+                    add_operation(graph, sides, config.as_ref())
+                })
+            })
         };
 
-        let can_run_from_host = problem.device_only_operand().is_none();
+        let can_run_from_host = problem.device_only_operand().is_none() && !problem.is_streamed;
         let chunk = can_run_from_host.then(|| host_chunk(limits, problem, |_| true)).flatten();
         let chunk =
             chunk.map(|chunk| check_chunk_count(problem, &chunk).and_then(|()| plan(&chunk)));
@@ -116,12 +122,32 @@ fn support(plan_set: &Result<PlanSet>) -> Support {
 }
 
 /// Calls the algorithm for the problem's kind of operation.
-fn add_operation(graph: &mut GraphBuilder<'_>, config: Option<&ConvolutionConfig>) -> Result<()> {
-    match &graph.context.problem.operation {
-        Operation::Fourier { .. } | Operation::Trig { .. } => add_multi_axis_transform(graph),
-        Operation::Stft { kind, frames, .. } => add_stft(graph, *kind, frames),
+fn add_operation(
+    graph: &mut GraphBuilder<'_>,
+    sides: Io<Array>,
+    config: Option<&ConvolutionConfig>,
+) -> Result<()> {
+    let problem = graph.context.problem;
+    match &problem.operation {
+        Operation::Fourier { .. } | Operation::Trig { .. } => {
+            add_multi_axis_transform(graph, sides)
+        }
+        Operation::Stft { kind, frames, .. } => add_stft(graph, sides, *kind, frames),
+        Operation::RoundTrip(round_trip) => add_round_trip(graph, sides, round_trip),
+        Operation::ChirpZ { contour, .. } => add_chirp_z(graph, sides, contour.0),
         Operation::Convolution(convolution) => {
-            add_convolution(graph, convolution, config.expect("a convolution has a configuration"));
+            add_convolution(
+                graph,
+                sides,
+                convolution,
+                config.expect("a convolution has a configuration"),
+            );
+            Ok(())
+        }
+        Operation::Copy { .. } => {
+            // The origin keeps the axis of time apart from the others, so the kernel serves any length.
+            let copy = Subproblem::copy(problem.precision, problem.shape().to_vec(), sides);
+            graph.add(Subproblem { origin: Linear::index_along(problem.axes[0]), ..copy });
             Ok(())
         }
     }
@@ -143,8 +169,9 @@ fn filter_plans(
 
     // A spectrum from the caller has another length and order than ours, so it becomes taps first.
     if let Some(to_taps) = &spectrum_to_taps(problem) {
+        let context = PlanContext { problem: to_taps, ..base };
         let plan =
-            make_exec_plan(PlanContext { problem: to_taps, ..base }, add_multi_axis_transform)?;
+            make_exec_plan(context, |graph| add_multi_axis_transform(graph, context.sides()))?;
         plans.push((plan, convolution.taps.span_bytes()));
     }
     let mut repeated = taps.to_vec();

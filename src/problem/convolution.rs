@@ -42,6 +42,8 @@ pub struct Convolution {
     pub spectrum: Option<Layout>,
     /// The batch axes along which the input has one entry, which goes through several filters.
     pub broadcast_axes: Vec<usize>,
+    /// One in this many results is stored, starting with the first. Above 1, there is only one axis.
+    pub decimation: usize,
 }
 
 impl Filter {

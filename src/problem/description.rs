@@ -9,10 +9,11 @@ use super::operation::FourierKind;
 use super::stft::Stft;
 use crate::side::{Io, Side};
 use crate::storage::{Conversion, TexelFormat};
-use crate::{Basis, Callbacks, Form, Planes, Precision, Storage, Window};
+use crate::{Basis, Callbacks, Contour, Form, Planes, Precision, Reduction, Storage, Window};
 
 /// The options that the methods of [`Transform`](crate::Transform) have set. Those methods document
-/// them. Axes are numbered as the caller numbers them, without the axis of `batch`.
+/// them. Axes are numbered as the caller numbers them, without the axes that `batch` and
+/// `cross_spectrum` add.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Description {
     pub kind: Kind,
@@ -29,6 +30,15 @@ pub struct Description {
     pub norm: Norm,
     pub scale: f64,
     pub is_centered: bool,
+    pub is_signal_centered: bool,
+    /// The shape of the signal whose spectrum the caller has or wants, if it is not the transform's own.
+    pub spectrum_lengths: Option<Vec<usize>>,
+    pub reduction: Option<(ReducedAxis, Reduction)>,
+    pub is_cross_spectrum: bool,
+    /// One in this many results of a convolution is kept.
+    pub decimation: usize,
+    /// Whether this is a step of a stream, whose kernels must not depend on the length of the signal.
+    pub is_streamed: bool,
     pub conjugates_spectrum: bool,
     /// The window function along each axis that has one.
     pub windows: BTreeMap<usize, Window>,
@@ -59,6 +69,25 @@ pub enum Kind {
         kind: FourierKind,
         stft: Stft,
     },
+    /// A forward transform, and then its inverse.
+    RoundTrip {
+        forward: Box<Kind>,
+        /// The shape of the inverse transform, if it is not that of the forward one.
+        resampled: Option<Vec<usize>>,
+    },
+    ChirpZ(Contour),
+    /// A copy, which only converts the elements. Streams move their data with it.
+    Copy {
+        is_complex: bool,
+    },
+}
+
+/// The axis that a reduction runs along, as the caller named it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ReducedAxis {
+    Frames,
+    Batch,
+    OfShape(usize),
 }
 
 /// The options of the input or of the output. `None` stands for the default.
@@ -75,6 +104,8 @@ pub struct SideOptions {
     pub texture: Option<TexelFormat>,
     /// Only an input can have a conversion.
     pub conversion: Option<Conversion>,
+    /// Whether the elements are real although the transform is complex. Only an input can be.
+    pub is_real: bool,
     /// Only an output can have a form other than the plain value.
     pub form: Form,
 }
@@ -98,6 +129,8 @@ pub enum Conflict {
     Placement,
     /// An inverse was requested after an option that cannot be inverted.
     NotInvertible,
+    /// An inverse was requested of a kind that has none.
+    NoInverse,
 }
 
 impl Description {
@@ -117,6 +150,12 @@ impl Description {
             norm: Norm::None,
             scale: 1.0,
             is_centered: false,
+            is_signal_centered: false,
+            spectrum_lengths: None,
+            reduction: None,
+            is_cross_spectrum: false,
+            decimation: 1,
+            is_streamed: false,
             conjugates_spectrum: false,
             windows: BTreeMap::new(),
             callbacks: None,
@@ -139,14 +178,34 @@ impl Description {
         Self { batch: Some(count), ..self.clone() }
     }
 
-    /// Returns `shape` with the axis of `batch` in front, if there is one.
+    /// Returns `shape` after the axis of `batch` and that of a cross spectrum's two inputs, if there are any.
     pub(super) fn batched(&self, shape: &[usize]) -> Vec<usize> {
-        self.batch.iter().chain(shape).copied().collect()
+        let pair = self.is_cross_spectrum.then_some(2);
+        self.batch.iter().chain(&pair).chain(shape).copied().collect()
     }
 
-    /// Returns the number of axes that [`batched`](Self::batched) adds, which is 0 or 1.
+    /// Returns the number of axes that [`batched`](Self::batched) adds.
     pub(super) fn batch_rank(&self) -> usize {
-        usize::from(self.has_batch())
+        usize::from(self.has_batch()) + usize::from(self.is_cross_spectrum)
+    }
+
+    /// Returns the axis of a cross spectrum's two inputs, numbered as in the layouts.
+    pub(super) fn pair_axis(&self) -> Option<usize> {
+        self.is_cross_spectrum.then_some(usize::from(self.has_batch()))
+    }
+
+    /// Returns the axis that is reduced, numbered as in the layouts.
+    pub(super) fn reduced_axis(&self) -> Option<usize> {
+        self.reduction.map(|(axis, _)| match axis {
+            ReducedAxis::Batch => 0,
+            ReducedAxis::Frames => self.batch_rank(),
+            ReducedAxis::OfShape(axis) => axis.saturating_add(self.batch_rank()),
+        })
+    }
+
+    /// Returns whether the elements of a side are complex, before any [`Form`].
+    pub(super) fn has_complex_elements(&self, side: Side) -> bool {
+        self.kind.is_complex()[side] && !self.sides[side].is_real
     }
 
     /// Returns the same transform with another batch count, for which the planner may choose other kernels.
@@ -157,7 +216,9 @@ impl Description {
     pub fn with_other_batch(&self, count: usize) -> Option<Self> {
         let is_packed_buffer =
             |options: &SideOptions| options.strides.is_none() && options.texture.is_none();
-        let is_plain = self.callbacks.is_none() && self.sides.iter().all(is_packed_buffer);
+        let is_plain = self.callbacks.is_none()
+            && self.reduction.is_none()
+            && self.sides.iter().all(is_packed_buffer);
         (is_plain && !self.is_batch_invariant).then(|| self.with_batch(count))
     }
 
@@ -178,7 +239,7 @@ impl Kind {
     pub(super) fn fourier_kind(&self) -> Option<FourierKind> {
         match *self {
             Self::Fourier(kind) | Self::Stft { kind, .. } => Some(kind),
-            Self::Trig { .. } | Self::Convolution { .. } => None,
+            _ => None,
         }
     }
 
@@ -186,6 +247,21 @@ impl Kind {
         match *self {
             Self::Fourier(kind) | Self::Stft { kind, .. } => kind.is_inverse(),
             Self::Trig { is_inverse, .. } | Self::Convolution { is_inverse, .. } => is_inverse,
+            Self::RoundTrip { .. } | Self::ChirpZ(_) | Self::Copy { .. } => false,
+        }
+    }
+
+    /// Returns the first transform of a round trip, and any other kind itself.
+    pub(super) fn forward(&self) -> &Self {
+        if let Self::RoundTrip { forward, .. } = self { forward } else { self }
+    }
+
+    /// Makes this a round trip, unless it is one already. `resampled` replaces any earlier shape.
+    pub fn into_round_trip(self, resampled: Option<Vec<usize>>) -> Self {
+        match self {
+            Self::RoundTrip { .. } if resampled.is_none() => self,
+            Self::RoundTrip { forward, .. } => Self::RoundTrip { forward, resampled },
+            forward => Self::RoundTrip { forward: Box::new(forward), resampled },
         }
     }
 
@@ -205,6 +281,9 @@ impl Kind {
             Self::Fourier(kind) | Self::Stft { kind, .. } => kind.is_complex(),
             Self::Trig { .. } => Io::splat(false),
             Self::Convolution { filter, .. } => Io::splat(filter.is_complex),
+            Self::RoundTrip { forward, .. } => Io::splat(forward.is_complex().input),
+            Self::ChirpZ(_) => Io::splat(true),
+            Self::Copy { is_complex } => Io::splat(*is_complex),
         }
     }
 }
@@ -230,7 +309,10 @@ impl fmt::Display for Conflict {
                 "`in_place` overwrites the input, but `shared_buffer` keeps it apart from the output: call only one"
             }
             Self::NotInvertible => {
-                "a window, a form, a callback, a conversion, `input_shape` or `output_shape` has no inverse: plan the opposite transform without them, or give them to it after `Transform::inverse`"
+                "a window, a form, a callback, a conversion, `real_input`, `resize_spectrum`, `input_shape` or `output_shape` has no inverse: plan the opposite transform without them, or give them to it after `Transform::inverse`"
+            }
+            Self::NoInverse => {
+                "a round trip, a chirp-z transform, a reduction and a cross spectrum have no inverse: plan the transform that you need by itself"
             }
         })
     }

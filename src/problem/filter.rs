@@ -1,6 +1,6 @@
 //! The small problems that prepare a convolution's filter.
 
-use super::convolution::{Convolution, Filter, Mode};
+use super::convolution::Convolution;
 use super::description::{Description, Kind};
 use super::validated::Problem;
 use super::validation::{filter_transform, validate_any_rank};
@@ -19,18 +19,16 @@ pub fn spectrum_to_taps(problem: &Problem) -> Option<Problem> {
 }
 
 /// Returns a problem whose sides are packed arrays with these shapes and the element type of the
-/// filter's taps. It gives the passes that prepare a filter their input and output. Its operation is
-/// only a placeholder.
+/// filter's taps. It gives the passes that prepare a filter their input and output.
 pub fn filter_arrays(
     convolution: &Convolution,
     shapes: Io<&[usize]>,
     precision: Precision,
 ) -> Result<Problem> {
     let is_complex = convolution.taps.element().is_complex();
-    let identity = |shape: &[usize]| {
-        let filter = Filter { is_complex, ..Filter::real(&vec![1; shape.len()], Mode::Same) };
-        let kind = Kind::Convolution { filter, is_inverse: false };
-        validate_any_rank(&Description { precision, ..Description::new(kind, shape) })
+    let copy = |shape: &[usize]| {
+        let description = Description::new(Kind::Copy { is_complex }, shape);
+        validate_any_rank(&Description { precision, ..description })
     };
-    Ok(Problem { output: identity(shapes.output)?.output, ..identity(shapes.input)? })
+    Ok(Problem { output: copy(shapes.output)?.output, ..copy(shapes.input)? })
 }

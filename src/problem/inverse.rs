@@ -7,6 +7,9 @@ use crate::{Form, Result};
 
 /// Returns the transform in the opposite direction, as `Transform::inverse` documents it.
 pub fn opposite_direction(mut description: Description) -> Description {
+    if !has_opposite(&description.kind) {
+        description.conflict = Some(Conflict::NoInverse);
+    }
     description.kind = opposite_kind(description.kind);
 
     // The two sides of these kinds have different shapes, so each keeps its options as they swap.
@@ -24,7 +27,16 @@ pub fn opposite_direction(mut description: Description) -> Description {
 pub fn exact_inverse(description: &Description, problem: &Problem) -> Result<Description> {
     let Description { kind, sides, scale, windows, callbacks, .. } = description;
     ensure!(
-        sides.iter().all(can_swap) && windows.is_empty() && callbacks.is_none(),
+        has_opposite(kind) && description.reduction.is_none() && !description.is_cross_spectrum,
+        InvalidTransform,
+        "{}",
+        Conflict::NoInverse
+    );
+    ensure!(
+        sides.iter().all(can_swap)
+            && windows.is_empty()
+            && callbacks.is_none()
+            && description.spectrum_lengths.is_none(),
         InvalidTransform,
         "{}",
         Conflict::NotInvertible
@@ -51,7 +63,14 @@ pub fn exact_inverse(description: &Description, problem: &Problem) -> Result<Des
 
 /// Returns whether these options would describe the same array on the other side of the transform.
 fn can_swap(options: &SideOptions) -> bool {
-    options.shape.is_none() && options.conversion.is_none() && options.form == Form::Value
+    options.shape.is_none()
+        && options.conversion.is_none()
+        && options.form == Form::Value
+        && !options.is_real
+}
+
+fn has_opposite(kind: &Kind) -> bool {
+    !matches!(kind, Kind::RoundTrip { .. } | Kind::ChirpZ(_))
 }
 
 fn opposite_kind(mut kind: Kind) -> Kind {
@@ -60,6 +79,7 @@ fn opposite_kind(mut kind: Kind) -> Kind {
         Kind::Trig { is_inverse, .. } | Kind::Convolution { is_inverse, .. } => {
             *is_inverse = !*is_inverse;
         }
+        Kind::RoundTrip { .. } | Kind::ChirpZ(_) | Kind::Copy { .. } => {}
     }
     kind
 }

@@ -13,7 +13,9 @@ mod layout;
 mod norm;
 mod operation;
 mod overlap;
+mod round_trip;
 mod stft;
+mod stream;
 mod validated;
 mod validation;
 
@@ -22,16 +24,18 @@ pub use arrays::input_array_bytes;
 pub use arrays::uncropped_array;
 pub use chunks::BatchScope;
 pub use convolution::{Convolution, Filter, Mode};
-pub use description::{Conflict, Description, Kind, Placement};
+pub use description::{Conflict, Description, Kind, Placement, ReducedAxis};
 pub use filter::{filter_arrays, spectrum_to_taps};
 pub use inverse::{exact_inverse, opposite_direction};
 #[cfg(feature = "ndarray")]
 pub use layout::StridedArray;
 pub use layout::{Layout, WORD_BYTES};
 pub use norm::Norm;
-pub use operation::{FourierKind, Operation};
+pub use operation::{FourierKind, Operation, RoundTrip, along};
 pub use overlap::are_distinct;
-pub use stft::{Boundary, Frames, Stft};
+pub use round_trip::{Half, half_of_round_trip};
+pub use stft::{Detrend, Frames, Stft};
+pub use stream::{BlockView, StreamProblem};
 pub use validated::Problem;
 pub use validation::{MAX_LENGTH, check_rank, validate};
 

@@ -4,8 +4,9 @@ use std::fmt;
 
 use super::convolution::Convolution;
 use super::stft::Frames;
+use crate::callbacks::Callback;
 use crate::side::Io;
-use crate::{Basis, Window};
+use crate::{Basis, Contour, Window};
 
 /// What a problem computes. Axes are numbered as in the problem's layouts.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +15,11 @@ pub enum Operation {
         kind: FourierKind,
         /// The axes along which frequency 0 is in the middle of the spectrum.
         centered: Vec<usize>,
+        /// Whether point 0 is in the middle of the signal, along every transformed axis.
+        is_signal_centered: bool,
+        /// Each axis along which the spectrum is padded or cropped in its middle, with the length of the
+        /// signal that has a spectrum of that size.
+        resized: Vec<(usize, usize)>,
         /// Each window function of the input, with its axis.
         windows: Vec<(usize, Window)>,
     },
@@ -35,6 +41,26 @@ pub enum Operation {
         centered: Vec<usize>,
         frames: Frames,
     },
+    RoundTrip(Box<RoundTrip>),
+    ChirpZ {
+        contour: Contour,
+        windows: Vec<(usize, Window)>,
+    },
+    Copy {
+        is_complex: bool,
+    },
+}
+
+/// A forward transform, a function of each bin, and the inverse transform.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RoundTrip {
+    /// A forward Fourier transform, or a DCT or DST.
+    pub forward: Operation,
+    /// The factor that normalises the forward transform. The inverse undoes it.
+    pub spectrum_scale: f64,
+    pub callback: Option<Callback>,
+    /// Each axis along which the inverse transform has another length, with that length.
+    pub resampled: Vec<(usize, usize)>,
 }
 
 /// The three types of Fourier transform.
@@ -86,7 +112,7 @@ impl Operation {
     pub fn fourier_kind(&self) -> Option<FourierKind> {
         match *self {
             Self::Fourier { kind, .. } | Self::Stft { kind, .. } => Some(kind),
-            Self::Trig { .. } | Self::Convolution(_) => None,
+            _ => None,
         }
     }
 
@@ -94,7 +120,7 @@ impl Operation {
         match *self {
             Self::Fourier { kind, .. } | Self::Stft { kind, .. } => kind.is_inverse(),
             Self::Trig { is_inverse, .. } => is_inverse,
-            Self::Convolution(_) => false,
+            _ => false,
         }
     }
 
@@ -109,6 +135,9 @@ impl Operation {
             Self::Fourier { kind, .. } | Self::Stft { kind, .. } => kind.is_complex(),
             Self::Trig { .. } => Io::splat(false),
             Self::Convolution(convolution) => Io::splat(convolution.taps.element().is_complex()),
+            Self::RoundTrip(round_trip) => Io::splat(round_trip.forward.is_complex().input),
+            Self::ChirpZ { .. } => Io::splat(true),
+            Self::Copy { is_complex } => Io::splat(*is_complex),
         }
     }
 
@@ -130,27 +159,47 @@ impl Operation {
     pub fn centered(&self) -> &[usize] {
         match self {
             Self::Fourier { centered, .. } | Self::Stft { centered, .. } => centered,
-            Self::Trig { .. } | Self::Convolution(_) => &[],
+            _ => &[],
         }
+    }
+
+    pub fn is_signal_centered(&self) -> bool {
+        matches!(self, Self::Fourier { is_signal_centered: true, .. })
+    }
+
+    /// Returns the length of the signal whose spectrum the caller has or wants, if the spectrum is
+    /// padded or cropped in its middle along this axis.
+    pub fn resized_length(&self, axis: usize) -> Option<usize> {
+        let Self::Fourier { resized, .. } = self else { return None };
+        along(resized, axis).copied()
+    }
+
+    pub fn round_trip(&self) -> Option<&RoundTrip> {
+        if let Self::RoundTrip(round_trip) = self { Some(round_trip) } else { None }
     }
 
     /// Returns each window function of the input with its axis. An STFT's window is in its [`Frames`].
     pub fn windows(&self) -> &[(usize, Window)] {
         match self {
-            Self::Fourier { windows, .. } | Self::Trig { windows, .. } => windows,
-            Self::Convolution(_) | Self::Stft { .. } => &[],
+            Self::Fourier { windows, .. }
+            | Self::Trig { windows, .. }
+            | Self::ChirpZ { windows, .. } => windows,
+            Self::RoundTrip(round_trip) => round_trip.forward.windows(),
+            Self::Convolution(_) | Self::Stft { .. } | Self::Copy { .. } => &[],
         }
     }
 
     pub fn window(&self, axis: usize) -> Option<&Window> {
-        self.windows()
-            .iter()
-            .find(|(window_axis, _)| *window_axis == axis)
-            .map(|(_, window)| window)
+        along(self.windows(), axis)
     }
 
     /// Returns the batch axes along which one input goes through several filters.
     pub fn broadcast_axes(&self) -> &[usize] {
         self.convolution().map_or(&[], |convolution| &convolution.broadcast_axes)
     }
+}
+
+/// Returns the entry that a list has for an axis.
+pub fn along<T>(entries: &[(usize, T)], axis: usize) -> Option<&T> {
+    entries.iter().find(|(own, _)| *own == axis).map(|(_, entry)| entry)
 }

@@ -1,6 +1,6 @@
 //! The options of a short-time Fourier transform, before and after validation.
 
-use crate::Window;
+use crate::{Boundary, Window};
 
 /// Describes how a short-time Fourier transform divides a signal into frames. The defaults and the
 /// results are those of `scipy.signal.stft` and `istft`.
@@ -20,28 +20,53 @@ use crate::Window;
 pub struct Stft {
     pub(super) samples: usize,
     pub(super) segment: usize,
-    pub(super) hop: usize,
+    /// The hop, if the caller has set it.
+    hop: Option<usize>,
     pub(super) fft_length: usize,
+    /// The caller's window, divided by `window_scale`.
     pub(super) window: Window,
+    window_scale: f64,
+    pub(super) window_length: usize,
     pub(super) boundary: Boundary,
     is_padded: bool,
-    pub(super) sample_rate: Option<f64>,
+    pub(super) scaling: Scaling,
+    pub(super) detrend: Option<Detrend>,
+    convention: Convention,
+    /// Set if this covers only a part of a stream.
+    pub(super) part: Option<StftPart>,
 }
 
-/// How an [`Stft`] extends the signal by half a segment at each end, so that the first frame is
-/// centred on the first sample.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// What an [`Stft`] subtracts from each segment, before it applies the window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Boundary {
-    /// Adds zeros: `0 0 | a b c | 0 0`.
-    #[default]
-    Zeros,
-    /// Reflects the signal: `c b | a b c | b a`. PyTorch calls this `reflect`.
-    Even,
-    /// Repeats the first and the last sample: `a a | a b c | c c`.
+pub enum Detrend {
+    /// The mean of the segment.
     Constant,
-    /// Adds nothing, so the first frame starts at the first sample.
+    /// The straight line that fits the segment best, by least squares.
+    Linear,
+}
+
+/// What the bins of the forward transform are divided by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scaling {
+    WindowSum,
+    Density { sample_rate: f64 },
     None,
+}
+
+/// The library whose default hop applies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Convention {
+    Scipy,
+    Torch,
+    Librosa,
+}
+
+/// The frames of a signal that a stream has cut from a longer one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct StftPart {
+    pub first_point: usize,
+    pub frames: usize,
 }
 
 /// The frames of a validated [`Stft`].
@@ -56,6 +81,12 @@ pub struct Frames {
     pub boundary: Boundary,
     /// The number of points that the boundary adds before the first sample.
     pub lead: usize,
+    /// Where the output starts. In a forward transform, this is the start of the first frame within the
+    /// extended signal. In an inverse, it is the position of the first sample within the first frame.
+    pub first_point: usize,
+    /// Whether an incomplete last frame is filled with zeros.
+    pub is_padded: bool,
+    pub detrend: Option<Detrend>,
 }
 
 impl Stft {
@@ -65,19 +96,44 @@ impl Stft {
         Self {
             samples,
             segment,
-            hop: segment - segment / 2,
+            hop: None,
             fft_length: segment,
             window: Window::HANN,
+            window_scale: 1.0,
+            window_length: segment,
             boundary: Boundary::Zeros,
             is_padded: true,
-            sample_rate: None,
+            scaling: Scaling::WindowSum,
+            detrend: None,
+            convention: Convention::Scipy,
+            part: None,
         }
     }
 
+    /// Starts from the defaults of `torch.stft`: a hop of `n_fft / 4`, a rectangular window, a reflected
+    /// signal, no incomplete last frame and no scaling.
+    ///
+    /// PyTorch's `center=False` is [`Boundary::None`]. Its `normalized=True` is a
+    /// [`scale`](crate::Transform::scale) of `1 / √n_fft`.
+    pub fn torch(samples: usize, n_fft: usize) -> Self {
+        let stft = Self { convention: Convention::Torch, ..Self::new(samples, n_fft) };
+        stft.window(Window::RECTANGULAR).boundary(Boundary::Even).padded(false).unscaled()
+    }
+
+    /// Starts from the defaults of `librosa.stft`: a hop of a quarter of the
+    /// [window's length](Self::window_length), a Hann window, zeros at both ends, no incomplete last
+    /// frame and no scaling. librosa's `center=False` is [`Boundary::None`].
+    pub fn librosa(samples: usize, n_fft: usize) -> Self {
+        Self { convention: Convention::Librosa, ..Self::new(samples, n_fft) }
+            .padded(false)
+            .unscaled()
+    }
+
     /// Sets the distance between the starts of consecutive frames, which is SciPy's
-    /// `nperseg - noverlap`. By default, frames overlap by half.
+    /// `nperseg - noverlap`. By default, frames overlap by half. A hop that is longer than the segment
+    /// skips samples, so it has no inverse.
     pub fn hop(mut self, samples: usize) -> Self {
-        self.hop = samples;
+        self.hop = Some(samples);
         self
     }
 
@@ -89,8 +145,22 @@ impl Stft {
 
     /// Multiplies each segment by this window function. The default is [`Window::HANN`].
     pub fn window(mut self, window: Window) -> Self {
-        // The results do not depend on the window's scale, but its squares must not overflow or underflow.
-        self.window = window.normalized();
+        // The squares of the weights must not overflow or underflow.
+        (self.window, self.window_scale) = window.normalized();
+        self
+    }
+
+    /// Makes the window cover only the middle `samples` of each segment, and gives the others a weight
+    /// of 0. This is `win_length` in PyTorch and librosa.
+    pub fn window_length(mut self, samples: usize) -> Self {
+        self.window_length = samples;
+        self
+    }
+
+    /// Subtracts a trend from each segment. It costs no extra pass, unless a frame needs several passes
+    /// or its length has a large prime factor. The inverse does not restore the trend.
+    pub fn detrend(mut self, detrend: Detrend) -> Self {
+        self.detrend = Some(detrend);
         self
     }
 
@@ -111,8 +181,31 @@ impl Stft {
     /// default they are divided by the window's sum, so that their magnitudes are those of the signal's
     /// components.
     pub fn density(mut self, sample_rate: f64) -> Self {
-        self.sample_rate = Some(sample_rate);
+        self.scaling = Scaling::Density { sample_rate };
         self
+    }
+
+    /// Leaves the bins as the FFT of each windowed segment gives them.
+    pub fn unscaled(mut self) -> Self {
+        self.scaling = Scaling::None;
+        self
+    }
+
+    /// Returns the hop that was set, or else the default.
+    pub(super) fn hop_length(&self) -> usize {
+        self.hop.unwrap_or(match self.convention {
+            Convention::Scipy => self.segment - self.segment / 2,
+            Convention::Torch => self.segment / 4,
+            Convention::Librosa => self.window_length / 4,
+        })
+    }
+
+    /// Returns the window over a whole segment.
+    pub(super) fn segment_window(&self) -> Window {
+        match self.window_length < self.segment {
+            true => self.window.centered(self.window_length),
+            false => self.window.clone(),
+        }
     }
 
     /// Returns the number of points that the boundary adds at each end of the signal.
@@ -127,17 +220,25 @@ impl Stft {
 
     /// This is called before validation, so it must not panic for any settings.
     pub(super) fn frame_count(&self) -> usize {
-        let after_first = self.extended_length().saturating_sub(self.segment);
-        let hop = self.hop.max(1);
+        if let Some(part) = self.part {
+            return part.frames;
+        }
+        let (length, hop) = (self.extended_length(), self.hop_length().max(1));
+        let after_first = length.saturating_sub(self.segment);
         let hops = if self.is_padded { after_first.div_ceil(hop) } else { after_first / hop };
-        hops.saturating_add(1)
+        // With a long hop, padding could add a frame that starts after the signal's end.
+        hops.min(length.saturating_sub(1) / hop).saturating_add(1)
     }
 
     /// Returns the number that the forward transform divides its result by.
     pub(super) fn gain(&self) -> f64 {
-        match self.sample_rate {
-            None => self.window.sum(self.segment, |weight| weight),
-            Some(rate) => (rate * self.window.sum(self.segment, |weight| weight * weight)).sqrt(),
+        let sum = |term| self.window.sum(self.window_length, term);
+        match self.scaling {
+            Scaling::WindowSum => sum(|weight| weight),
+            Scaling::Density { sample_rate } => {
+                (sample_rate * sum(|weight| weight * weight)).sqrt()
+            }
+            Scaling::None => 1.0 / self.window_scale,
         }
     }
 
@@ -146,14 +247,18 @@ impl Stft {
         if is_inverse { self.gain() / self.fft_length as f64 } else { 1.0 / self.gain() }
     }
 
-    pub(super) fn frames(&self) -> Frames {
+    pub(super) fn frames(&self, is_inverse: bool) -> Frames {
+        let first_point = if is_inverse { self.lead() } else { 0 };
         Frames {
             segment: self.segment,
-            hop: self.hop,
+            hop: self.hop_length(),
             count: self.frame_count(),
-            window: self.window.clone(),
+            window: self.segment_window(),
             boundary: self.boundary,
             lead: self.lead(),
+            first_point: self.part.map_or(first_point, |part| part.first_point),
+            is_padded: self.is_padded,
+            detrend: self.detrend,
         }
     }
 }

@@ -5,14 +5,14 @@ use std::fmt;
 use super::convolution::Convolution;
 use super::description::Placement;
 use super::layout::Layout;
-use super::operation::Operation;
+use super::operation::{Operation, along};
 use super::overlap::are_distinct;
 use super::stft::Frames;
 use crate::callbacks::Callback;
 use crate::error::{ensure, error};
 use crate::side::{Io, Side};
 use crate::storage::{Conversion, Texels};
-use crate::{Form, Planes, Precision, Result, Storage};
+use crate::{Form, Planes, Precision, Reduction, Result, Storage};
 
 /// A valid transform. Axes are numbered as in the layouts, where the axis of `Transform::batch` is
 /// axis 0 if there is one.
@@ -25,6 +25,10 @@ pub struct Problem {
     pub(super) shape: Vec<usize>,
     /// The transformed axes. An R2C or a C2R halves the last one in this list.
     pub axes: Vec<usize>,
+    /// The axis along which the results are combined into one. The output has length 1 there.
+    pub reduction: Option<(usize, Reduction)>,
+    /// The axis of a cross spectrum's two inputs. The output has length 1 there too.
+    pub pair_axis: Option<usize>,
     pub input: Layout,
     pub output: Layout,
     pub formats: Io<SideFormat>,
@@ -33,6 +37,10 @@ pub struct Problem {
     pub max_scratch_bytes: Option<u64>,
     /// Whether kernels are chosen as if axis 0, which is then a batch axis, had length 1.
     pub is_batch_invariant: bool,
+    /// Whether this is a step of a stream, whose kernels must not depend on the length of the signal.
+    pub is_streamed: bool,
+    /// The index along time that a stream's callback gives the first element. It wraps around at 2³².
+    pub stream_position: u32,
     /// The batch axes that may be shortened after planning.
     pub dynamic_axes: Vec<usize>,
     /// For a chunk, the index of its first element in the whole problem. Otherwise it is empty.
@@ -47,6 +55,8 @@ pub struct SideFormat {
     pub texels: Option<Texels>,
     /// Only an input has a conversion.
     pub conversion: Option<Conversion>,
+    /// Whether the elements are complex, before any form. A complex transform may have a real input.
+    pub is_complex: bool,
     /// Whether the caller's elements are the conjugates of the transform's points.
     pub is_conjugated: bool,
     /// Only an output has a form other than the plain value.
@@ -65,9 +75,16 @@ impl Problem {
         Io::new(&self.input, &self.output)[side]
     }
 
-    /// Returns the axes that are not transformed, outermost first. An STFT's axis of frames is not
-    /// among them, because frames overlap.
+    /// Returns the axes along which each entry has its own input and output, outermost first. They do
+    /// not include an STFT's frames, which overlap, or the axes along which results are combined.
     pub fn batch_axes(&self) -> impl Iterator<Item = usize> {
+        let reduced = self.reduction.map(|(axis, _)| axis);
+        self.untransformed_axes()
+            .filter(move |&axis| ![reduced, self.pair_axis].contains(&Some(axis)))
+    }
+
+    /// Returns the axes that are neither transformed nor those of an STFT's frames, outermost first.
+    fn untransformed_axes(&self) -> impl Iterator<Item = usize> {
         let frame_axes = if self.operation.frames().is_some() { 2 } else { 0 };
         (0..self.shape.len() - frame_axes).filter(|axis| !self.axes.contains(axis))
     }
@@ -106,27 +123,47 @@ impl Problem {
         self.formats.as_ref().map(|format| format.callback.as_ref())
     }
 
-    /// Returns the number of points that the transform takes or gives along an axis. The side's array
-    /// may have fewer elements: see [`is_shortened`](Self::is_shortened).
-    pub fn points(&self, side: Side, axis: usize) -> usize {
-        let is_halved = self.operation.has_half_spectrum() && self.operation.is_complex()[side];
-        let length = self.shape[axis];
-        if is_halved && self.axes.last() == Some(&axis) { length / 2 + 1 } else { length }
+    /// Returns every callback, each with the side whose signature it has.
+    pub fn all_callbacks(&self) -> Vec<(Side, &Callback)> {
+        let of_sides = Side::both().filter_map(|side| Some((side, self.callbacks()[side]?)));
+        let of_spectrum = self.operation.round_trip().and_then(|trip| trip.callback.as_ref());
+        of_sides.chain(of_spectrum.map(|callback| (Side::Output, callback))).collect()
     }
 
-    /// Returns whether a side's array has fewer elements along an axis than the transform has points.
+    /// Returns the number of points that the transform takes or gives along an axis. The side's array
+    /// may have another number of elements: see [`is_resized`](Self::is_resized).
+    pub fn points(&self, side: Side, axis: usize) -> usize {
+        let is_halved = self.operation.has_half_spectrum() && self.operation.is_complex()[side];
+        let (length, is_last) = (self.shape[axis], self.axes.last() == Some(&axis));
+        match (&self.operation, side) {
+            (Operation::ChirpZ { contour, .. }, Side::Output) if is_last => contour.0.points,
+            (Operation::RoundTrip(trip), Side::Output) => {
+                *along(&trip.resampled, axis).unwrap_or(&length)
+            }
+            _ if is_halved && is_last => length / 2 + 1,
+            _ => length,
+        }
+    }
+
+    /// Returns whether a side's array has another length along a transformed axis than the transform,
+    /// so that it is padded or cropped.
     ///
-    /// It is false for a convolution and an STFT, whose own options set the shapes of their sides. It
-    /// is also false for an axis beyond the problem's rank, such as the planner adds for a factor.
-    pub fn is_shortened(&self, side: Side, axis: usize) -> bool {
-        matches!(self.operation, Operation::Fourier { .. } | Operation::Trig { .. })
-            && axis < self.shape.len()
-            && self.layout(side).shape()[axis] < self.points(side, axis)
+    /// It is false for a convolution and an STFT, whose own options set the shapes of their sides.
+    pub fn is_resized(&self, side: Side, axis: usize) -> bool {
+        !matches!(self.operation, Operation::Convolution(_) | Operation::Stft { .. })
+            && self.axes.contains(&axis)
+            && self.layout(side).shape()[axis] != self.points(side, axis)
+    }
+
+    /// Returns the side that is in the frequency domain.
+    pub fn spectrum_side(&self) -> Side {
+        if self.operation.is_inverse() { Side::Input } else { Side::Output }
     }
 
     /// Returns whether this is a single transform rather than a batch of them.
     pub fn is_single(&self) -> bool {
-        self.operation.frames().is_none() && self.batch_axes().all(|axis| self.shape[axis] == 1)
+        self.operation.frames().is_none()
+            && self.untransformed_axes().all(|axis| self.shape[axis] == 1)
     }
 
     /// Returns the problem for which kernels are chosen.
@@ -172,12 +209,13 @@ impl Problem {
         !are_distinct(&shape, &strides)
     }
 
-    /// Returns the batch axes along which one chunk can be finished before the next one starts.
+    /// Returns the axes along which one chunk can be finished before the next one starts.
     pub fn separable_axes(&self) -> Vec<usize> {
         if self.transforms_collide() {
             return Vec::new();
         }
-        self.batch_axes().filter(|&axis| Some(axis) != self.channel_axis()).collect()
+        let whole = [self.channel_axis(), self.pair_axis];
+        self.untransformed_axes().filter(|&axis| !whole.contains(&Some(axis))).collect()
     }
 
     /// Returns the length of the outermost batch axis, or 1 if there is no batch axis.
@@ -187,6 +225,11 @@ impl Problem {
 
     /// Returns this problem with its outermost batch axis shortened to `count`.
     pub fn with_outer_count(&self, count: usize) -> Result<Self> {
+        ensure!(
+            self.reduction.is_none_or(|(axis, _)| Some(axis) != self.untransformed_axes().next()),
+            InvalidArgument,
+            "this plan reduces its outermost batch axis, which cannot be cut to {count}: plan it with that length"
+        );
         let Some(axis) = self.batch_axes().next() else {
             return Err(error!(
                 InvalidArgument,
@@ -257,6 +300,17 @@ impl fmt::Display for Problem {
                 let inverse = if kind.is_inverse() { "inverse " } else { "" };
                 write!(f, "{inverse}STFT with {count} frames, each one {kind} of {points} points")?;
             }
+            Operation::RoundTrip(trip) if trip.resampled.is_empty() => {
+                write!(f, "round trip of {points} points")?
+            }
+            Operation::RoundTrip(_) => {
+                let resampled = self.axes.iter().map(|&axis| self.points(Side::Output, axis));
+                write!(f, "resampling of {points} to {} points", product_text(resampled))?;
+            }
+            Operation::ChirpZ { contour, .. } => {
+                write!(f, "chirp-z transform of {points} to {} points", contour.0.points)?;
+            }
+            Operation::Copy { .. } => write!(f, "copy of {points} points")?,
         }
         if self.precision != Precision::Single {
             write!(f, " of {}", self.precision.name())?;
@@ -264,6 +318,12 @@ impl fmt::Display for Problem {
         let batch = product_text(self.batch_axes().map(|axis| self.shape[axis]));
         if !batch.is_empty() {
             write!(f, " in a batch of {batch}")?;
+        }
+        if self.pair_axis.is_some() {
+            f.write_str(", as a cross spectrum")?;
+        }
+        if let Some((axis, reduction)) = self.reduction {
+            write!(f, ", reduced to the {} of {}", reduction.name(), self.shape[axis])?;
         }
         Ok(())
     }

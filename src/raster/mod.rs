@@ -20,10 +20,12 @@ mod plan_set;
 mod shader;
 mod step;
 mod step_list;
+mod support;
 mod texture_limits;
 
 pub use pass::Pass;
 pub use plan::RasterPlan;
 pub use plan_set::RasterPlanSet;
 pub use shader::wgsl;
+pub use support::missing_feature;
 pub use texture_limits::TextureLimits;

@@ -6,11 +6,11 @@ use super::array::Array;
 use super::dft::{add_dft, fast_length};
 use super::step::Step;
 use super::step_list::StepList;
-use crate::ir::{IndexMap, Reduction, Table, Trig};
-use crate::planner::{boundary_index_map, overlap_add};
+use crate::ir::{IndexMap, StridedRange, Table, Trig, TrigAsFourier};
+use crate::planner::overlap_add;
 use crate::problem::{Convolution, Frames, Operation, Problem, spectrum_to_taps};
 use crate::side::Side;
-use crate::{Form, Mode};
+use crate::{Boundary, Form, Mode};
 
 /// Returns the steps from an input of `input_shape` to the problem's output. `spectrum_strides` are
 /// those of the filter's spectrum, if the problem is a convolution.
@@ -33,7 +33,7 @@ pub fn problem_steps(
         Operation::Trig { bases, is_orthogonal, .. } => {
             for &(axis, basis) in bases {
                 let trig = Trig { basis, is_orthogonal: *is_orthogonal };
-                add_trig(&mut list, axis, trig.reduction(problem.shape()[axis]));
+                add_trig(&mut list, axis, trig.as_fourier(problem.shape()[axis]));
             }
         }
         Operation::Stft { frames, .. } if problem.operation.is_inverse() => {
@@ -42,6 +42,9 @@ pub fn problem_steps(
         Operation::Stft { frames, .. } => add_stft(&mut list, problem, frames),
         Operation::Convolution(convolution) => {
             add_convolution(&mut list, problem, convolution, spectrum_strides);
+        }
+        Operation::RoundTrip(_) | Operation::ChirpZ { .. } | Operation::Copy { .. } => {
+            unreachable!("this operation is refused without compute shaders")
         }
     }
     list.scale(problem.scale);
@@ -94,8 +97,8 @@ fn add_fourier(list: &mut StepList, problem: &Problem) {
 }
 
 /// Adds a DCT or DST along one axis, as a Fourier transform between two index maps.
-fn add_trig(list: &mut StepList, axis: usize, reduction: Reduction) {
-    let Reduction { length, real_side, index_maps } = reduction;
+fn add_trig(list: &mut StepList, axis: usize, fourier: TrigAsFourier) {
+    let TrigAsFourier { length, real_side, index_maps } = fourier;
     let is_c2r = real_side == Some(Side::Output);
     let points = if is_c2r { length / 2 + 1 } else { length };
     list.gather(axis, index_maps.input.cropped(list.shape()[axis]), points);
@@ -120,6 +123,26 @@ fn add_stft(list: &mut StepList, problem: &Problem, frames: &Frames) {
     list.push_resizing(Step::Frame { hop }, &[(frame_axis, count), (axis, segment)]);
     list.push(Step::Window { axis, table: overlap_add(frames).table() });
     add_fourier(list, problem);
+}
+
+/// Returns the map from the points of a signal that is extended at both ends to its samples.
+fn boundary_index_map(frames: &Frames, samples: usize) -> IndexMap {
+    let lead = frames.lead;
+    let (before, after) = (0..lead, lead + samples..2 * lead + samples);
+    let signal = StridedRange::new(before.end..after.start, 0, 1);
+    let ranges = match frames.boundary {
+        Boundary::Zeros | Boundary::None => vec![signal],
+        Boundary::Constant => {
+            vec![StridedRange::new(before, 0, 0), signal, StridedRange::new(after, samples - 1, 0)]
+        }
+        Boundary::Even => vec![
+            StridedRange::new(before, lead, -1),
+            signal,
+            StridedRange::new(after, samples.saturating_sub(2), -1),
+        ],
+        Boundary::Odd => unreachable!("this boundary is refused without compute shaders"),
+    };
+    IndexMap::of_points(samples, ranges)
 }
 
 /// Transforms each frame back, adds the frames up, and removes the extension at the boundaries.

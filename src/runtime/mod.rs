@@ -12,6 +12,7 @@
 //! | [`compute`], [`raster`] | The two engines: compiling passes and binding them. |
 //! | [`timing`] | Profiling a plan, and benchmarking candidate plans. |
 //! | [`plan`] | The `RuntimePlan`, and all the ways to run it. |
+//! | [`stream`] | Running plans on a signal that arrives in blocks. |
 
 pub mod compute;
 pub mod device;
@@ -19,6 +20,7 @@ pub mod filter;
 pub mod plan;
 pub mod primitives;
 pub mod raster;
+pub mod stream;
 pub mod timing;
 pub mod transfer;
 pub mod util;

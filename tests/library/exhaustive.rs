@@ -1,5 +1,6 @@
 //! Tests that are too large for a software driver. `scripts/sweep` runs them on a real GPU.
 
+use std::panic::catch_unwind;
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -11,6 +12,7 @@ use wgfft_testkit::generate::{RandomCase, check_extras, check_index_maps};
 use wgfft_testkit::on_all_cores;
 use wgfft_testkit::oracle::{Kind, is_smooth, noise, relative_error};
 
+use crate::jobs::{chirp_z, frames, reductions, resizing, round_trips, streams};
 use crate::results::cropping::check_cropping;
 use crate::results::emulated::{check_constant_rows, check_emulated};
 use crate::results::layouts::check_columns_to_rows_in_place;
@@ -193,4 +195,26 @@ fn arrays_that_fill_the_largest_buffer_work_and_larger_ones_are_refused() {
             relative_error(bins.into_iter().zip(Kind::R2c.of_rows(800, &input[row..][..800])));
         assert!(error <= 1e-6, "error {error:.2e} in row {row} of\n{plan}\nand\n{forward}");
     }
+}
+
+#[test]
+#[ignore = "needs a real GPU"]
+fn thousands_of_spectral_jobs_follow_their_definitions() {
+    let checks: [fn(u64, usize); 8] = [
+        chirp_z::check_chirp_z,
+        frames::check_framing,
+        reductions::check_decimation,
+        reductions::check_reductions,
+        resizing::check_resizing,
+        round_trips::check_resampling,
+        round_trips::check_round_trips,
+        streams::check_streams,
+    ];
+    let cases = Vec::from_iter((100..200).flat_map(|seed| checks.map(|check| (check, seed))));
+    let outcomes = on_all_cores(&cases, |&(check, seed)| catch_unwind(|| check(seed, 6)).is_ok());
+    assert_eq!(
+        outcomes.iter().filter(|&&passed| !passed).count(),
+        0,
+        "the failures are printed above"
+    );
 }

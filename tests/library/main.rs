@@ -2,6 +2,7 @@
 
 mod exhaustive;
 mod host_texture;
+mod jobs;
 mod results;
 mod rigs;
 mod robustness;

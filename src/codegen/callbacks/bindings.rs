@@ -7,7 +7,7 @@ use super::glsl_layout;
 use crate::callbacks::Callback;
 use crate::error::error;
 use crate::ir::Access;
-use crate::side::{Io, Side};
+use crate::side::Side;
 use crate::{Precision, Result};
 
 /// A buffer that the user's WGSL declares in group 1.
@@ -27,17 +27,15 @@ pub struct CallbackBinding {
     pub glsl_difference: Option<String>,
 }
 
-/// Checks the input's and the output's callbacks, which share one source, and returns their buffers.
-/// A shader of this precision starts with the `directives`.
+/// Checks the callbacks, which share one source, and returns their buffers. Each comes with the side
+/// whose signature it has. A shader of this precision starts with the `directives`.
 pub fn callback_bindings(
-    callbacks: Io<Option<&Callback>>,
+    callbacks: &[(Side, &Callback)],
     precision: Precision,
     directives: &str,
 ) -> Result<Vec<CallbackBinding>> {
-    let callbacks: Vec<_> =
-        Side::both().filter_map(|side| Some((side, callbacks[side]?))).collect();
     let Some((_, first)) = callbacks.first() else { return Ok(Vec::new()) };
-    let checked = CheckedModule::new(&first.source, &callbacks, precision, directives)?;
+    let checked = CheckedModule::new(&first.source, callbacks, precision, directives)?;
     let variables = &checked.module.global_variables;
     let mut bindings = Vec::new();
     for (handle, variable) in variables.iter() {

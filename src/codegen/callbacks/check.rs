@@ -7,9 +7,10 @@ use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
 use naga::valid::{Capabilities, ModuleInfo, ShaderStages, ValidationFlags, Validator};
 use naga::{Function, Module, Span};
 
-use super::join::{RESERVED_PREFIX, user_module};
+use super::join::RESERVED_PREFIX;
 use super::signature::Signature;
-use crate::callbacks::Callback;
+use super::user_module::{first_declaration, user_module};
+use crate::callbacks::{Callback, CallbackSource};
 use crate::codegen::expressions::is_not_in_name;
 use crate::error::{ensure, error};
 use crate::side::Side;
@@ -32,26 +33,28 @@ impl CheckedModule {
     /// Checks `source`, which has the functions of all the `callbacks`. A shader of this precision
     /// starts with the `directives`.
     pub fn new(
-        source: &str,
+        source: &CallbackSource,
         callbacks: &[(Side, &Callback)],
         precision: Precision,
         directives: &str,
     ) -> Result<Self> {
         let standalone = directives.to_owned() + &user_module(source, precision);
         let mut text = standalone.clone();
-        text.extend(callbacks.iter().map(|&(side, callback)| prototype(callback, side)));
-        let (module, info) = parse(&text, source)?;
+        for (number, &(side, callback)) in callbacks.iter().enumerate() {
+            text += &prototype(number, callback, side);
+        }
+        let (module, info) = parse(&text, &source.text)?;
         let checked = Self { module, text };
 
-        let fault = reserved_name(source, standalone)
+        let fault = reserved_name(source, &standalone)
             .or_else(|| unusable_declaration(&checked.module, &info));
         if let Some((span, reason)) = fault {
             let quote = checked.text.as_str()[span].lines().next().unwrap_or_default();
             let location = checked.location(span);
             return Err(error!(InvalidTransform, "`{quote}`, at {location}, {reason}"));
         }
-        for &(side, callback) in callbacks {
-            checked.check_signature(callback, side)?;
+        for (number, &(side, callback)) in callbacks.iter().enumerate() {
+            checked.check_signature(number, callback, side)?;
         }
         Ok(checked)
     }
@@ -61,7 +64,7 @@ impl CheckedModule {
         format!("{PATH}:{}", span.location(&self.text).line_number)
     }
 
-    fn check_signature(&self, callback: &Callback, side: Side) -> Result<()> {
+    fn check_signature(&self, number: usize, callback: &Callback, side: Side) -> Result<()> {
         let Module { functions, types, .. } = &self.module;
         let find = |name: &str| {
             functions.iter().find(|(_, function)| function.name.as_deref() == Some(name))
@@ -79,7 +82,7 @@ impl CheckedModule {
                 "the callbacks have no function `{name}`: declare `{wanted}`"
             ));
         };
-        let prototype = find(&prototype_name(side));
+        let prototype = find(&prototype_name(number));
         ensure!(
             prototype.is_some_and(|(_, prototype)| types_of(prototype) == types_of(function)),
             InvalidTransform,
@@ -90,16 +93,16 @@ impl CheckedModule {
     }
 }
 
-fn prototype_name(side: Side) -> String {
-    format!("{RESERVED_PREFIX}prototype_{side}")
+fn prototype_name(number: usize) -> String {
+    format!("{RESERVED_PREFIX}prototype_{number}")
 }
 
 /// Returns a function with the required signature, whose parsed types the user's are compared with.
-fn prototype(callback: &Callback, side: Side) -> String {
+fn prototype(number: usize, callback: &Callback, side: Side) -> String {
     let signature = Signature::new(callback, side);
     let result =
         if signature.returns_value { format!("{}()", signature.element) } else { String::new() };
-    format!("fn {}{} {{ return {result}; }}\n", prototype_name(side), signature.of_user())
+    format!("fn {}{} {{ return {result}; }}\n", prototype_name(number), signature.of_user())
 }
 
 /// Parses and validates `text`, which is the user's `source` followed by generated declarations.
@@ -126,17 +129,13 @@ fn parse(text: &str, source: &str) -> Result<(Module, ModuleInfo)> {
 
 /// Finds a declaration of a name that kernels need. If the user declared `sqrt`, for example, kernels
 /// would call it in place of WGSL's.
-fn reserved_name(source: &str, mut standalone: String) -> Option<Fault> {
+fn reserved_name(source: &CallbackSource, standalone: &str) -> Option<Fault> {
     let is_reserved =
         |word: &&str| BUILTIN_IDENTIFIERS.contains(word) || word.starts_with(RESERVED_PREFIX);
-    let words: BTreeSet<_> = source.split(is_not_in_name).filter(is_reserved).collect();
-    // A parsed module no longer lists its untyped constants. So each reserved word that occurs in the
-    // source is declared once more, and the parser reports any that was declared already.
-    standalone.extend(words.iter().map(|word| format!("const {word} = 0;")));
-    let clash = parse_str(&standalone).err()?;
-    let (span, _) = clash.labels().last()?;
-    let is_redefinition = clash.message().starts_with("redefinition");
-    is_redefinition.then_some((span, "takes a name that kernels need: rename it"))
+    let words = source.text.split(is_not_in_name).chain(source.constants.split(is_not_in_name));
+    let reserved = Vec::from_iter(BTreeSet::from_iter(words.filter(is_reserved)));
+    let span = first_declaration(standalone, &reserved)?;
+    Some((span, "takes a name that kernels need: rename it"))
 }
 
 /// Finds the first function, override or variable that a compute kernel cannot have.

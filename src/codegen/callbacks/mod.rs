@@ -5,6 +5,7 @@ mod check;
 mod glsl_layout;
 mod join;
 mod signature;
+mod user_module;
 
 pub use bindings::{CallbackBinding, callback_bindings};
 pub use join::{entry_point_name, join_callbacks};

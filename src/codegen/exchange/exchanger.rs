@@ -7,7 +7,7 @@ use super::paired_slices::PairedSlices;
 use crate::Precision;
 use crate::codegen::expressions::{Format, Name, Real, Statement, Value, Writer, join_parts};
 use crate::codegen::registers::{RegisterValues, TileIndices};
-use crate::ir::{Word, WorkgroupMemory};
+use crate::ir::{Tile, Word, WorkgroupMemory};
 
 /// Generates all of a kernel's exchanges, which share one workgroup array.
 pub struct Exchanger {
@@ -61,6 +61,29 @@ impl Exchanger {
         received
     }
 
+    /// Exchanges a few values for each line, apart from the tile's own points. `tile.length` is their number.
+    pub fn share(
+        &mut self,
+        code: &mut Writer,
+        tile: Tile,
+        sent: &mut [RegisterValues],
+        reads: Vec<TileIndices>,
+    ) -> Vec<RegisterValues> {
+        let (writes, points) =
+            (sent.iter().map(|group| group.indices.clone()).collect(), tile.length);
+        let pattern = AccessPattern {
+            tile,
+            writes,
+            reads,
+            slices: 1,
+            points_per_slice: points,
+            write_period: points,
+            is_scattered: false,
+        };
+        let layout = BankLayout::Padded { row: points, pad: 0, pitch: points };
+        self.write_and_read_in(code, pattern, &layout, sent)
+    }
+
     fn write_and_read(
         &mut self,
         code: &mut Writer,
@@ -68,8 +91,18 @@ impl Exchanger {
         groups: &mut [RegisterValues],
     ) -> Vec<RegisterValues> {
         let layout = BankLayout::choose(&pattern, self.memory, self.precision);
+        self.write_and_read_in(code, pattern, &layout, groups)
+    }
+
+    fn write_and_read_in(
+        &mut self,
+        code: &mut Writer,
+        pattern: AccessPattern,
+        layout: &BankLayout,
+        groups: &mut [RegisterValues],
+    ) -> Vec<RegisterValues> {
         let rounds: Vec<_> = (0..pattern.slices)
-            .map(|slice| ExchangeRound::new(code, &pattern, &layout, slice))
+            .map(|slice| ExchangeRound::new(code, &pattern, layout, slice))
             .collect();
         let formats = if self.precision.is_emulated() {
             share_exponents(code, &pattern, groups).into_iter().map(Format::DoubleSingle).collect()

@@ -45,11 +45,13 @@ enum Unknown {
     },
 }
 
-/// The condition `index < limit`.
+/// A condition that may differ between threads.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Guard {
-    index: Index,
-    limit: usize,
+pub enum Guard {
+    /// The condition `index < limit`.
+    Below { index: Index, limit: usize },
+    /// A `bool` of the shader, which depends on the arguments.
+    Named(Name),
 }
 
 impl Index {
@@ -109,7 +111,7 @@ impl Index {
 
     /// Returns the guard `self < limit`, or `None` if that holds in every thread.
     pub fn below(&self, limit: usize) -> Option<Guard> {
-        (self.greatest() >= limit).then(|| Guard { index: self.clone(), limit })
+        (self.greatest() >= limit).then(|| Guard::Below { index: self.clone(), limit })
     }
 
     /// Returns the guards under which the index lies in `range`, or `None` if it does in no thread.
@@ -279,13 +281,19 @@ impl Unknown {
 }
 
 impl Guard {
-    /// Evaluates the condition on the host.
+    /// Evaluates the condition on the host. It must not depend on the arguments.
     pub fn holds_in(&self, thread: usize) -> bool {
-        self.index.value_in_thread(thread) < self.limit
+        match self {
+            Self::Below { index, limit } => index.value_in_thread(thread) < *limit,
+            Self::Named(_) => unreachable!("only accesses to buffers depend on the arguments"),
+        }
     }
 
     pub(super) fn wgsl(&self, define: &mut impl FnMut(String) -> Name) -> String {
-        format!("{} < {}u", self.index.wgsl(define), self.limit)
+        match self {
+            Self::Below { index, limit } => format!("{} < {limit}u", index.wgsl(define)),
+            Self::Named(name) => name.to_string(),
+        }
     }
 }
 

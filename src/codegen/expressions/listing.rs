@@ -8,6 +8,8 @@ use super::name::Name;
 #[derive(Default)]
 pub(super) struct Listing {
     pub text: String,
+    /// The variables that have to be declared before the text, outside any loop around it.
+    pub variables: Vec<Name>,
     name_count: usize,
     /// The expressions that [`define`](Self::define) has named.
     defined: HashMap<String, Name>,
@@ -31,10 +33,14 @@ impl Listing {
 
     /// Writes a `let` with a new name.
     pub fn declare(&mut self, expression: &str) -> Name {
-        let name = Name(self.name_count);
-        self.name_count += 1;
+        let name = self.new_name();
         self.line(&format!("let {name} = {expression};"));
         name
+    }
+
+    pub fn new_name(&mut self) -> Name {
+        self.name_count += 1;
+        Name(self.name_count - 1)
     }
 
     pub fn line(&mut self, text: &str) {

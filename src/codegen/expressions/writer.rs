@@ -58,6 +58,14 @@ impl Writer {
         self.listing.declare(expression)
     }
 
+    /// Returns a new variable for a `Real`, which keeps its value between the iterations of
+    /// [a loop](Self::finish_as_loop). It starts as 0.
+    pub fn variable(&mut self) -> Name {
+        let name = self.listing.new_name();
+        self.listing.variables.push(name);
+        name
+    }
+
     /// Reads an entry of the buffer that holds all the tables.
     pub fn table_entry(&mut self, entry: &Index) -> Name {
         let entry = self.index(entry);
@@ -97,6 +105,17 @@ impl Writer {
 
     pub fn finish(self) -> String {
         self.listing.text
+    }
+
+    /// Returns the code as the body of a loop, whose first lines are `header`.
+    pub fn finish_as_loop(self, header: &str) -> String {
+        let Listing { text, variables, .. } = self.listing;
+        let declarations: String =
+            variables.iter().map(|name| format!("    var {name}: Real;\n")).collect();
+        let indented =
+            |line: &str| if line.is_empty() { "\n".into() } else { format!("    {line}\n") };
+        let body: String = header.lines().chain(text.lines()).map(indented).collect();
+        format!("{declarations}{body}    }}\n")
     }
 }
 

@@ -40,6 +40,14 @@ impl<'a> ShaderArray<'a> {
         let config = kernel.filter.as_ref().expect("a kernel that reads a filter has one");
         Self { config, variable: Some(FILTER_VARIABLE), component: 'z' }
     }
+
+    /// Returns the array entries that hold an element, real part first. There are none if accesses go
+    /// through a storage format's function.
+    pub fn words(self, address: &str) -> Vec<String> {
+        let Some(variable) = self.variable else { return Vec::new() };
+        let offsets = &["", " + 1u"][..self.config.words_per_element()];
+        offsets.iter().map(|offset| format!("{variable}[{address}{offset}]")).collect()
+    }
 }
 
 impl EntryType {

@@ -1,5 +1,6 @@
 //! Reads and writes one element of a line: computes its address, and applies its form and callback.
 
+use super::accumulate::{accumulate, cross_product};
 use super::array::ShaderArray;
 use super::{form, texture};
 use crate::codegen::expressions::{
@@ -11,6 +12,8 @@ use crate::ir::Word;
 /// innermost first.
 pub struct LineElements<'a> {
     pub array: ShaderArray<'a>,
+    /// The line's number in the dispatch.
+    pub line: Name,
     /// The address of the first element.
     pub start: Name,
     /// The row-major number of the first element, if a callback needs it.
@@ -19,7 +22,7 @@ pub struct LineElements<'a> {
 
 /// An element that is ready to be stored, with its form and its callback applied.
 pub struct OutputElement {
-    /// The address, or `None` if a callback replaces the buffer.
+    /// The address, or `None` if the expression is a call that stores the element itself.
     address: Option<String>,
     expression: String,
     /// The same value in parts, unless it is real or the result of a call.
@@ -36,13 +39,13 @@ impl LineElements<'_> {
     fn read_through_callback(&self, code: &mut Writer, element: &[Index]) -> Value {
         let config = self.array.config;
         let Some(address) = self.address(code, element) else {
-            return self.call_load(code, element, None);
+            return self.call(code, "call_load", element, None);
         };
         let mut read = |word, expression: &str| {
             let name = code.read(expression);
             decode(code, word, name)
         };
-        let mut value = match &words(self.array, &address)[..] {
+        let mut value = match &self.array.words(&address)[..] {
             [] => read(config.word, &format!("read_input({address})")),
             [word] => read(config.word, word),
             parts => {
@@ -53,7 +56,7 @@ impl LineElements<'_> {
             value = convert(code, config.word, value);
         }
         match config.callback {
-            Some(_) => self.call_load(code, element, Some(value)),
+            Some(_) => self.call(code, "call_load", element, Some(value)),
             None => value,
         }
     }
@@ -67,8 +70,18 @@ impl LineElements<'_> {
     ) -> OutputElement {
         let config = self.array.config;
         let value = if config.has_complex_values() { value } else { Value::real(value.re) };
-        let value = form::apply(code, config.form, self.conjugate_if_needed(value));
+        let mut value = self.conjugate_if_needed(value);
+        if config.accumulation.is_some_and(|accumulation| accumulation.has_pairs) {
+            value = cross_product(code, value);
+        }
+        let value = form::apply(code, config.form, value);
         let address = self.address(code, element);
+        if let Some((reduction, address)) = config.reduction().zip(address.as_ref()) {
+            let parts = &[value.re, value.im][..1 + usize::from(config.is_complex())];
+            let parts = Vec::from_iter(parts.iter().map(|&part| encode(code, part)));
+            let expression = accumulate(code, reduction, self.line, address, &parts);
+            return OutputElement { address: None, expression, parts: None };
+        }
         let expression = self.expression(code, value);
         if config.callback.is_none() {
             let parts = config.is_complex().then(|| [value.re, value.im].map(|x| encode(code, x)));
@@ -78,15 +91,26 @@ impl LineElements<'_> {
         OutputElement { address, expression, parts: None }
     }
 
+    /// Passes a bin of a round trip's spectrum, or a coefficient, through the callback.
+    pub fn call_spectrum(&self, code: &mut Writer, element: &[Index], value: Value) -> Value {
+        self.call(code, "call_spectrum", element, Some(value))
+    }
+
     fn conjugate_if_needed(&self, value: Value) -> Value {
         if self.array.config.storage_format.is_conjugated { value.conj() } else { value }
     }
 
-    fn call_load(&self, code: &mut Writer, element: &[Index], value: Option<Value>) -> Value {
+    fn call(
+        &self,
+        code: &mut Writer,
+        function: &str,
+        element: &[Index],
+        value: Option<Value>,
+    ) -> Value {
         let value =
             value.map_or(String::new(), |value| format!("{}, ", self.expression(code, value)));
         let number = self.number(code, element);
-        let result = code.read(&format!("call_load({value}{number})"));
+        let result = code.read(&format!("{function}({value}{number})"));
         let word = if self.array.config.is_complex() { Word::Pair } else { Word::Scalar };
         Value::of_word(word, result)
     }
@@ -150,7 +174,7 @@ pub fn store_statements(array: ShaderArray<'_>, elements: &[&OutputElement]) -> 
         let channels = elements.iter().map(|element| element.expression.as_str()).collect();
         return vec![texture::store_statement(address, channels, array.config.word)];
     }
-    match (&words(array, address)[..], parts) {
+    match (&array.words(address)[..], parts) {
         ([], _) => vec![format!("write_output({address}, {expression});")],
         ([re, im], Some([x, y])) => vec![format!("{re} = {x};"), format!("{im} = {y};")],
         ([re, im], None) => vec![format!("{{ let z = {expression}; {re} = z.x; {im} = z.y; }}")],
@@ -166,12 +190,4 @@ fn convert(code: &mut Writer, word: Word, value: Value) -> Value {
         if word == Word::Pair { Value { re: offset, im: offset } } else { Value::real(offset) };
     let scaled = code.multiply(value, Value::real(scale));
     code.add(scaled, offsets)
-}
-
-/// Returns the array entries that hold an element, real part first. There are none if accesses go
-/// through a storage format's function.
-fn words(array: ShaderArray<'_>, address: &str) -> Vec<String> {
-    let Some(variable) = array.variable else { return Vec::new() };
-    let offsets = &["", " + 1u"][..array.config.words_per_element()];
-    offsets.iter().map(|offset| format!("{variable}[{address}{offset}]")).collect()
 }

@@ -41,7 +41,8 @@ pub fn load_mapped<C: AsMut<Writer>>(
     }
     match components[..] {
         [point] => point,
-        _ => Value { re: components[0].re, im: components[1].re },
+        _ if index_map.has_parts() => Value { re: components[0].re, im: components[1].re },
+        _ => context.as_mut().add(components[0], components[1]),
     }
 }
 

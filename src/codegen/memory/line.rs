@@ -1,10 +1,11 @@
 //! The load and store steps. They get from a position in the tile to a point of the line in memory.
 
+use super::accumulate::IS_LAST_ITERATION;
 use super::array::ShaderArray;
 use super::element::{LineElements, OutputElement, store_statements};
 use super::index_map::IndexedStore;
 use super::mapped_access::{ElementStore, MappedAccess};
-use crate::codegen::expressions::{Guard, Index, Name, Statement, Value, Writer, arguments};
+use crate::codegen::expressions::{Guard, Index, Statement, Value, Writer, arguments};
 use crate::codegen::hermitian;
 use crate::codegen::registers::{RegisterValues, TileIndices};
 use crate::ir::{IoConfig, Tables, View};
@@ -12,8 +13,6 @@ use crate::ir::{IoConfig, Tables, View};
 /// One line of the tile, and where it lies in an array.
 struct Line<'a> {
     points: MappedAccess<'a>,
-    /// The line's number in the dispatch.
-    number: Name,
     /// The point of the full line at which this [sub-line](crate::ir::SubLine) starts.
     origin: Index,
 }
@@ -34,6 +33,28 @@ pub fn load(
     let line = Line::new(code, tables, array, &indices.line);
     let values = indices.positions.iter().map(|position| line.load(code, position)).collect();
     RegisterValues { indices, values }
+}
+
+/// Passes each bin of a group through the callback of `spectrum`, which only numbers the bins.
+pub fn call_spectrum(
+    code: &mut Writer,
+    tables: &Tables,
+    spectrum: ShaderArray<'_>,
+    group: &mut RegisterValues,
+) {
+    let line = Line::new(code, tables, spectrum, &group.indices.line);
+    for (bin, position) in group.values.iter_mut().zip(&group.indices.positions) {
+        let (k, _) = line.point_at(position).expect("a spectrum has every bin");
+        *bin = match spectrum.config.view {
+            View::HalfSpectrum { length } => {
+                let stored = hermitian::bin(code, *bin, &k, length);
+                let changed =
+                    line.points.call_spectrum(code, &hermitian::stored(&k, length), stored);
+                hermitian::bin(code, changed, &k, length)
+            }
+            _ => line.points.call_spectrum(code, &k, *bin),
+        };
+    }
 }
 
 /// Stores all the point groups. Those that [share texels](crate::ir::PointGroup::Texel) are stored
@@ -66,7 +87,8 @@ fn prepare_group(
     group: &RegisterValues,
 ) -> Vec<ConditionalStore> {
     let line = Line::new(code, tables, array, &group.indices.line);
-    let mut group_conditions = vec![format!("{} < line_count", line.number)];
+    let mut group_conditions = vec![format!("{} < line_count", line.points.elements.line)];
+    group_conditions.extend(array.config.accumulation.map(|_| IS_LAST_ITERATION.into()));
     group_conditions.extend(group.indices.active.iter().map(|active| code.guard(active)));
     let mut stores = Vec::new();
     for store in position_stores(array.config, group) {
@@ -92,8 +114,9 @@ fn position_stores(config: &IoConfig, group: &RegisterValues) -> Vec<IndexedStor
             stores.push(IndexedStore::new(position.clone(), value));
         }
     }
-    // The middle pair has one bin twice. That is harmless in memory, but a callback must see it once.
-    let stores_once = config.callback.is_some() && config.view != View::PairedReals;
+    // The middle pair has one bin twice. That is harmless in memory, but a callback or a sum must see it once.
+    let is_counted = config.callback.is_some() || config.reduction().is_some();
+    let stores_once = is_counted && config.view != View::PairedReals;
     if let Some(length) = indices.pair_sum.filter(|_| stores_once) {
         let opposite = stores.remove(1);
         stores.extend(opposite.only_if_below(&indices.positions[0], length.div_ceil(2)));
@@ -117,8 +140,10 @@ impl<'a> Line<'a> {
         let first_number =
             config.callback.is_some().then(|| full_line_start("first_number", "numbering"));
         Self {
-            points: MappedAccess { elements: LineElements { array, start, first_number }, tables },
-            number,
+            points: MappedAccess {
+                elements: LineElements { array, line: number, start, first_number },
+                tables,
+            },
             origin: origin.map_or(Index::from(0), |origin| Index::named(origin, origins)),
         }
     }

@@ -1,11 +1,15 @@
 //! Gets from a point of a line to its elements, by applying the index map of each axis.
 
+use std::slice;
+
 use super::element::LineElements;
-use super::index_map::{IndexedStore, load_mapped, store_mapped};
+use super::index_map::{IndexedStore, component_of, load_mapped, store_mapped};
+use super::mapped_index::MappedIndex;
 use super::overlap_add::load_sum;
+use super::signal::SignalAccess;
 use crate::codegen::expressions::{Guard, Index, Value, Writer};
 use crate::codegen::tables::{look_up, look_up_two_level, window_weight};
-use crate::ir::{IndexMap, IoConfig, Table, Tables};
+use crate::ir::{IndexMap, IndexMapKind, IoConfig, Table, Tables};
 
 /// The points of one line, seen through its index maps.
 pub struct MappedAccess<'a> {
@@ -38,13 +42,43 @@ impl MappedAccess<'_> {
             for ElementStore { indices, value, guards } in std::mem::take(&mut stores) {
                 let value = self.apply_phase(code, index_map, value, &indices[axis]);
                 let point = IndexedStore { index: indices[axis].clone(), value, guards };
-                for IndexedStore { index, value, guards } in store_mapped(code, index_map, point) {
+                let elements = match self.signal(code, index_map) {
+                    Some(signal) => vec![signal.store(code, point)],
+                    None => store_mapped(code, index_map, point),
+                };
+                for IndexedStore { index, value, guards } in elements {
                     let indices = with_axis(&indices, axis, index);
                     stores.push(ElementStore { indices, value, guards });
                 }
             }
         }
         stores
+    }
+
+    /// Passes the elements that bin `k` would be stored to through the callback, and returns the bin that
+    /// the changed elements make up.
+    pub fn call_spectrum(&self, code: &mut Writer, k: &Index, bin: Value) -> Value {
+        let Some((_, index_map)) = self.config().index_maps().next() else {
+            return self.elements.call_spectrum(code, slice::from_ref(k), bin);
+        };
+        let bin = self.apply_phase(code, index_map, bin, k);
+        let mut changed = Vec::new();
+        for (component, ranges) in index_map.components().iter().enumerate() {
+            changed.push(MappedIndex::element_of(ranges, k).map_or(Value::ZERO, |element| {
+                let value = element.weighted(code, component_of(index_map, component, bin));
+                let value =
+                    self.elements.call_spectrum(code, slice::from_ref(&element.index), value);
+                element.with_reciprocal_weights().weighted_or_zero(code, value)
+            }));
+        }
+        let bin =
+            Value { re: changed[0].re, im: changed.get(1).map_or(changed[0].im, |part| part.re) };
+        self.apply_phase(code, index_map, bin.conj(), k).conj()
+    }
+
+    fn signal(&self, code: &mut Writer, index_map: &IndexMap) -> Option<SignalAccess> {
+        let IndexMapKind::Signal(signal) = index_map.kind else { return None };
+        Some(SignalAccess::new(code, signal, self.elements.array.component))
     }
 
     /// Loads through the index maps from number `first_map` on. The earlier ones have already been
@@ -55,6 +89,11 @@ impl MappedAccess<'_> {
         };
         if index_map.overlap_add().is_some() {
             return load_sum(code, self.config().word, self.elements.start, &indices[axis]);
+        } else if let Some(signal) = self.signal(code, index_map) {
+            let read = |code: &mut Writer, sample: &Index| {
+                self.elements.read(code, slice::from_ref(sample))
+            };
+            return signal.load(code, &indices[axis], read);
         }
         let point = load_mapped(code, index_map, &indices[axis], |code, element| {
             let indices = with_axis(&indices, axis, element.clone());

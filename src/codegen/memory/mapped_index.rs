@@ -9,8 +9,8 @@ pub struct MappedIndex {
     pub index: Index,
     /// The guards under which some range contains the index that was looked up.
     pub exists: Vec<Guard>,
-    /// The weight of each candidate range. The first whose guard holds applies.
-    weights: Vec<(Option<Guard>, f64)>,
+    /// The candidate ranges. The weight of the first whose guard holds applies.
+    ranges: Vec<(Option<Guard>, StridedRange)>,
 }
 
 impl MappedIndex {
@@ -33,11 +33,11 @@ impl MappedIndex {
                 exists.extend(is_in_gap.below(1));
             }
         }
-        let weights = candidates
+        let ranges = candidates
             .iter()
-            .map(|range| (point.below(range.points.end), range.weight()))
+            .map(|&range| (point.below(range.points.end), range.clone()))
             .collect();
-        Some(Self { index, exists, weights })
+        Some(Self { index, exists, ranges })
     }
 
     /// Returns the point that an element belongs to, or `None` if no thread's element is in the range.
@@ -52,14 +52,21 @@ impl MappedIndex {
             1.. => offset / step + range.points.start,
             _ => (range.points.end - 1) - offset / step,
         };
-        Some(Self { index, exists, weights: vec![(None, range.weight())] })
+        Some(Self { index, exists, ranges: vec![(None, range.clone())] })
+    }
+
+    pub fn with_reciprocal_weights(self) -> Self {
+        let ranges =
+            self.ranges.into_iter().map(|(guard, range)| (guard, range.with_reciprocal_weight()));
+        Self { ranges: ranges.collect(), ..self }
     }
 
     /// Multiplies `x` by the weight of the range that applies.
     pub fn weighted(&self, code: &mut Writer, x: Value) -> Value {
         let mut result = None;
-        for (guard, weight) in self.weights.iter().rev() {
-            let product = code.weighted_sum(&[(*weight, x)]);
+        for (guard, range) in self.ranges.iter().rev() {
+            let kept = if range.is_real { Value::real(x.re) } else { x };
+            let product = code.weighted_sum(&[(range.weight(), kept)]);
             result =
                 Some(result.map_or(product, |later| code.choose(guard.as_ref(), product, later)));
         }

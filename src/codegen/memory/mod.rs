@@ -4,10 +4,11 @@
 //! | File | From | To | Serves |
 //! | --- | --- | --- | --- |
 //! | `line.rs` | a position in the tile | a point of the full line | long lines, half spectra, paired reals |
-//! | `mapped_access.rs`, `index_map.rs` | a point | elements, along each axis | padding, centring, DCT and DST, overlap-add |
-//! | `element.rs` | an element | an address | strides, forms, callbacks |
+//! | `mapped_access.rs`, `index_map.rs`, `signal.rs` | a point | elements, along each axis | padding, centring, DCT and DST, boundaries, overlap-add |
+//! | `element.rs`, `accumulate.rs` | an element | an address | strides, forms, reductions, callbacks |
 //! | `storage_format.rs`, `texture.rs` | an address | words or a texel | small types, planes, textures |
 
+mod accumulate;
 mod array;
 mod element;
 pub mod form;
@@ -16,12 +17,14 @@ mod line;
 mod mapped_access;
 mod mapped_index;
 mod overlap_add;
+mod signal;
 mod storage_format;
 mod texture;
 
+pub use accumulate::accumulation_functions;
 pub use array::{EntryType, FILTER_VARIABLE, ShaderArray, variable_name};
 pub use index_map::{IndexedStore, component_of, load_mapped, store_mapped};
-pub use line::{load, store};
+pub use line::{call_spectrum, load, store};
 pub use mapped_access::with_axis;
 pub use mapped_index::MappedIndex;
 pub use overlap_add::overlap_add_function;

@@ -5,7 +5,7 @@ use crate::ir::{OverlapAdd, Tables, Word};
 
 /// Returns `shaders/overlap_add.wgsl` with its constants, for an input of `word`s.
 pub fn overlap_add_function(overlap_add: &OverlapAdd, tables: &Tables, word: Word) -> String {
-    let OverlapAdd { frames, segment, hop, .. } = overlap_add;
+    let OverlapAdd { segment, hop, .. } = overlap_add;
     let window_start = tables.start(&overlap_add.table());
     let sample = word_type(word, tables.precision());
     let function = if tables.precision().is_emulated() {
@@ -15,7 +15,6 @@ pub fn overlap_add_function(overlap_add: &OverlapAdd, tables: &Tables, word: Wor
     };
     format!(
         "alias Sample = {sample};
-const FRAMES = {frames}u;
 const SEGMENT = {segment}u;
 const HOP = {hop}u;
 const WINDOW = {window_start}u;

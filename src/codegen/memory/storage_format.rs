@@ -73,7 +73,12 @@ impl<'a> Accessor<'a> {
             whole => self.write(&whole[0], "value"),
         };
         let word = word_type(self.config.word, self.precision);
-        format!("fn write_output(address: u32, value: {word}) {{\n    {body}\n}}\n")
+        let packing = match self.config.storage_format.storage {
+            Storage::Bf16 => include_str!("../../../shaders/pack_bf16.wgsl"),
+            Storage::I16 => include_str!("../../../shaders/pack_i16.wgsl"),
+            _ => "",
+        };
+        format!("{packing}fn write_output(address: u32, value: {word}) {{\n    {body}\n}}\n")
     }
 
     /// Returns the fields of the element at `address`: one for all of it, or one for each part.
@@ -111,6 +116,9 @@ impl<'a> Accessor<'a> {
         let pair = match self.config.storage_format.storage {
             Storage::Full => return format!("bitcast<f32>({bits})"),
             Storage::F16 => format!("unpack2x16float({bits})"),
+            Storage::Bf16 => {
+                format!("bitcast<vec2<f32>>(vec2({bits} << 16u, {bits} & 0xffff0000u))")
+            }
             Storage::I16 => unpack_integers(&bits, "i32", 16),
             Storage::I8 => unpack_integers(&bits, "i32", 8),
             Storage::U8 => unpack_integers(&bits, "u32", 8),
@@ -120,10 +128,12 @@ impl<'a> Accessor<'a> {
 
     /// Returns the statements that convert `value` and write it to a field.
     fn write(&self, field: &Field, value: &str) -> String {
-        let bits = match (self.config.storage_format.storage, field.word) {
+        let storage = self.config.storage_format.storage;
+        let pack = if storage == Storage::F16 { "pack2x16float" } else { "pack_pair" };
+        let bits = match (storage, field.word) {
             (Storage::Full, _) => format!("bitcast<u32>({value})"),
-            (_, Word::Pair) => format!("pack2x16float({value})"),
-            (_, Word::Scalar) => format!("pack2x16float(vec2({value}, 0.0))"),
+            (_, Word::Pair) => format!("{pack}({value})"),
+            (_, Word::Scalar) => format!("{pack}(vec2({value}, 0.0))"),
         };
         let entry = field.entry();
         match (self.entry_type, field.shift()) {

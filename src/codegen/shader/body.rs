@@ -7,8 +7,8 @@ use crate::codegen::registers::{
     RegisterValues, point_groups, renumber, skipped_groups, source_groups,
 };
 use crate::codegen::stages::{
-    apply_map, combine_half_spectra, rader_multiply, real_pre_post, short_trig,
-    split_into_half_spectra, stockham_stage,
+    LineThreads, add_point, apply_map, combine_half_spectra, rader_multiply, real_pre_post,
+    remove_trend, short_trig, split_into_half_spectra, stockham_stage,
 };
 use crate::ir::{Kernel, PointGroup, Renumbering, Stage, Step, Tables, ThreadLayout, ThreadOrder};
 use crate::side::Side;
@@ -61,7 +61,7 @@ impl<'a> Body<'a> {
         if self.kernel.isolates_stages && matches!(step, Step::Stage(_)) {
             self.isolate_stage();
         }
-        let Self { kernel, tables, code, groups, skipped, .. } = self;
+        let Self { kernel, tables, code, exchanger, groups, skipped, .. } = self;
         match step {
             Step::Load(layout) => self.load(layout),
             Step::Stage(stage) => {
@@ -93,6 +93,14 @@ impl<'a> Body<'a> {
             Step::ResetIndices => self.reset_indices(),
             Step::Renumber(renumbering) => self.renumber(renumbering),
             Step::RaderMultiply(rader) => rader_multiply(code, tables, rader, groups, skipped),
+            Step::RemoveTrend(trend) => {
+                let threads =
+                    LineThreads { tile: kernel.tile, order: self.layout.order, exchanger };
+                remove_trend(code, tables, threads, trend, groups);
+            }
+            Step::AddPoint { from, to } => {
+                add_point(code, exchanger, kernel.tile, [from, to], groups)
+            }
             Step::Store => store(code, tables, ShaderArray::side(kernel, Side::Output), groups),
         }
     }
@@ -102,8 +110,17 @@ impl<'a> Body<'a> {
         self.exchanger.words_used()
     }
 
-    pub fn finish(self) -> String {
-        self.code.finish()
+    pub fn finish(mut self) -> String {
+        if self.kernel.output.accumulation.is_none() {
+            return self.code.finish();
+        }
+        if self.workgroup_words() > 0 {
+            // The next iteration writes the words that other threads may still be reading.
+            self.code.barrier();
+        }
+        // A loop that has barriers needs a uniform condition, which a private variable never is.
+        self.code
+            .finish_as_loop("for (var i = 0u; i < terms.iterations; i++) {\n    iteration = i;")
     }
 
     /// Returns the accesses of an exchange from the current layout to `next`.

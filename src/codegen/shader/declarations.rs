@@ -61,6 +61,7 @@ fn name_and_type(kernel: &Kernel, binding: Binding) -> String {
         Binding::Arguments => "arguments: Arguments".into(),
         Binding::Numbering => "numbering: Arguments".into(),
         Binding::Format => "format_arguments: FormatArguments".into(),
+        Binding::Terms => "terms: Terms".into(),
         Binding::Input => of_side(Side::Input, ""),
         Binding::Output => of_side(Side::Output, ""),
         Binding::Imaginary(side) => of_side(side, "_im"),

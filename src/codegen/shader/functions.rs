@@ -1,8 +1,11 @@
 //! The functions that the body of a kernel calls, and the parameter that it reads.
 
 use crate::Form;
-use crate::codegen::memory::{form, overlap_add_function, storage_format_functions};
+use crate::codegen::memory::{
+    ShaderArray, accumulation_functions, form, overlap_add_function, storage_format_functions,
+};
 use crate::ir::Kernel;
+use crate::side::Side;
 
 /// The expressions by which the lines of a dispatch, or those of one slab, are numbered.
 pub struct LineNumbering {
@@ -13,6 +16,8 @@ pub struct LineNumbering {
     offsets: String,
     /// The length of each batch axis, innermost first.
     lengths: Vec<String>,
+    /// If the lines are numbered run by run, this is the index of their strides in `shaders/terms.wgsl`.
+    term_strides: Option<usize>,
 }
 
 impl LineNumbering {
@@ -24,7 +29,12 @@ impl LineNumbering {
             line_count: format!("{uniform}.lines"),
             offsets: format!("{uniform}.offsets"),
             lengths: (0..batch_axes).map(length).collect(),
+            term_strides: None,
         }
+    }
+
+    pub fn with_term_strides(self, term_strides: Option<usize>) -> Self {
+        Self { term_strides, ..self }
     }
 
     /// Numbers the lines that the fused pass with this index has in the current slab.
@@ -39,15 +49,20 @@ impl LineNumbering {
             line_count: "slab_lines".into(),
             offsets: format!("{offsets} + slab_offsets"),
             lengths: lengths.into_iter().enumerate().map(length).collect(),
+            term_strides: None,
         }
     }
 
     /// Returns a function from a line's number to where it starts. The loop over the batch axes is
     /// unrolled, because wgpu adds a counter to every loop.
     pub fn start_function(&self, name: &str) -> String {
-        let Self { uniform, line_count, offsets, lengths } = self;
+        let Self { uniform, line_count, offsets, lengths, term_strides } = self;
         let outermost = lengths.len() - 1;
         let mut inner_axes = String::new();
+        if let Some(strides) = term_strides {
+            inner_axes += &format!("    start += term_offsets(run_of(rest), {strides}u);\n");
+            inner_axes += "    rest %= terms.lines_per_run;\n";
+        }
         for (axis, length) in lengths[..outermost].iter().enumerate() {
             inner_axes +=
                 &format!("    start += (rest % {length}) * {uniform}.batch[{axis}].strides;\n");
@@ -65,7 +80,7 @@ fn {name}(line: u32) -> vec4<u32> {{
     }
 }
 
-/// Returns the declarations that the kernel's output form, storage formats and overlap-add need.
+/// Returns the declarations that the kernel's output form, storage formats, overlap-add and accumulation need.
 pub fn format_functions(kernel: &Kernel) -> Vec<String> {
     let mut parts = Vec::new();
     if kernel.output.form != Form::Value {
@@ -77,6 +92,10 @@ pub fn format_functions(kernel: &Kernel) -> Vec<String> {
     parts.extend(storage_format_functions(kernel));
     if let Some(frames) = kernel.input.overlap_add() {
         parts.push(overlap_add_function(frames, &kernel.tables(), kernel.input.word));
+    }
+    if let Some(accumulation) = kernel.output.accumulation {
+        let output = ShaderArray::side(kernel, Side::Output);
+        parts.extend(accumulation_functions(output, accumulation, kernel.precision));
     }
     parts
 }

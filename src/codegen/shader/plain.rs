@@ -13,15 +13,18 @@ use crate::ir::{Kernel, Tile};
 
 pub fn plain_wgsl(kernel: &Kernel, exact_product: Option<ExactProduct>) -> String {
     let body = Body::of_all_steps(kernel);
-    let numbering = |uniform| LineNumbering::in_dispatch(uniform, kernel.batch_axes);
+    let numbering = |uniform, term_strides| {
+        let term_strides = kernel.output.accumulation.map(|_| term_strides);
+        LineNumbering::in_dispatch(uniform, kernel.batch_axes).with_term_strides(term_strides)
+    };
     let mut parts = vec![
         format!("const BATCH_AXES = {};\n", kernel.batch_axes),
         include_str!("../../../shaders/arguments.wgsl").into(),
         declarations(kernel, body.workgroup_words()),
-        numbering("arguments").start_function("line_start"),
+        numbering("arguments", 0).start_function("line_start"),
     ];
     if kernel.callback().is_some() {
-        parts.push(numbering("numbering").start_function("first_number"));
+        parts.push(numbering("numbering", 1).start_function("first_number"));
     }
     parts.extend(exact_product.map(emulation_functions));
     parts.extend(format_functions(kernel));

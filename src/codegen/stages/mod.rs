@@ -1,6 +1,8 @@
-//! The arithmetic of each step. It works on the values that a thread already holds.
+//! The arithmetic of each step. Most work on the values that a thread already holds.
 
+mod add_point;
 mod butterfly;
+mod detrend;
 mod pointwise;
 mod rader;
 mod real_pre_post;
@@ -9,6 +11,8 @@ mod stockham;
 mod trig;
 mod twiddle;
 
+pub use add_point::add_point;
+pub use detrend::{LineThreads, remove_trend};
 pub use pointwise::apply_map;
 pub use rader::rader_multiply;
 pub use real_pre_post::real_pre_post;

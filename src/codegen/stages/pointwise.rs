@@ -4,7 +4,7 @@
 use super::twiddle::four_step_twiddles;
 use crate::codegen::expressions::{Index, Real, Value, Writer, arguments};
 use crate::codegen::hermitian;
-use crate::codegen::memory::{ShaderArray, load};
+use crate::codegen::memory::{ShaderArray, call_spectrum, load};
 use crate::codegen::registers::{RegisterValues, TileIndices};
 use crate::codegen::tables::look_up;
 use crate::ir::{Kernel, Map, Tables};
@@ -17,6 +17,9 @@ pub fn apply_map(
     map: Map,
     group: &mut RegisterValues,
 ) {
+    if map == Map::Callback {
+        return call_spectrum(code, tables, ShaderArray::filter(kernel), group);
+    }
     let factors = factors(code, kernel, tables, map, &group.indices);
     for (i, (x, position)) in group.values.iter_mut().zip(&group.indices.positions).enumerate() {
         *x = match map {
@@ -51,6 +54,7 @@ pub fn apply_map(
             Map::Twiddle { .. } | Map::ChirpSpectrum(_) | Map::Filter => {
                 code.multiply(*x, factors[i])
             }
+            Map::Callback => unreachable!("a callback takes the whole group"),
         };
     }
 }
@@ -80,6 +84,7 @@ fn factors(
         | Map::Scale
         | Map::ConjugateIfInverseAndScale
         | Map::SelectPart
+        | Map::Callback
         | Map::Hermitian { .. } => Vec::new(),
         Map::Chirp { keep, .. } => from_table(keep),
         Map::ChirpSpectrum(_) => from_table(kernel.tile.length),

@@ -1,6 +1,6 @@
 //! A DCT or DST of an axis that is short enough for one thread to hold.
 //!
-//! It is the same [reduction](crate::ir::Reduction) to a Fourier transform as for a long axis. Here
+//! It is the same [reduction](crate::ir::TrigAsFourier) to a Fourier transform as for a long axis. Here
 //! every index is a constant, so the index maps and their phases fold into the butterfly.
 
 use super::butterfly::dft;
@@ -8,12 +8,12 @@ use crate::codegen::expressions::{Index, Value, Writer};
 use crate::codegen::hermitian;
 use crate::codegen::memory::{IndexedStore, load_mapped, store_mapped};
 use crate::codegen::tables::phase;
-use crate::ir::{IndexMap, Reduction, Trig};
+use crate::ir::{IndexMap, Trig, TrigAsFourier};
 use crate::side::Side;
 
 /// Computes the transform of the reals `x`.
 pub fn short_trig(code: &mut Writer, trig: Trig, x: &[Value]) -> Vec<Value> {
-    let Reduction { length, real_side, index_maps } = trig.reduction(x.len());
+    let TrigAsFourier { length, real_side, index_maps } = trig.as_fourier(x.len());
     let mut points = Vec::new();
     for k in 0..length {
         points.push(if real_side == Some(Side::Output) {

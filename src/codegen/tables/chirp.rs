@@ -1,4 +1,4 @@
-//! The tables of Bluestein's algorithm.
+//! The tables of Bluestein's algorithm, for a DFT and for a chirp-z transform.
 
 use num_complex::Complex64;
 
@@ -24,15 +24,26 @@ pub fn write_chirp_spectrum(
     encoding: Encoding,
     bytes: &mut [u8],
 ) -> Result<()> {
+    let tap = |lag| chirp_at(chirp.length, false, lag).conj();
+    write_spectrum_of_lags(tap, chirp.points, factors, encoding, bytes)
+}
+
+/// Writes the spectrum of an even function `tap`, at every lag between the input's and the output's `points`.
+pub fn write_spectrum_of_lags(
+    tap: impl Fn(usize) -> Complex64 + Sync,
+    points: Io<usize>,
+    factors: &[usize],
+    encoding: Encoding,
+    bytes: &mut [u8],
+) -> Result<()> {
     let padded: usize = factors.iter().product();
-    let Io { input: inputs, output: outputs } = chirp.points;
-    let tap = |index: usize| {
-        let lag = if index < outputs {
+    let padded_tap = |index: usize| {
+        let lag = if index < points.output {
             Some(index)
         } else {
-            Some(padded - index).filter(|&lag| lag < inputs)
+            Some(padded - index).filter(|&lag| lag < points.input)
         };
-        lag.map_or(Complex64::ZERO, |lag| chirp_at(chirp.length, false, lag).conj() / padded as f64)
+        lag.map_or(Complex64::ZERO, |lag| tap(lag) / padded as f64)
     };
-    write_spectrum(tap, factors, encoding, bytes)
+    write_spectrum(padded_tap, factors, encoding, bytes)
 }

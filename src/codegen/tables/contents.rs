@@ -3,12 +3,13 @@
 use num_complex::Complex64;
 use rustfft::FftPlanner;
 
-use super::chirp::{chirp_at, write_chirp_spectrum};
+use super::chirp::{chirp_at, write_chirp_spectrum, write_spectrum_of_lags};
 use super::encoding::Encoding;
 use super::roots::{phase, root};
 use crate::integers::generator_powers;
 use crate::ir::{Phases, Stage, Table, Tables};
 use crate::parallel::{at_most, for_each_parallel};
+use crate::side::Io;
 use crate::{Result, host_memory};
 
 /// A thread computes this many entries at a time.
@@ -42,6 +43,14 @@ fn write_table(table: &Table, encoding: Encoding, bytes: &mut [u8]) -> Result<()
         }
         Table::ChirpSpectrum { chirp, ref factors } => {
             write_chirp_spectrum(chirp, factors, encoding, bytes)?
+        }
+        Table::ChirpZInput { spiral, .. } => {
+            write_each(encoding, bytes, |j| spiral.first_point_power(j) * spiral.chirp(j));
+        }
+        Table::ChirpZOutput(spiral) => write_each(encoding, bytes, |k| spiral.chirp(k)),
+        Table::ChirpZSpectrum { spiral, inputs, ref factors } => {
+            let (tap, points) = (|lag| spiral.chirp(lag).inv(), Io::new(inputs, spiral.points));
+            write_spectrum_of_lags(tap, points, factors, encoding, bytes)?;
         }
         Table::GeneratorPowers { prime } => {
             encoding.write(

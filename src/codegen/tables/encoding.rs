@@ -23,7 +23,8 @@ impl Encoding {
         match (precision, table) {
             (Precision::Single, _) => Self::F32,
             // The user's weights may lie outside the range of f32.
-            (Precision::Double, _) | (_, Table::Window { .. } | Table::WindowedChirp { .. }) => {
+            (Precision::Double, _)
+            | (_, Table::Window { .. } | Table::WindowedChirp { .. } | Table::ChirpZInput { .. }) => {
                 Self::F64
             }
             (_, Table::GeneratorPowers { .. }) => Self::Integer,

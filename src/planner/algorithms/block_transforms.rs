@@ -1,6 +1,5 @@
 //! Turns a grouping of the axes into one transform for each block.
 
-use crate::planner::model::Objective;
 use std::cmp::Reverse;
 
 use super::index_maps::with_index_maps;
@@ -8,6 +7,7 @@ use super::trig::with_bases;
 use crate::ir::Map;
 use crate::planner::choice::{Grouping, SplitAxis};
 use crate::planner::graph::PlanContext;
+use crate::planner::model::Objective;
 use crate::planner::subproblem::{
     Array, Linear, Subproblem, least_significant_first, most_significant_first,
 };
@@ -60,7 +60,7 @@ pub fn block_transforms(
 }
 
 /// Returns the shape of the spectrum of a chunk of the problem.
-pub fn spectrum_shape(problem: &Problem, chunk: &[usize]) -> Vec<usize> {
+fn spectrum_shape(problem: &Problem, chunk: &[usize]) -> Vec<usize> {
     let (mut shape, last_axis) = (chunk.to_vec(), problem.axes[problem.axes.len() - 1]);
     if problem.operation.has_half_spectrum() {
         shape[last_axis] = shape[last_axis] / 2 + 1;
@@ -68,9 +68,17 @@ pub fn spectrum_shape(problem: &Problem, chunk: &[usize]) -> Vec<usize> {
     shape
 }
 
-/// Sets each axis of these blocks to its length on `side`, if that side is shortened along it.
+/// Returns the shape that holds a chunk's data between any two blocks.
+pub fn intermediate_shape(problem: &Problem, chunk: &[usize]) -> Vec<usize> {
+    let (mut shape, spectrum) =
+        (spectrum_shape(problem, chunk), problem.layout(problem.spectrum_side()));
+    problem.axes.iter().for_each(|&axis| shape[axis] = shape[axis].max(spectrum.shape()[axis]));
+    shape
+}
+
+/// Sets each axis of these blocks to its length on `side`, if that side is resized along it.
 fn use_lengths_of(problem: &Problem, side: Side, blocks: &[&[usize]], shape: &mut [usize]) {
-    for axis in blocks.concat().into_iter().filter(|&axis| problem.is_shortened(side, axis)) {
+    for axis in blocks.concat().into_iter().filter(|&axis| problem.is_resized(side, axis)) {
         shape[axis] = problem.layout(side).shape()[axis];
     }
 }

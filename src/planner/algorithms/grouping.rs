@@ -5,7 +5,7 @@
 //! axes inside it, and the other joins those outside it.
 
 use super::block_transforms::{BlockArrays, block_transforms};
-use super::index_maps::most_significant_spectrum_factor;
+use super::index_maps::{most_significant_spectrum_factor, needs_own_pass};
 use crate::integers::divisors;
 use crate::planner::choice::{Grouping, SplitAxis};
 use crate::planner::graph::PlanContext;
@@ -52,13 +52,17 @@ pub fn groupings(context: PlanContext<'_>, arrays: &BlockArrays) -> Vec<(f64, Gr
 }
 
 /// Returns the axes that need a transform, innermost first. An axis of one point needs none, unless a
-/// window function or a cosine transform scales that point.
+/// window function or a cosine transform scales that point, or its spectrum is resized.
 fn axes_to_transform(problem: &Problem, intermediate: &Array) -> Vec<usize> {
     let mut axes = problem.axes.clone();
     let halved = axes.pop_if(|_| problem.operation.has_half_spectrum());
     let is_trig = matches!(problem.operation, Operation::Trig { .. });
-    let is_scaled = |axis| is_trig || problem.operation.window(axis).is_some();
-    axes.retain(|&axis| problem.shape()[axis] > 1 || is_scaled(axis));
+    let is_changed = |axis| {
+        is_trig
+            || problem.operation.window(axis).is_some()
+            || problem.operation.resized_length(axis).is_some()
+    };
+    axes.retain(|&axis| problem.shape()[axis] > 1 || is_changed(axis));
     axes.sort_by_key(|&axis| intermediate.stride(axis));
     if halved.is_some() || axes.is_empty() {
         axes.insert(0, halved.unwrap_or(problem.axes[0]));
@@ -98,10 +102,11 @@ fn with_split_axes(context: PlanContext<'_>, grouping: &Grouping) -> Vec<Groupin
 fn first_factors(context: PlanContext<'_>, inner: &[usize], axis: usize) -> Vec<usize> {
     let (problem, length) = (context.problem, context.problem.shape()[axis]);
     // The first block's pass moves the rows of a split axis, so it cannot work in place. A window
-    // function or a shortened side along that axis would differ from one block to the next.
+    // function, a resized side or a centred signal along that axis would differ from one block to the next.
     if problem.sides_overlap()
         || problem.operation.window(axis).is_some()
-        || Side::both().any(|side| problem.is_shortened(side, axis))
+        || Side::both().any(|side| problem.is_resized(side, axis))
+        || problem.operation.is_signal_centered()
         || matches!(problem.operation, Operation::Trig { .. })
     {
         return Vec::new();
@@ -119,12 +124,15 @@ fn first_factors(context: PlanContext<'_>, inner: &[usize], axis: usize) -> Vec<
     divisors(length).into_iter().rev().filter(fits).take(FACTORS_TRIED).collect()
 }
 
-/// The cost is infinite if a block of several axes fits no kernel, or would not coalesce.
+/// The cost is infinite if a block of several axes fits no kernel, would not coalesce, or has an axis that
+/// needs its own pass.
 fn cost(context: PlanContext<'_>, grouping: &Grouping, arrays: &BlockArrays) -> f64 {
     let block_cost = |block: &Subproblem| {
         if block.outer_axes.is_empty() {
             context.cost_model.best_decomposition(context.line(block)).map(|(cost, _)| cost)
-        } else if coalesces(block) {
+        } else if coalesces(block)
+            && !block.transformed_axes().any(|axis| needs_own_pass(context.problem, axis))
+        {
             context.cost_model.kernel_cost(context.line(block).with_full_storage())
         } else {
             None

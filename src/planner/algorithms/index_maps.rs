@@ -1,5 +1,6 @@
 //! Gives a transform the padding, the cropping, the centring and the window functions of its own axes.
 
+use super::resizing::{Spectrum, load_resized, map_cropped};
 use crate::ir::IndexMap;
 use crate::planner::choice::SplitAxis;
 use crate::planner::model::LineOperation;
@@ -8,31 +9,74 @@ use crate::problem::{FourierKind, Operation, Problem};
 use crate::side::Side;
 use crate::{Result, Window};
 
-/// Adds an index map for each transformed axis that is centred, or is shorter in memory than its line.
+/// Adds an index map for each transformed axis that is centred, or has another length in memory than
+/// its line. An output that is padded gets none, because it takes a copy.
 pub fn with_index_maps(
     problem: &Problem,
     mut transform: Subproblem,
     split: Option<SplitAxis>,
 ) -> Subproblem {
-    let spectrum_side = if problem.operation.is_inverse() { Side::Input } else { Side::Output };
     let top_factor_axis = problem.shape().len() + most_significant_spectrum_factor(problem);
     for axis in Vec::from_iter(transform.transformed_axes()) {
         let problem_axis =
             split.filter(|_| axis == top_factor_axis).map_or(axis, |split| split.axis);
-        let is_centered = problem.operation.centered().contains(&problem_axis);
         for side in Side::both() {
-            let points = transform.side_shape(side)[axis];
-            let is_shortened = problem.is_shortened(side, axis);
-            let elements = if is_shortened { problem.layout(side).shape()[axis] } else { points };
-            let index_maps = &mut transform.arrays[side].index_maps;
-            if is_centered && side == spectrum_side {
-                index_maps.push((axis, IndexMap::centered(elements, points)));
-            } else if is_shortened {
-                index_maps.push((axis, IndexMap::padded(elements)));
-            }
+            let is_spectrum = side == problem.spectrum_side();
+            let is_centered = match is_spectrum {
+                true => problem.operation.centered().contains(&problem_axis),
+                false => problem.operation.is_signal_centered(),
+            };
+            let index_map = match resized_spectra(problem, axis).filter(|_| is_spectrum) {
+                Some((points, elements)) if side == Side::Input => {
+                    Some(load_resized(points, elements))
+                }
+                Some((points, elements)) => {
+                    (elements.length < points.length).then(|| map_cropped(points, elements))
+                }
+                None => centered_or_padded(
+                    problem,
+                    side,
+                    axis,
+                    transform.side_shape(side)[axis],
+                    is_centered,
+                ),
+            };
+            transform.arrays[side].index_maps.extend(index_map.map(|index_map| (axis, index_map)));
         }
     }
     transform
+}
+
+/// Returns the transform's own spectrum and the caller's, if the two differ along this axis.
+pub fn resized_spectra(problem: &Problem, axis: usize) -> Option<(Spectrum, Spectrum)> {
+    let length = problem.operation.resized_length(axis)?;
+    let is_halved = problem.operation.has_half_spectrum() && problem.axes.last() == Some(&axis);
+    let is_centered = problem.operation.centered().contains(&axis);
+    let own = Spectrum { length: problem.shape()[axis], is_centered: false, is_halved };
+    Some((own, Spectrum { length, is_centered, is_halved }))
+}
+
+/// Returns whether resizing the output along this axis needs more than each bin's own value. The axis
+/// then cannot share a kernel with others.
+pub fn needs_own_pass(problem: &Problem, axis: usize) -> bool {
+    let length =
+        problem.operation.resized_length(axis).filter(|_| problem.spectrum_side() == Side::Output);
+    length.is_some_and(|length| length > problem.shape()[axis] || length.is_multiple_of(2))
+}
+
+fn centered_or_padded(
+    problem: &Problem,
+    side: Side,
+    axis: usize,
+    points: usize,
+    is_centered: bool,
+) -> Option<IndexMap> {
+    let is_resized = problem.is_resized(side, axis);
+    let elements = if is_resized { problem.layout(side).shape()[axis] } else { points };
+    match is_centered {
+        true => Some(IndexMap::centered(elements, points)),
+        false => is_resized.then(|| IndexMap::padded(elements)),
+    }
 }
 
 /// Returns which of the two factors of a split axis is the most significant in the index of the

@@ -6,14 +6,23 @@
 
 mod block_transforms;
 mod bluestein;
+mod chirp_z;
 pub mod convolution;
+mod detrend;
 mod four_step;
 mod grouping;
 mod index_maps;
 mod multi_axis;
 mod one_axis;
+mod reduction;
+mod resized_output;
+mod resizing;
+mod round_trip;
 mod stft;
 mod trig;
 
+pub use chirp_z::add_chirp_z;
 pub use multi_axis::add_multi_axis_transform;
-pub use stft::{add_stft, boundary_index_map, overlap_add};
+pub use reduction::add_with_combined_results;
+pub use round_trip::add_round_trip;
+pub use stft::{add_stft, overlap_add};

@@ -4,28 +4,23 @@
 //! An output that is real, is cropped or has a narrow type cannot hold the intermediate results. They
 //! then stay in the input of a C2R, if the caller allows that, or else in a temporary.
 
-use super::block_transforms::{BlockArrays, block_transforms, spectrum_shape};
+use super::block_transforms::{BlockArrays, block_transforms, intermediate_shape};
 use super::grouping::groupings;
-use super::index_maps::combined_window;
+use super::index_maps::{combined_window, needs_own_pass, resized_spectra};
 use super::one_axis::add_axis_transform;
+use super::resized_output::add_with_resized_output;
 use crate::planner::choice::Grouping;
-use crate::planner::graph::{GraphBuilder, TemporaryRequest, choose_grouping};
+use crate::planner::graph::{GraphBuilder, PlanContext, TemporaryRequest, choose_grouping};
+use crate::planner::model::cheapest;
 use crate::planner::subproblem::{Array, ValueId, packed_bytes};
 use crate::problem::{FourierKind, Problem, are_distinct};
 use crate::side::{Io, Side};
 use crate::{ElementType, Result};
 
-pub fn add_multi_axis_transform(graph: &mut GraphBuilder<'_>) -> Result<()> {
-    let (problem, sides) = (graph.context.problem, graph.context.sides());
-    let element = problem.precision.element(problem.operation.fourier_kind().is_some());
-    let reusable = reusable_side(problem, &sides, element);
-    let needs_temporary = reusable.is_none();
-    // The cost of a grouping depends on the layout that a temporary would have.
-    let intermediate = reusable.unwrap_or_else(|| {
-        let shape = spectrum_shape(problem, problem.shape());
-        sides.input.packed_like(ValueId::Temporary(0), element, &shape)
-    });
-    let arrays = BlockArrays { input: sides.input, intermediate, output: sides.output };
+pub fn add_multi_axis_transform(graph: &mut GraphBuilder<'_>, sides: Io<Array>) -> Result<()> {
+    let problem = graph.context.problem;
+    let (arrays, needs_temporary) = block_arrays(problem, sides);
+    let element = arrays.intermediate.point_type;
     let grouping = choose_grouping(graph, groupings(graph.context, &arrays));
     if !needs_temporary || grouping.blocks.len() == 1 {
         return add_blocks(graph, problem.shape(), &grouping, &arrays);
@@ -37,13 +32,32 @@ pub fn add_multi_axis_transform(graph: &mut GraphBuilder<'_>) -> Result<()> {
         shape: problem.shape(),
         separable_axes: &separable_axes,
         element,
-        temporary_shape: &|chunk| spectrum_shape(problem, chunk),
+        temporary_shape: &|chunk| intermediate_shape(problem, chunk),
         layout_like: &arrays.input,
         max_bytes: u64::MAX,
     });
     // This temporary takes over half of the problem's size, and all scratch should stay within that size.
-    graph.limit_temporaries(packed_bytes(&spectrum_shape(problem, &chunk), element) / 4);
+    graph.limit_temporaries(packed_bytes(&intermediate_shape(problem, &chunk), element) / 4);
     add_blocks(&mut graph, &chunk, &grouping, &BlockArrays { intermediate, ..arrays })
+}
+
+/// Returns whether the cost model would transform all axes in one block.
+pub fn is_one_block(context: PlanContext<'_>, sides: Io<Array>) -> bool {
+    let (arrays, _) = block_arrays(context.problem, sides);
+    cheapest(groupings(context, &arrays)).is_some_and(|(_, grouping)| grouping.blocks.len() == 1)
+}
+
+/// Also returns whether the intermediate array only stands for a temporary that has yet to be added. The
+/// cost of a grouping depends on the layout that it would have.
+fn block_arrays(problem: &Problem, sides: Io<Array>) -> (BlockArrays, bool) {
+    let element = problem.precision.element(problem.operation.fourier_kind().is_some());
+    let reusable = reusable_side(problem, &sides, element);
+    let needs_temporary = reusable.is_none();
+    let intermediate = reusable.unwrap_or_else(|| {
+        let shape = intermediate_shape(problem, problem.shape());
+        sides.input.packed_like(ValueId::Temporary(0), element, &shape)
+    });
+    (BlockArrays { input: sides.input, intermediate, output: sides.output }, needs_temporary)
 }
 
 /// Returns the output or the input, if it can hold the results between the blocks.
@@ -52,7 +66,7 @@ fn reusable_side(problem: &Problem, sides: &Io<Array>, element: ElementType) -> 
         && problem.overwrite_input
         && are_distinct(problem.input.shape(), problem.input.strides());
     let as_intermediate = |side: Side| {
-        let has_all_points = problem.axes.iter().all(|&axis| !problem.is_shortened(side, axis));
+        let has_all_points = problem.axes.iter().all(|&axis| !problem.is_resized(side, axis));
         sides[side].as_intermediate(element).filter(|_| has_all_points)
     };
     as_intermediate(Side::Output).or(as_intermediate(Side::Input).filter(|_| may_overwrite_input))
@@ -68,7 +82,13 @@ fn add_blocks(
         if let Some(window) = combined_window(graph.context.problem, &transform)? {
             transform = transform.with_window(&window);
         }
-        add_axis_transform(graph, transform)?;
+        let (problem, axis) = (graph.context.problem, transform.axis());
+        match resized_spectra(problem, axis).filter(|_| needs_own_pass(problem, axis)) {
+            Some((points, elements)) => {
+                add_with_resized_output(graph, transform, points, elements)?
+            }
+            None => add_axis_transform(graph, transform)?,
+        }
     }
     Ok(())
 }

@@ -92,7 +92,7 @@ fn output_as_intermediate(
 }
 
 /// Returns whether a side's index map puts adjacent points further apart than one binding reaches.
-fn is_scattered(context: PlanContext<'_>, transform: &Subproblem, side: Side) -> bool {
+pub fn is_scattered(context: PlanContext<'_>, transform: &Subproblem, side: Side) -> bool {
     let array = &transform.arrays[side];
     let Some(index_map) = array.index_map(transform.axis()) else { return false };
     // A temporary shares the scratch buffer with the one that the passes will add.
@@ -132,7 +132,7 @@ fn add_with_reordering(
 
 /// Adds a temporary with `length` elements for each line. If the output of one line can overwrite the
 /// input of another, the temporary holds all lines at once.
-fn add_temporary<'a>(
+pub fn add_temporary<'a>(
     graph: &'a mut GraphBuilder<'_>,
     transform: &Subproblem,
     element: ElementType,

@@ -3,9 +3,10 @@
 //! The forward transform is one transform along the points of overlapping frames, which it reads
 //! straight from the signal. The inverse writes its frames to a temporary, and a copy adds them up.
 
+use super::detrend::{add_detrending, with_detrending};
 use super::index_maps::{window_weight, with_index_maps};
 use super::one_axis::{add_axis_transform, decomposition_of};
-use crate::ir::{IndexMap, IndexMapKind, OverlapAdd, StridedRange};
+use crate::ir::{IndexMap, IndexMapKind, OverlapAdd, Signal};
 use crate::planner::graph::{GraphBuilder, TemporaryRequest};
 use crate::planner::model::Decomposition;
 use crate::planner::subproblem::{Array, Linear, Subproblem, ValueId};
@@ -14,30 +15,16 @@ use crate::side::Io;
 use crate::{Boundary, Result, Window};
 
 /// `kind` is the transform of each frame.
-pub fn add_stft(graph: &mut GraphBuilder<'_>, kind: FourierKind, frames: &Frames) -> Result<()> {
+pub fn add_stft(
+    graph: &mut GraphBuilder<'_>,
+    sides: Io<Array>,
+    kind: FourierKind,
+    frames: &Frames,
+) -> Result<()> {
     let problem = graph.context.problem;
     let stft =
         Stft { problem, kind, frames, time_axis: problem.axes[0] - 1, point_axis: problem.axes[0] };
-    if kind.is_inverse() { stft.add_inverse(graph) } else { stft.add_forward(graph) }
-}
-
-/// Returns the map from the points of a signal that is extended at both ends to its samples.
-pub fn boundary_index_map(frames: &Frames, samples: usize) -> IndexMap {
-    let lead = frames.lead;
-    let (before, after) = (0..lead, lead + samples..2 * lead + samples);
-    let signal = StridedRange::new(before.end..after.start, 0, 1);
-    let ranges = match frames.boundary {
-        Boundary::Zeros | Boundary::None => vec![signal],
-        Boundary::Constant => {
-            vec![StridedRange::new(before, 0, 0), signal, StridedRange::new(after, samples - 1, 0)]
-        }
-        Boundary::Even => vec![
-            StridedRange::new(before, lead, -1),
-            signal,
-            StridedRange::new(after, samples.saturating_sub(2), -1),
-        ],
-    };
-    IndexMap::of_points(samples, ranges)
+    if kind.is_inverse() { stft.add_inverse(graph, sides) } else { stft.add_forward(graph, sides) }
 }
 
 pub fn overlap_add(frames: &Frames) -> OverlapAdd {
@@ -56,69 +43,153 @@ struct Stft<'a> {
 }
 
 impl Stft<'_> {
-    fn add_forward(&self, graph: &mut GraphBuilder<'_>) -> Result<()> {
-        let Self { problem, frames, time_axis, point_axis, .. } = *self;
-        let Io { input: signal, output: spectra } = graph.context.sides();
-        let points = (frames.count - 1) * frames.hop + problem.shape()[point_axis];
-        let boundary = boundary_index_map(frames, problem.input.shape()[time_axis]);
-
-        let mut input = signal.in_frames(time_axis, frames.hop).as_full_lines(point_axis, points);
-        input.index_maps.push((point_axis, boundary.clone()));
-        input.full_line.iter_mut().for_each(|line| line.owned = Some(0..frames.segment));
-        let mut direct =
-            self.windowed_transform(problem.shape(), Io::new(input, spectra.clone()))?;
-        direct.origin.strides = [vec![0; time_axis], vec![frames.hop, 1]].concat();
-        if decomposition_of(graph, &direct)? == Decomposition::OneKernel {
+    fn add_forward(&self, graph: &mut GraphBuilder<'_>, sides: Io<Array>) -> Result<()> {
+        let direct = self.direct_transform(&sides)?;
+        if decomposition_of(graph, &direct)? == Decomposition::OneKernel
+            && let Some(direct) = with_detrending(graph.context, direct, self.frames)
+        {
             graph.add(direct);
             return Ok(());
         }
-
-        // A node has only one `origin`. A frame of several passes uses it for its factors, so it cannot
-        // also locate the signal's boundaries. A copy therefore extends the signal first.
-        let (mut graph, chunk, extended) = self.add_temporary(graph, &signal, [points, 1]);
-        let mut signal = signal.as_full_lines(time_axis, points);
-        signal.index_maps = vec![(time_axis, boundary)];
-        graph.add(self.signal_copy(&chunk, points, Io::new(signal, extended.clone())));
-        let input = self.with_frame_padding(extended.in_frames(time_axis, frames.hop));
-        add_axis_transform(&mut graph, self.windowed_transform(&chunk, Io::new(input, spectra))?)
+        if self.frames.detrend.is_some() {
+            self.add_with_stored_frames(graph, sides)
+        } else if self.has_only_samples() {
+            self.add_transform_of_frames(graph, self.problem.shape(), sides)
+        } else {
+            self.add_with_extended_signal(graph, sides)
+        }
     }
 
-    fn add_inverse(&self, graph: &mut GraphBuilder<'_>) -> Result<()> {
+    /// Returns the transform that reads each frame straight from the signal, if that fits one kernel.
+    fn direct_transform(&self, sides: &Io<Array>) -> Result<Subproblem> {
         let Self { problem, frames, time_axis, .. } = *self;
-        let Frames { count, segment, lead, .. } = *frames;
-        let Io { input: spectra, output: signal } = graph.context.sides();
+        // Without a boundary, two reals can be read at once. With several signals that would depend on
+        // whether their length is even.
+        let is_one_signal = problem.shape()[..time_axis].iter().all(|&length| length == 1);
+        let input = if self.has_only_samples() && is_one_signal && !problem.is_streamed {
+            self.with_frame_padding(sides.input.in_frames(time_axis, frames.hop))
+        } else {
+            let mut input = self.frames_of_extended_signal(&sides.input);
+            input.full_line.iter_mut().for_each(|line| line.owned = Some(0..frames.segment));
+            input
+        };
+        let transform =
+            self.windowed_transform(problem.shape(), Io::new(input, sides.output.clone()))?;
+        Ok(Subproblem { origin: self.origin_in_signal(), ..transform })
+    }
+
+    /// A node has only one `origin`. A frame of several passes uses it for its factors, so it cannot
+    /// also locate the signal's boundaries. A copy therefore extends the signal first.
+    fn add_with_extended_signal(
+        &self,
+        graph: &mut GraphBuilder<'_>,
+        sides: Io<Array>,
+    ) -> Result<()> {
+        let Self { problem, frames, time_axis, .. } = *self;
+        let points = (frames.count - 1) * frames.hop + frames.segment;
+        let (mut graph, chunk, extended) =
+            self.add_temporary(graph, &sides.input, &problem.separable_axes(), &|_| [points, 1]);
+        let signal = self.extended_signal(sides.input, time_axis);
+        graph.add(self.signal_copy(&chunk, points, Io::new(signal, extended.clone())));
+        self.add_transform_of_frames(&mut graph, &chunk, Io::new(extended, sides.output))
+    }
+
+    /// Copies the frames to a temporary, detrends them there, and transforms them.
+    fn add_with_stored_frames(&self, graph: &mut GraphBuilder<'_>, sides: Io<Array>) -> Result<()> {
+        let Self { problem, frames, time_axis, point_axis, .. } = *self;
+        let separable_axes = [vec![time_axis], problem.separable_axes()].concat();
+        let lengths = |chunk: &[usize]| [chunk[time_axis], frames.segment];
+        let (mut graph, chunk, segments) =
+            self.add_temporary(graph, &sides.input, &separable_axes, &lengths);
+        let shape = [&chunk[..point_axis], &[frames.segment]].concat();
+        let arrays = Io::new(self.frames_of_extended_signal(&sides.input), segments.clone());
+        let copy = Subproblem::copy(problem.precision, shape.clone(), arrays);
+        graph.add(Subproblem { origin: self.origin_in_signal(), ..copy });
+        add_detrending(&mut graph, &segments, &shape, frames)?;
+        let arrays = Io::new(self.with_frame_padding(segments), sides.output);
+        add_axis_transform(&mut graph, self.windowed_transform(&chunk, arrays)?)
+    }
+
+    /// Transforms the frames of an input that has a sample for each of their points.
+    fn add_transform_of_frames(
+        &self,
+        graph: &mut GraphBuilder<'_>,
+        shape: &[usize],
+        sides: Io<Array>,
+    ) -> Result<()> {
+        let input = self.with_frame_padding(sides.input.in_frames(self.time_axis, self.frames.hop));
+        add_axis_transform(graph, self.windowed_transform(shape, Io::new(input, sides.output))?)
+    }
+
+    fn add_inverse(&self, graph: &mut GraphBuilder<'_>, sides: Io<Array>) -> Result<()> {
+        let Self { problem, frames, time_axis, .. } = *self;
+        let Frames { count, segment, first_point, .. } = *frames;
+        let Io { input: spectra, output: signal } = sides;
         let samples = problem.output.shape()[time_axis];
 
-        let (mut graph, chunk, segments) = self.add_temporary(graph, &signal, [count, segment]);
+        let (mut graph, chunk, segments) =
+            self.add_temporary(graph, &signal, &problem.separable_axes(), &|_| [count, segment]);
         let output = self.with_frame_padding(segments.clone());
-        add_axis_transform(&mut graph, self.frame_transform(&chunk, Io::new(spectra, output)))?;
+        let transform = self.frame_transform(&chunk, Io::new(spectra, output));
+        add_axis_transform(
+            &mut graph,
+            Subproblem { origin: Linear::index_along(time_axis), ..transform },
+        )?;
 
         // Loading a point of this array adds up the segments that cover it.
-        let mut sums = segments.as_full_lines(time_axis, lead + samples);
+        let mut sums = segments.as_full_lines(time_axis, first_point + samples);
         let sum = IndexMap::new(count * segment, IndexMapKind::Frames(overlap_add(frames)));
         sums.index_maps.push((time_axis, sum));
-        sums.address.offset = lead;
+        sums.address.offset = first_point;
         sums.address.strides[time_axis] = 1;
-        let mut copy = self.signal_copy(&chunk, samples, Io::new(sums, signal));
-        copy.origin.offset = lead;
-        graph.add(copy);
+        graph.add(self.signal_copy(&chunk, samples, Io::new(sums, signal)));
         Ok(())
     }
 
-    /// Adds a row-major temporary of the signal's type, whose last two axes have these `lengths`.
+    /// Returns whether the options ensure that no frame reaches beyond the signal.
+    fn has_only_samples(&self) -> bool {
+        let Frames { boundary, is_padded, first_point, .. } = *self.frames;
+        boundary == Boundary::None && !is_padded && first_point == 0
+    }
+
+    /// Returns the signal with its boundaries, from the start of the first frame on. `axis` counts its samples.
+    fn extended_signal(&self, signal: Array, axis: usize) -> Array {
+        let Frames { count, hop, lead, boundary, first_point, .. } = *self.frames;
+        let points = first_point + (count - 1) * hop + self.problem.shape()[self.point_axis];
+        let mut extended = signal.as_full_lines(axis, points);
+        let kind = IndexMapKind::Signal(Signal { lead, boundary, decimation: 1 });
+        extended.index_maps =
+            vec![(axis, IndexMap::new(self.problem.input.shape()[self.time_axis], kind))];
+        extended.address.advance(axis, first_point);
+        extended.element_number.advance(axis, first_point);
+        extended
+    }
+
+    fn frames_of_extended_signal(&self, signal: &Array) -> Array {
+        self.extended_signal(signal.in_frames(self.time_axis, self.frames.hop), self.point_axis)
+    }
+
+    /// Returns the position of each point of each frame in the extended signal.
+    fn origin_in_signal(&self) -> Linear {
+        let strides = [vec![0; self.time_axis], vec![self.frames.hop, 1]].concat();
+        Linear { offset: self.frames.first_point, strides }
+    }
+
+    /// Adds a row-major temporary of the signal's type. `lengths` gives its last two axes for a chunk.
     fn add_temporary<'a>(
         &self,
         graph: &'a mut GraphBuilder<'_>,
         signal: &Array,
-        lengths: [usize; 2],
+        separable_axes: &[usize],
+        lengths: &dyn Fn(&[usize]) -> [usize; 2],
     ) -> (GraphBuilder<'a>, Vec<usize>, Array) {
         let (shape, element) = (self.problem.shape(), signal.point_type);
         let row_major = Array::new(ValueId::Input, element, (0..shape.len()).rev().collect());
         graph.add_temporary(TemporaryRequest {
             shape,
-            separable_axes: &Vec::from_iter(self.problem.batch_axes()),
+            separable_axes,
             element,
-            temporary_shape: &|chunk| [&chunk[..self.time_axis], &lengths].concat(),
+            temporary_shape: &|chunk| [&chunk[..self.time_axis], &lengths(chunk)].concat(),
             layout_like: &row_major,
             max_bytes: u64::MAX,
         })
@@ -146,7 +217,9 @@ impl Stft<'_> {
     fn signal_copy(&self, chunk: &[usize], points: usize, arrays: Io<Array>) -> Subproblem {
         let shape = [&chunk[..self.time_axis], &[points, 1]].concat();
         let copy = Subproblem::copy(self.problem.precision, shape, arrays);
-        Subproblem { origin: Linear::index_along(self.time_axis), ..copy }
+        let origin =
+            Linear { offset: self.frames.first_point, ..Linear::index_along(self.time_axis) };
+        Subproblem { origin, ..copy }
     }
 
     /// Returns the map from the points of a frame to its segment, if the segment is shorter.

@@ -3,7 +3,7 @@
 //! One thread transforms a short line directly, and only such lines can share a pass with other axes.
 //! A longer line becomes a Fourier transform with an index map on each side.
 
-use crate::ir::{Map, Reduction, Trig};
+use crate::ir::{Map, Trig, TrigAsFourier};
 use crate::planner::graph::PlanContext;
 use crate::planner::model::LineOperation;
 use crate::planner::subproblem::Subproblem;
@@ -38,7 +38,7 @@ pub fn with_bases(context: PlanContext<'_>, transform: Subproblem) -> Subproblem
 
 fn as_fourier_transform(problem: &Problem, transform: Subproblem, trig: Trig) -> Subproblem {
     let axis = transform.axis();
-    let Reduction { length, real_side, mut index_maps } = trig.reduction(transform.length());
+    let TrigAsFourier { length, real_side, mut index_maps } = trig.as_fourier(transform.length());
     index_maps.input.window = problem.operation.window(axis).cloned();
 
     let elements = Io::from_fn(|side| transform.memory_shape(side)[axis]);

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use super::pass::Pass;
 use super::schedule::Chunk;
-use crate::ir::{Arguments, BatchAxis, FormatArguments, Imaginary};
+use crate::ir::{Arguments, BatchAxis, FormatArguments, Imaginary, TermArguments};
 use crate::planner::subproblem::{
     KernelAxis, PerPort, Port, Strides, Subproblem, ValueId, byte_range, packed_bytes,
 };
+use crate::problem::Problem;
 use crate::side::{Io, Side};
 use crate::storage::Conversion;
 use crate::target::DeviceProfile;
@@ -19,6 +20,7 @@ pub struct Dispatch<'a> {
     pub number: usize,
     pub pass: &'a Pass,
     pub(in crate::planner) subproblem: Subproblem,
+    stream_position: u32,
     profile: &'a DeviceProfile,
 }
 
@@ -26,16 +28,16 @@ impl<'a> Dispatch<'a> {
     pub(super) fn new(
         number: usize,
         pass: &'a Pass,
-        start_index: &[usize],
+        problem: &Problem,
         chunks: &[Chunk],
         profile: &'a DeviceProfile,
     ) -> Self {
         let mut subproblem = pass.subproblem.clone();
-        subproblem.set_start_index(start_index);
+        subproblem.set_start_index(&problem.start_index);
         for Chunk { axis, range, first_local_temporary } in chunks {
             subproblem.select_chunk(*axis, range.clone(), *first_local_temporary);
         }
-        Self { number, pass, subproblem, profile }
+        Self { number, pass, subproblem, stream_position: problem.stream_position, profile }
     }
 
     /// Returns this dispatch on a part of its data.
@@ -63,7 +65,7 @@ impl<'a> Dispatch<'a> {
 
     /// Returns the number of workgroups along x and y, with as few surplus ones as possible.
     pub fn grid(&self) -> [u32; 2] {
-        let workgroups = self.subproblem.line_count().div_ceil(self.pass.kernel.tile.lines);
+        let workgroups = self.subproblem.kernel_line_count().div_ceil(self.pass.kernel.tile.lines);
         let rows = workgroups.div_ceil(self.profile.limits.workgroups);
         [workgroups.div_ceil(rows) as u32, rows as u32]
     }
@@ -90,7 +92,7 @@ impl<'a> Dispatch<'a> {
             let elements = index_map.map_or(line.extent.len(), |index_map| index_map.elements);
             (elements as f64 / line.padded_length as f64) * (owned as f64 / length as f64)
         });
-        let bytes = packed_bytes(&self.subproblem.memory_shape(side), array.stored_type());
+        let bytes = packed_bytes(&self.subproblem.stored_shape(side.into()), array.stored_type());
         (bytes as f64 * share_in_memory * planes).round() as u64
     }
 
@@ -121,13 +123,39 @@ impl<'a> Dispatch<'a> {
     }
 
     /// Returns the uniform from which callbacks get their indices. It has the form of the main one, with
-    /// the numbers of the elements in place of their addresses.
+    /// the numbers of the elements in place of their addresses, and a stream's position in place of the origin.
     pub fn numbering(&self) -> Arguments {
-        let vector = |numbers: Io<usize>| [numbers.input as u32, numbers.output as u32, 0, 0];
-        let offsets = self.subproblem.arrays.as_ref().map(|array| array.element_number.offset);
-        self.arguments_with(vector(offsets), &self.pass.dynamic_axes, |strides| {
-            vector(strides.element_numbers)
-        })
+        let mut first = PerPort::default();
+        for (port, array) in self.subproblem.ports() {
+            first[port] = array.element_number.offset;
+        }
+        let offsets =
+            [first.input as u32, first.output as u32, first.filter as u32, self.stream_position];
+        self.arguments_with(offsets, &self.pass.dynamic_axes, numbering_strides)
+    }
+
+    /// Returns the uniform of a kernel that combines terms.
+    pub fn term_arguments(&self) -> TermArguments {
+        let Subproblem { shape, arrays, .. } = &self.subproblem;
+        let terms = arrays.output.terms.expect("only a kernel with terms has these arguments");
+        let strides_along = |axis: Option<usize>| {
+            let strides =
+                axis.map(|axis| self.subproblem.kernel_axis(axis, &[]).strides).unwrap_or_default();
+            [self.strides_in_words(strides), numbering_strides(strides)]
+        };
+        let count = terms.count(shape);
+        TermArguments {
+            strides: strides_along(terms.axis),
+            pair_strides: strides_along(terms.pair_axis),
+            lines_per_run: (self.subproblem.kernel_line_count() / terms.runs(shape)) as u32,
+            run_length: terms.run_length as u32,
+            first: terms.first as u32,
+            end: (terms.first + count) as u32,
+            iterations: (count.min(terms.run_length) * terms.accumulation().lines_per_term())
+                as u32,
+            adds_to_output: terms.adds_to_output,
+            weight: terms.weight,
+        }
     }
 
     /// Returns the uniform for planes and conversions. The bases are as for [`arguments`](Self::arguments).
@@ -155,9 +183,8 @@ impl<'a> Dispatch<'a> {
     /// the shader's vector `(input, output, filter, origin)`.
     fn in_words(&self, elements: PerPort<usize>, bases: PerPort<i64>, origin: usize) -> [u32; 4] {
         let kernel = &self.pass.kernel;
-        let configs = [&kernel.input, &kernel.output].into_iter().chain(&kernel.filter);
         let mut words = PerPort::default();
-        for ((port, array), config) in self.subproblem.ports().zip(configs) {
+        for ((port, array), config) in self.subproblem.ports().zip(kernel.configs()) {
             let bytes = array.bytes(elements[port]) as i64 + bases[port];
             words[port] = (bytes / config.address_bytes(kernel.precision) as i64) as u32;
         }
@@ -189,8 +216,13 @@ impl<'a> Dispatch<'a> {
                 .map(&vector),
             scale: subproblem.scale,
             inverse: subproblem.inverse,
-            lines: subproblem.line_count() as u32,
+            lines: subproblem.kernel_line_count() as u32,
             grid_width: self.grid()[0],
+            signal_lengths: subproblem.arrays.as_ref().map(|array| {
+                let length =
+                    array.index_maps.iter().find_map(|(_, index_map)| index_map.signal_length());
+                length.unwrap_or(0) as u32
+            }),
             batch: batch_axes.into_iter().map(batch_axis).collect(),
         };
         if self.pass.is_backwards { arguments.backwards() } else { arguments }
@@ -202,10 +234,12 @@ impl<'a> Dispatch<'a> {
         for (port, array) in self.subproblem.ports() {
             let Some(full_line) = &array.full_line else { continue };
             strides.addresses[port] = array.stride(full_line.axis);
-            if port != Port::Filter {
-                strides.element_numbers[port.side()] = array.element_number.stride(full_line.axis);
-            }
+            strides.element_numbers[port] = array.element_number.stride(full_line.axis);
         }
         strides
     }
+}
+
+fn numbering_strides(Strides { element_numbers: numbers, .. }: Strides) -> [u32; 4] {
+    [numbers.input as u32, numbers.output as u32, numbers.filter as u32, 0]
 }

@@ -76,7 +76,7 @@ impl fmt::Display for Pass {
         let (subproblem, kernel) = (&self.subproblem, &self.kernel);
         let names = subproblem.arrays.as_ref().map(array_name);
         let Tile { length, lines, threads } = kernel.tile;
-        let workgroups = subproblem.line_count().div_ceil(lines);
+        let workgroups = subproblem.kernel_line_count().div_ceil(lines);
         write!(f, "{} to {}: {workgroups} × {threads} threads, ", names.input, names.output)?;
         write!(f, "each workgroup on {lines} × {length} points")?;
         if !subproblem.outer_axes.is_empty() {
@@ -90,6 +90,9 @@ impl fmt::Display for Pass {
             write!(f, ", with {split}exchanges in {slices} slices")?;
         } else if exchanges && word == Word::Scalar {
             f.write_str(", with split exchanges")?;
+        }
+        if let Some(terms) = subproblem.arrays.output.terms.filter(|terms| terms.axis.is_some()) {
+            write!(f, ", for each of {} terms", terms.run_length)?;
         }
         if kernel.isolates_stages {
             f.write_str(", in isolated stages")?;
@@ -118,7 +121,9 @@ fn step_names(Kernel { steps, input, output, .. }: &Kernel) -> Vec<String> {
     let after_load =
         storage_format_names(input).chain(callback(input)).chain(index_map_names(input));
     let before_store = index_map_names(output)
+        .chain(output.accumulation.filter(|it| it.has_pairs).map(|_| "cross spectrum".into()))
         .chain(form)
+        .chain(output.reduction().map(|reduction| reduction.name().into()))
         .chain(callback(output))
         .chain(storage_format_names(output));
 
@@ -132,6 +137,8 @@ fn step_names(Kernel { steps, input, output, .. }: &Kernel) -> Vec<String> {
 fn index_map_names(config: &IoConfig) -> impl Iterator<Item = String> {
     let name = |index_map: &IndexMap| match index_map.kind {
         IndexMapKind::Frames(_) => "overlap and add",
+        IndexMapKind::Signal(signal) if signal.decimation > 1 => "decimate",
+        _ if index_map.chirp.is_some() => "chirp",
         _ if index_map.phases.is_some() => "map indices with phases",
         _ => "map indices",
     };

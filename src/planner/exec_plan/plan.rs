@@ -92,7 +92,7 @@ impl ExecPlan {
         let mut chunks = problem.dynamic_axes.iter().map(whole_axis).collect();
         self.schedule.unroll(&mut chunks, &mut |number, chunks| {
             let pass = &self.passes[number];
-            visit(Dispatch::new(number, pass, &problem.start_index, chunks, &self.profile));
+            visit(Dispatch::new(number, pass, problem, chunks, &self.profile));
         });
     }
 

@@ -7,6 +7,7 @@ use super::nodes::{Graph, Loop, Node, Scope, Temporary};
 use crate::planner::choice::{Choice, Grouping};
 use crate::planner::chunking::largest_chunk;
 use crate::planner::subproblem::{Array, Subproblem, ValueId, packed_bytes};
+use crate::problem::Problem;
 use crate::{ElementType, Result};
 
 /// Appends nodes to a graph, all within one [`Scope`].
@@ -77,6 +78,17 @@ impl<T> GraphBuilder<'_, T> {
         nodes.into_iter().for_each(|work| self.add(work));
     }
 
+    /// Returns a builder for the algorithms of `problem`, which is a part of this builder's problem.
+    pub fn for_part<'b>(&'b mut self, problem: &'b Problem) -> GraphBuilder<'b, T> {
+        let context = PlanContext { problem, ..self.context };
+        GraphBuilder {
+            context,
+            graph: self.graph,
+            scope: self.scope.clone(),
+            choices: self.choices,
+        }
+    }
+
     /// Adds the loops that cover `shape` in chunks of the shape `chunk`. Returns a builder for their body.
     pub fn add_loops(&mut self, shape: &[usize], chunk: &[usize]) -> GraphBuilder<'_, T> {
         let mut scope = self.scope.clone();
@@ -110,6 +122,23 @@ impl<T> GraphBuilder<'_, T> {
         body.graph.temporaries.push(Temporary { bytes, depth: body.scope.live_temporaries });
         body.scope.live_temporaries += 1;
         (body, chunk, request.layout_like.packed_like(value, element, &temporary_shape))
+    }
+
+    /// Like [`add_temporary`](Self::add_temporary), for a temporary of this shape that is never cut into chunks.
+    pub fn add_whole_temporary(
+        &mut self,
+        shape: &[usize],
+        element: ElementType,
+        layout_like: &Array,
+    ) -> (GraphBuilder<'_, T>, Vec<usize>, Array) {
+        self.add_temporary(TemporaryRequest {
+            shape,
+            separable_axes: &[],
+            element,
+            temporary_shape: &<[usize]>::to_vec,
+            layout_like,
+            max_bytes: u64::MAX,
+        })
     }
 
     /// Adds a temporary that has `length` elements for each line of `transform`. Returns a builder for

@@ -4,6 +4,9 @@ use crate::Form;
 use crate::ir::{IndexMap, IoConfig, SubLine, View, Word};
 use crate::planner::subproblem::{Array, Port, Subproblem};
 
+/// A bound on the origins along a signal of any length.
+const MAX_SIGNAL_POINTS: usize = 1 << 31;
+
 /// `points` is the number of points of a line that are in memory, if the tile has more.
 pub fn io_config(node: &Subproblem, port: Port, view: View, points: Option<usize>) -> IoConfig {
     let array = node.array(port);
@@ -13,7 +16,8 @@ pub fn io_config(node: &Subproblem, port: Port, view: View, points: Option<usize
     let is_one_point = array.index_maps.is_empty() && node.length() == 1;
     let reals_per_point = if view == View::PairedReals { 2 } else { 1 };
     let is_complex = array.form.stored(array.mapped_type()).is_complex();
-    let numbered_map = |(number, axis)| Some((number, array.index_map(axis)?.clone()));
+    let numbered_map =
+        |(number, axis)| Some((number, array.index_map(axis)?.clone().without_signal_length()));
     let mut config = IoConfig {
         view,
         word: if is_complex { Word::Pair } else { Word::Scalar },
@@ -24,6 +28,7 @@ pub fn io_config(node: &Subproblem, port: Port, view: View, points: Option<usize
         index_maps: node.transformed_axes().enumerate().filter_map(numbered_map).collect(),
         storage_format: array.storage_format.clone(),
         form: array.form,
+        accumulation: array.terms.map(|terms| terms.accumulation()),
         callback: array.callback.clone(),
     };
     if let Some(full_line) = &array.full_line {
@@ -34,6 +39,10 @@ pub fn io_config(node: &Subproblem, port: Port, view: View, points: Option<usize
         config.extent = Some(full_line.extent.clone());
         config.sub_line = SubLine { origins, spacing, owned: full_line.owned.clone() };
         config.index_maps = Vec::from_iter(numbered_map((0, full_line.axis)));
+        // The index map of a signal checks its own bounds, against a length from the arguments.
+        if array.index_map(full_line.axis).and_then(IndexMap::signal_length).is_some() {
+            (config.extent, config.sub_line.origins) = (None, MAX_SIGNAL_POINTS);
+        }
     }
     with_paired_words(&config, node, array).unwrap_or(config)
 }

@@ -59,8 +59,13 @@ fn filter_view(node: &Subproblem, filter: &Array, input_view: View) -> View {
 }
 
 /// The problem's batch always gets an axis of its own, even if it has one entry or could be merged with
-/// another axis. Plans that differ only in their batch count or distance then share a kernel.
+/// another axis. Plans that differ only in their batch count or distance then share a kernel. Likewise,
+/// a signal's frames or segments get an axis even if there is only one.
 fn batch_axis_count(problem: &Problem, node: &Subproblem, dynamic_axes: &[usize]) -> usize {
+    let mut node = node.clone();
+    for axis in Vec::from_iter(node.batch_axes().filter(|&axis| node.origin.stride(axis) > 0)) {
+        node.shape[axis] = node.shape[axis].max(2);
+    }
     let mut one_transform = node.clone();
     problem.batch_axes().for_each(|axis| one_transform.shape[axis] = 1);
     let (_, within_one) = one_transform.kernel_axes(dynamic_axes);

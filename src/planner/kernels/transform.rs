@@ -38,8 +38,10 @@ pub fn transform_body(
     profile: &DeviceProfile,
 ) -> KernelBody {
     let spec = config.spec;
-    let mut phases = phases(config);
+    let has_callback = node.filter.as_ref().is_some_and(|filter| filter.callback.is_some());
+    let mut phases = phases(config, if has_callback { Map::Callback } else { Map::Filter });
     add_maps(&mut phases, &node.maps.input, &node.maps.output);
+    add_steps(&mut phases, node.line_steps.clone());
     let mut views = node.arrays.as_ref().map(|array| view(config, array));
     if would_store_every_fourth_real(node, config) {
         phases.push(one_real_at_a_time(config));
@@ -72,17 +74,19 @@ fn view(config: &KernelConfig, array: &Array) -> View {
     }
 }
 
-/// Returns whether this is the C2R of a DCT-III or a DST-III of rows. Each thread holds two adjacent reals,
+/// Returns whether this ends in the C2R of a DCT-III or a DST-III of rows. Each thread holds two adjacent reals,
 /// and the index map puts them at a distance of two, so each store would write a quarter of each sector.
 fn would_store_every_fourth_real(node: &Subproblem, config: &KernelConfig) -> bool {
     let (line, output) = (config.spec.line, &node.arrays.output);
-    line.operation == LineOperation::ToReal
+    let has_whole_lines =
+        output.full_line.as_ref().is_none_or(|full| full.padded_length == line.length);
+    matches!(line.operation, LineOperation::ToReal | LineOperation::RealConvolution)
         && line.packs_reals()
         && line.orders.output == ThreadOrder::PointsFirst
         && !config.staged.output
         && !config.spec.is_bluestein()
-        && output.full_line.is_none()
-        && output.index_map(node.axis()).is_some_and(|index_map| index_map.max_step() == Some(2))
+        && has_whole_lines
+        && output.index_maps.first().is_some_and(|(_, index_map)| index_map.max_step() == Some(2))
 }
 
 /// Gives adjacent threads adjacent reals, so that each store writes half of each sector.
@@ -93,7 +97,8 @@ fn one_real_at_a_time(config: &KernelConfig) -> Phase {
     phase
 }
 
-fn phases(config: &KernelConfig) -> Vec<Phase> {
+/// `product` is what a convolution applies to its spectrum.
+fn phases(config: &KernelConfig, product: Map) -> Vec<Phase> {
     let (KernelSpec { line, algorithm }, stages) = (config.spec, &config.stages[..]);
     if let LineOperation::ShortTrig(trigs) = line.operation {
         return short_trig(stages, trigs);
@@ -105,9 +110,9 @@ fn phases(config: &KernelConfig) -> Vec<Phase> {
         Algorithm::RealStockham => odd_r2c(config),
         _ if line.is_real() && line.is_block() => return real_block(config),
         _ if line.operation == LineOperation::RealConvolution && line.packs_reals() => {
-            return even_real_convolution(config);
+            return even_real_convolution(config, product);
         }
-        _ if config.spec.convolves() => convolution(stages, &conjugated_product(Map::Filter)),
+        _ if config.spec.convolves() => convolution(stages, &conjugated_product(product)),
         _ => stockham(stages),
     };
     if line.packs_reals() {
@@ -188,9 +193,9 @@ fn convolution(stages: &[Stage], product: &[Step]) -> Vec<Phase> {
 
 /// Convolves a real line of even length. The product with the filter goes between the
 /// post-processing and the pre-processing.
-fn even_real_convolution(config: &KernelConfig) -> Vec<Phase> {
+fn even_real_convolution(config: &KernelConfig, product: Map) -> Vec<Phase> {
     let mut middle = real_pre_post(config);
-    middle.steps.extend(conjugated_product(Map::Filter));
+    middle.steps.extend(conjugated_product(product));
     middle.steps.push(Step::RealPrePost { length: config.spec.line.points(), is_forward: false });
     let mut phases = stockham(&config.stages);
     phases.insert(config.stages.len() / 2, middle);
@@ -256,8 +261,15 @@ fn real_block(config: &KernelConfig) -> Vec<Phase> {
 
 /// Adds pointwise steps at the start of the first phase and at the end of the last.
 fn add_maps(phases: &mut [Phase], before: &[Map], after: &[Map]) {
-    phases[0].steps.splice(..0, before.iter().copied().map(Step::Map));
-    phases[phases.len() - 1].steps.extend(after.iter().copied().map(Step::Map));
+    add_steps(
+        phases,
+        Io::new(before, after).map(|maps| maps.iter().copied().map(Step::Map).collect()),
+    );
+}
+
+fn add_steps(phases: &mut [Phase], Io { input: before, output: after }: Io<Vec<Step>>) {
+    phases[0].steps.splice(..0, before);
+    phases[phases.len() - 1].steps.extend(after);
 }
 
 /// Returns the order of the threads in the phase with this index. If the two sides need different

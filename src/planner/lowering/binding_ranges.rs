@@ -18,11 +18,11 @@ pub fn split_into_binding_ranges(
 ) -> Result<Graph<Subproblem>> {
     rewrite(context, graph, |graph, node| {
         let chunk = largest_bindable_chunk(context, &node);
-        // Wide lines have been gathered, so only one point of an overlap-add can still be too wide.
+        // Wide lines have been gathered, so only a point that reads distant elements can still be too wide.
         ensure!(
             side_beyond_binding(context, &chunk).is_none(),
             Unsupported,
-            "the frames that cover one sample of this {} span more than the device binds at once, {} bytes: use a longer hop or a shorter segment",
+            "the frames that cover one sample of this {}, or the samples of its odd boundary, span more than the device binds at once, {} bytes: use a longer hop or a shorter segment",
             context.problem,
             context.limits().binding_bytes
         );

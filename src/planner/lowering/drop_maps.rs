@@ -46,5 +46,6 @@ fn drop_between(producer: &mut Subproblem, consumer: &mut Subproblem) {
 fn commutes_with_conjugation(array: &Array) -> bool {
     let mut index_maps = array.index_maps.iter();
     array.point_type.is_complex()
-        && index_maps.all(|(_, map)| map.phases.is_none() && !map.has_parts())
+        && index_maps
+            .all(|(_, map)| map.phases.is_none() && map.chirp.is_none() && !map.has_parts())
 }

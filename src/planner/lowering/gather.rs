@@ -7,12 +7,13 @@
 use super::binding_ranges::{
     bound_bytes, largest_bindable_chunk, max_bound_bytes, side_beyond_binding,
 };
+use crate::Result;
 use crate::ir::Imaginary;
 use crate::planner::graph::{Graph, GraphBuilder, PlanContext, TemporaryRequest, rewrite};
-use crate::planner::model::LineOperation;
-use crate::planner::subproblem::{Aliasing, Subproblem, aliasing, packed_bytes, through_copy};
+use crate::planner::subproblem::{
+    Aliasing, Subproblem, aliasing, copied_type, packed_bytes, through_copy,
+};
 use crate::side::Side;
-use crate::{ElementType, Result};
 
 /// Wide lines are also gathered if fewer than this many fit one binding, since each chunk is a dispatch.
 const MIN_LINES_PER_DISPATCH: usize = 64;
@@ -35,7 +36,7 @@ fn add_with_gathers(graph: &mut GraphBuilder<'_>, node: Subproblem) {
     let (mut graph, chunk, temporary) = graph.add_temporary(TemporaryRequest {
         shape: &node.shape,
         separable_axes: &node.separable_axes(),
-        element: gathered_type(&node, side),
+        element: copied_type(&node, side),
         temporary_shape: &|chunk| node.with_shape(chunk).memory_shape(side),
         layout_like: &node.arrays[side],
         max_bytes,
@@ -85,14 +86,4 @@ fn side_with_unbindable_plane(context: PlanContext<'_>, node: &Subproblem) -> Op
         Aliasing::InPlace => false,
     };
     Side::both().find(has_own_plane).filter(|_| is_unbindable)
-}
-
-fn gathered_type(node: &Subproblem, side: Side) -> ElementType {
-    let array = &node.arrays[side];
-    match array.full_line {
-        // Bluestein's algorithm transforms a real line as a complex one.
-        Some(_) if node.operation == LineOperation::Complex => node.precision.complex(),
-        Some(_) => array.point_type,
-        None => array.mapped_type(),
-    }
 }

@@ -5,7 +5,7 @@
 
 use crate::Result;
 use crate::planner::graph::{Graph, GraphBuilder, PlanContext, rewrite};
-use crate::planner::subproblem::{Subproblem, lines_can_collide, through_copy};
+use crate::planner::subproblem::{Subproblem, copied_type, lines_can_collide, through_copy};
 use crate::side::Side;
 
 pub fn protect_in_place_input(
@@ -25,7 +25,7 @@ pub fn protect_in_place_input(
 }
 
 fn add_through_temporary(graph: &mut GraphBuilder<'_>, node: &Subproblem) {
-    let element = node.arrays.output.mapped_type();
+    let element = copied_type(node, Side::Output);
     let length = node.memory_shape(Side::Output)[node.axis()];
     let (mut graph, node, temporary) = graph.add_temporary_lines(node, &[], element, length);
     graph.add_all(through_copy(&node, Side::Output, &temporary));

@@ -1,7 +1,7 @@
 //! Whether a plan is optimised for throughput or for latency.
 
 use super::lengths::is_smooth;
-use crate::problem::Problem;
+use crate::problem::{Operation, Problem};
 use crate::target::DeviceProfile;
 
 /// What the cost model minimises.
@@ -31,8 +31,7 @@ impl Objective {
         let max_points = max_bytes / problem.precision.complex().bytes();
         let is_latency_bound = points >= hardware.min_latency_points
             && (1..=max_points).contains(&points_in(problem, problem.shape().iter().copied()))
-            && problem.operation.frames().is_none()
-            && problem.operation.convolution().is_none()
+            && matches!(problem.operation, Operation::Fourier { .. } | Operation::Trig { .. })
             && lengths().all(is_smooth);
         if is_latency_bound {
             Self::Latency { points: points.next_power_of_two() }

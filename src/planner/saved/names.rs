@@ -35,7 +35,10 @@ pub fn problem_name(problem: &Problem) -> Option<String> {
     };
     let placement = if problem.placement == Placement::InPlace { " in place" } else { "" };
     let count = if problem.is_single() { "single" } else { "batch" };
-    let operation = operation_name(problem);
+    let mut operation = operation_name(problem, &problem.operation);
+    if problem.reduction.is_some() || problem.pair_axis.is_some() {
+        operation += " with combined results";
+    }
     Some(format!(
         "{operation}, {precision}, {input} to {output}{placement}, {count} of 2^{log2_points}"
     ))
@@ -82,9 +85,14 @@ pub fn subject_name(choice: &Choice) -> String {
     }
 }
 
-fn operation_name(problem: &Problem) -> String {
+fn operation_name(problem: &Problem, operation: &Operation) -> String {
     let field = if problem.operation.reals_per_point() == 2 { "complex" } else { "real" };
-    match &problem.operation {
+    match operation {
+        Operation::RoundTrip(trip) => {
+            format!("round trip of {}", operation_name(problem, &trip.forward))
+        }
+        Operation::ChirpZ { .. } => "chirp-z".into(),
+        Operation::Copy { .. } => format!("{field} copy"),
         Operation::Fourier { .. } => format!("{field} fft"),
         Operation::Trig { bases, .. } => {
             joined(bases.iter().map(|&(_, basis)| basis_name(basis)), " ")
@@ -127,6 +135,7 @@ fn side_name(problem: &Problem, side: Side) -> String {
     let storage = match problem.formats[side].storage {
         Storage::Full => "",
         Storage::F16 => " f16",
+        Storage::Bf16 => " bf16",
         Storage::I16 => " i16",
         Storage::I8 => " i8",
         Storage::U8 => " u8",

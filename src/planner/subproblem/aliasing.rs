@@ -73,8 +73,10 @@ fn has_one_layout(subproblem: &Subproblem) -> bool {
 /// Returns whether the output has every index that the input has. Its elements are always distinct.
 fn output_covers_input(subproblem: &Subproblem) -> bool {
     let lengths = |side: Side| {
-        let full_line = subproblem.arrays[side].full_line.as_ref();
-        let points = full_line.map_or(subproblem.length(), |line| line.extent.len());
+        let array = &subproblem.arrays[side];
+        let points = array.full_line.as_ref().map_or(subproblem.length(), |line| {
+            array.index_map(line.axis).map_or(line.extent.len(), |index_map| index_map.elements)
+        });
         subproblem.memory_shape(side).into_iter().chain([points])
     };
     lengths(Side::Input).zip(lengths(Side::Output)).all(|(input, output)| input <= output)

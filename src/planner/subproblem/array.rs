@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::linear::Linear;
+use super::terms::Terms;
 use crate::callbacks::Callback;
 use crate::ir::{Imaginary, IndexMap, StorageFormat, View};
 use crate::problem::Problem;
@@ -25,7 +26,7 @@ pub enum ValueId {
     /// An intermediate array in the scratch buffer. Temporaries are numbered as they are created.
     Temporary(usize),
     /// A result that goes from one node to the next without being stored. Lowering merges the two
-    /// nodes, so no finished plan has such a value.
+    /// nodes. In a finished plan, only the filter that numbers the bins for a callback has this value.
     Registers,
 }
 
@@ -46,6 +47,8 @@ pub struct Array {
     /// The distance from a real part to its imaginary part, if the two planes share a buffer.
     pub plane_distance: usize,
     pub form: Form,
+    /// Set if this is an output that combines the results of several lines.
+    pub terms: Option<Terms>,
     pub callback: Option<Callback>,
     /// The row-major number of each element, from which the callback's index is decoded.
     pub element_number: Linear,
@@ -85,6 +88,7 @@ impl Array {
             storage_format: StorageFormat::default(),
             plane_distance: 0,
             form: Form::Value,
+            terms: None,
             callback: None,
             element_number: Linear::default(),
         }
@@ -101,7 +105,7 @@ impl Array {
         let (imaginary, plane_distance) = planes(problem, side, limits);
         Self {
             value: Io::new(ValueId::Input, ValueId::Output)[side],
-            point_type: problem.precision.element(problem.operation.is_complex()[side]),
+            point_type: problem.precision.element(format.is_complex),
             address: address(problem, side),
             full_line: None,
             index_maps: Vec::new(),
@@ -114,6 +118,7 @@ impl Array {
             },
             plane_distance,
             form: format.form,
+            terms: None,
             callback: format.callback.clone(),
             element_number: element_number(problem, side),
         }
@@ -122,8 +127,14 @@ impl Array {
     /// Returns this array's memory as a plain array, if it can hold intermediate results of this type.
     pub fn as_intermediate(&self, element: ElementType) -> Option<Self> {
         let plain = Self::new(self.value, element, Vec::new());
-        (self.stored_type() == element && self.has_buffer())
+        (self.stored_type() == element && self.has_buffer() && self.terms.is_none())
             .then(|| Self { address: self.address.clone(), ..plain })
+    }
+
+    /// Returns this array with a callback on its elements, whose axes are those of the array.
+    pub fn with_callback(&self, callback: &Callback) -> Self {
+        let element_number = Linear::new(callback.index_strides());
+        Self { callback: Some(callback.clone()), element_number, ..self.clone() }
     }
 
     /// Returns `false` if a callback takes the place of memory.
@@ -131,9 +142,11 @@ impl Array {
         self.callback.as_ref().is_none_or(|callback| !callback.replaces_buffer)
     }
 
-    /// Returns `false` if a callback or a texture takes the place of a buffer.
+    /// Returns `false` if registers, a callback or a texture take the place of a buffer.
     pub fn has_buffer(&self) -> bool {
-        self.has_memory() && self.storage_format.texels.is_none()
+        self.value != ValueId::Registers
+            && self.has_memory()
+            && self.storage_format.texels.is_none()
     }
 
     pub fn index_map(&self, axis: usize) -> Option<&IndexMap> {
@@ -207,9 +220,10 @@ impl Array {
 fn address(problem: &Problem, side: Side) -> Linear {
     let layout = problem.layout(side);
     // In a buffer, the caller may give any stride for an axis of one element. Zero cannot overflow.
-    let is_texture = problem.formats[side].texels.is_some();
+    // A stream's strides are the library's own, and a block of one sample has to get the usual kernel.
+    let keeps_all = problem.formats[side].texels.is_some() || problem.is_streamed;
     let axes = layout.shape().iter().zip(layout.strides());
-    let strides = axes.map(|(&length, &stride)| if length > 1 || is_texture { stride } else { 0 });
+    let strides = axes.map(|(&length, &stride)| if length > 1 || keeps_all { stride } else { 0 });
     Linear { offset: layout.offset(), strides: strides.collect() }
 }
 

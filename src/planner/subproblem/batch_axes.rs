@@ -3,7 +3,7 @@
 
 use super::port::PerPort;
 use crate::ir::ThreadOrder;
-use crate::side::{Io, Side};
+use crate::side::Side;
 
 /// An axis as a kernel sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,13 +19,14 @@ pub struct KernelAxis {
 pub struct Strides {
     pub addresses: PerPort<usize>,
     pub origin: usize,
-    pub element_numbers: Io<usize>,
+    pub element_numbers: PerPort<usize>,
 }
 
 impl Strides {
-    fn to_array(self) -> [usize; 6] {
-        let Self { addresses: PerPort { input, output, filter }, origin, element_numbers } = self;
-        [input, output, filter, origin, element_numbers.input, element_numbers.output]
+    fn to_array(self) -> [usize; 7] {
+        let Self { addresses: PerPort { input, output, filter }, origin, element_numbers: numbers } =
+            self;
+        [input, output, filter, origin, numbers.input, numbers.output, numbers.filter]
     }
 }
 

@@ -1,12 +1,13 @@
 //! Computes the bytes of each buffer that a subproblem accesses.
 
-use crate::planner::model::LineOperation;
 use std::ops::Range;
 
 use super::array::FullLine;
 use super::definition::Subproblem;
 use super::port::Port;
+use super::terms::Terms;
 use crate::ir::{Imaginary, IndexMap};
+use crate::planner::model::LineOperation;
 
 /// Returns the range from the first to the last byte that a port accesses, counted from the start of
 /// its value. An imaginary plane that has its own binding has the same range.
@@ -26,7 +27,15 @@ pub fn widest_byte_range(subproblem: &Subproblem, port: Port) -> Range<u64> {
     let widest = |index_map: &IndexMap, [first, last]: [usize; 2]| {
         [0, index_map.max_span(last - first + 1) - 1]
     };
-    range_with(subproblem, port, full_line.as_ref(), widest)
+    match subproblem.array(port).terms {
+        // A chunk has terms of the most runs if it starts at the end of one.
+        Some(terms) if terms.axis.is_some() => {
+            let mut late = subproblem.clone();
+            late.arrays.output.terms = Some(Terms { first: terms.run_length - 1, ..terms });
+            range_with(&late, port, full_line.as_ref(), widest)
+        }
+        _ => range_with(subproblem, port, full_line.as_ref(), widest),
+    }
 }
 
 /// Returns the smallest range that contains both ranges.
@@ -41,7 +50,7 @@ fn range_with(
     full_line: Option<&FullLine>,
     map_ends: impl Fn(&IndexMap, [usize; 2]) -> [usize; 2],
 ) -> Range<u64> {
-    let (array, mut shape) = (subproblem.array(port), subproblem.memory_shape(port));
+    let (array, mut shape) = (subproblem.array(port), subproblem.stored_shape(port));
     if !array.has_buffer() {
         return 0..0;
     }

@@ -1,12 +1,29 @@
 //! Builds the copies that move one side of a subproblem to or from a temporary.
 
 use std::mem::{replace, take};
+use std::ops::Range;
 
 use super::array::Array;
 use super::definition::Subproblem;
 use super::linear::Linear;
-use crate::ir::IndexMap;
+use super::terms::Terms;
+use crate::ElementType;
+use crate::ir::{IndexMap, IndexMapKind, StridedRange};
+use crate::planner::model::LineOperation;
 use crate::side::{Io, Side};
+
+/// Returns the type of the temporary that [`through_copy`] needs.
+pub fn copied_type(subproblem: &Subproblem, side: Side) -> ElementType {
+    let array = &subproblem.arrays[side];
+    let is_complex =
+        matches!(subproblem.operation, LineOperation::Complex | LineOperation::Convolution);
+    match array.full_line {
+        // The copy may multiply a real line by a chirp.
+        Some(_) if is_complex => subproblem.precision.complex(),
+        Some(_) => array.point_type,
+        None => array.mapped_type(),
+    }
+}
 
 /// Replaces one side of `subproblem` with `temporary`, and adds the copy between the two. Returns
 /// the two subproblems in the order in which they run.
@@ -61,29 +78,37 @@ pub fn reordering_copies(
 ) -> Vec<Subproblem> {
     let (axis, shape) = (transform.axis(), transform.side_shape(side));
     let original = transform.arrays[side].as_full_lines(axis, shape[axis]);
+    let copy_of = |range: Option<&StridedRange>, points: Range<usize>, temporary: &Array| {
+        let one_range = IndexMap {
+            window: index_map.window.clone(),
+            ..IndexMap::of_points(index_map.elements, Vec::from_iter(range.cloned()))
+        };
+        let mut arrays = Io::splat(temporary.clone());
+        let point_type =
+            if index_map.has_parts() { temporary.point_type } else { original.point_type };
+        arrays[side] =
+            Array { point_type, index_maps: vec![(axis, one_range)], ..original.clone() };
+        let mut copy = Subproblem::copy(transform.precision, shape.clone(), arrays);
+        copy.origin = Linear::index_along(axis);
+        copy.restrict(axis, points);
+        copy
+    };
     let mut copies = Vec::new();
     for (component, ranges) in index_map.components().iter().enumerate() {
-        if side == Side::Output && ranges.is_empty() {
-            continue;
-        }
-        let temporary =
-            if index_map.has_parts() { temporary.component(component) } else { temporary.clone() };
-        // The copies together cover all points, so that the points that are in no range become zeros.
-        let later_starts = ranges.iter().skip(1).map(|range| range.points.start);
-        let bounds = Vec::from_iter([0].into_iter().chain(later_starts).chain([shape[axis]]));
-        for (i, points) in bounds.windows(2).enumerate() {
-            let one_range = IndexMap {
-                window: index_map.window.clone(),
-                ..IndexMap::of_points(index_map.elements, Vec::from_iter(ranges.get(i).cloned()))
-            };
-            let mut arrays = Io::splat(temporary.clone());
-            let index_maps = vec![(axis, one_range)];
-            arrays[side] =
-                Array { point_type: temporary.point_type, index_maps, ..original.clone() };
-            let mut copy = Subproblem::copy(transform.precision, shape.clone(), arrays);
-            copy.origin = Linear::index_along(axis);
-            copy.restrict(axis, points[0]..points[1]);
-            copies.push(copy);
+        if matches!(index_map.kind, IndexMapKind::Sums(_)) && component > 0 {
+            let sum = Array { terms: Some(Terms::added_to_output(1.0)), ..temporary.clone() };
+            copies.extend(
+                ranges.iter().map(|range| copy_of(Some(range), range.points.clone(), &sum)),
+            );
+        } else if side == Side::Input || !ranges.is_empty() {
+            let temporary =
+                if index_map.has_parts() { &temporary.component(component) } else { temporary };
+            // The copies together cover all points, so that the points that are in no range become zeros.
+            let later_starts = ranges.iter().skip(1).map(|range| range.points.start);
+            let bounds = Vec::from_iter([0].into_iter().chain(later_starts).chain([shape[axis]]));
+            let parts = bounds.windows(2).enumerate();
+            copies
+                .extend(parts.map(|(i, ends)| copy_of(ranges.get(i), ends[0]..ends[1], temporary)));
         }
     }
     copies

@@ -1,13 +1,13 @@
 //! The [`Subproblem`] type.
 
-use crate::planner::model::{Line, LineOperation, Objective};
 use std::ops::Range;
 
 use super::array::{Array, ValueId};
 use super::batch_axes::{KernelAxis, Strides, merge_and_sort};
 use super::linear::Linear;
-use super::port::{PerPort, Port};
-use crate::ir::{Map, Table};
+use super::port::Port;
+use crate::ir::{Map, Step, Table};
+use crate::planner::model::{Line, LineOperation, Objective};
 use crate::problem::FourierKind;
 use crate::side::{Io, Side};
 use crate::{Precision, Window, strides};
@@ -29,6 +29,9 @@ pub struct Subproblem {
     pub arrays: Io<Array>,
     /// The pointwise operations that follow the load, and those that precede the store.
     pub maps: Io<Vec<Map>>,
+    /// The steps on whole lines that come before the input's maps, and after the output's. Only a
+    /// transform that takes one kernel can have any.
+    pub line_steps: Io<Vec<Step>>,
     /// The multipliers of [`Map::Filter`], of [`Map::Window`] or of a convolution.
     pub filter: Option<Array>,
     /// The contents of `filter`, unless the caller supplies them.
@@ -76,6 +79,7 @@ impl Subproblem {
             outer_axes: Vec::new(),
             arrays,
             maps: Io::default(),
+            line_steps: Io::default(),
             filter: None,
             table: None,
             origin: Linear::default(),
@@ -124,6 +128,27 @@ impl Subproblem {
         self.batch_axes().map(|axis| self.shape[axis]).product()
     }
 
+    /// Returns the number of lines that a kernel has threads for. A run of terms counts as one.
+    pub fn kernel_line_count(&self) -> usize {
+        let shape = self.with_one_term_for_each_run(self.shape.clone());
+        self.batch_axes().map(|axis| shape[axis]).product()
+    }
+
+    /// Returns [`memory_shape`](Self::memory_shape), except that an output which combines terms has one
+    /// element for each run.
+    pub fn stored_shape(&self, port: Port) -> Vec<usize> {
+        let shape = self.memory_shape(port);
+        if port == Port::Output { self.with_one_term_for_each_run(shape) } else { shape }
+    }
+
+    fn with_one_term_for_each_run(&self, mut shape: Vec<usize>) -> Vec<usize> {
+        if let Some(terms) = self.arrays.output.terms {
+            terms.pair_axis.iter().for_each(|&axis| shape[axis] = 1);
+            terms.axis.iter().for_each(|&axis| shape[axis] = terms.runs(&self.shape));
+        }
+        shape
+    }
+
     /// Returns the shape of a side in points. The spectrum of a real line has `n / 2 + 1`.
     pub fn side_shape(&self, side: Side) -> Vec<usize> {
         let mut shape = self.shape.clone();
@@ -167,23 +192,22 @@ impl Subproblem {
     }
 
     pub fn kernel_axis(&self, axis: usize, dynamic_axes: &[usize]) -> KernelAxis {
-        let mut addresses = PerPort::default();
+        let mut strides = Strides { origin: self.origin.stride(axis), ..Strides::default() };
         for (port, array) in self.ports() {
-            addresses[port] = array.stride(axis);
+            strides.addresses[port] = array.stride(axis);
+            strides.element_numbers[port] = array.element_number.stride(axis);
         }
-        let strides = Strides {
-            addresses,
-            origin: self.origin.stride(axis),
-            element_numbers: self.arrays.as_ref().map(|array| array.element_number.stride(axis)),
-        };
         KernelAxis { length: self.shape[axis], strides, is_dynamic: dynamic_axes.contains(&axis) }
     }
 
-    /// Returns the line's axis, and the batch axes in the order in which a kernel counts them.
+    /// Returns the line's axis, and the batch axes in the order in which a kernel counts them. The
+    /// axes that it loops over are left out.
     pub fn kernel_axes(&self, dynamic_axes: &[usize]) -> (KernelAxis, Vec<KernelAxis>) {
         let kernel_axis = |axis| self.kernel_axis(axis, dynamic_axes);
         let line_axis = self.line_axis.map_or(KernelAxis::unit(), kernel_axis);
-        (line_axis, merge_and_sort(self.batch_axes().map(kernel_axis).collect(), line_axis))
+        let looped = Vec::from_iter(self.arrays.output.terms.iter().flat_map(|terms| terms.axes()));
+        let counted = self.batch_axes().filter(|axis| !looped.contains(axis));
+        (line_axis, merge_and_sort(counted.map(kernel_axis).collect(), line_axis))
     }
 
     /// Returns what the cost model needs to know to choose a kernel.
@@ -214,11 +238,14 @@ impl Subproblem {
     }
 
     /// Returns the batch axes along which the work may be cut into chunks, smallest stride first.
-    /// The channels of an output texel are written together, so their axis is not among them.
+    /// The channels of an output texel are written together, and so are the two inputs of a cross spectrum
+    /// multiplied. Their axes are not among them.
     pub fn separable_axes(&self) -> Vec<usize> {
         let texels = self.arrays.output.storage_format.texels.as_ref();
-        let channel_axis = texels.and_then(|texels| texels.channel_axis);
-        let mut axes = Vec::from_iter(self.batch_axes().filter(|&axis| Some(axis) != channel_axis));
+        let pair_axis = self.arrays.output.terms.and_then(|terms| terms.pair_axis);
+        let whole = [texels.and_then(|texels| texels.channel_axis), pair_axis];
+        let mut axes =
+            Vec::from_iter(self.batch_axes().filter(|&axis| !whole.contains(&Some(axis))));
         axes.sort_by_key(|&axis| {
             self.ports().map(|(_, array)| array.bytes(array.stride(axis))).max()
         });
@@ -245,7 +272,9 @@ impl Subproblem {
             array.element_number.advance(axis, range.start);
             if !matches!(array.value, ValueId::Temporary(number) if number >= first_local_temporary)
             {
-                array.address.advance(axis, range.start);
+                let terms = array.terms.as_mut().filter(|terms| terms.axis == Some(axis));
+                let steps = terms.map_or(range.start, |terms| terms.skip(range.start));
+                array.address.advance(axis, steps);
             }
         }
     }
@@ -254,7 +283,9 @@ impl Subproblem {
     /// buffers hold only these lines, so just the callbacks' indices and the filter's address move.
     pub fn set_start_index(&mut self, start_index: &[usize]) {
         for (axis, &start) in start_index.iter().enumerate() {
-            self.arrays.iter_mut().for_each(|array| array.element_number.advance(axis, start));
+            for array in self.arrays.iter_mut().chain(&mut self.filter) {
+                array.element_number.advance(axis, start);
+            }
             self.filter.iter_mut().for_each(|filter| filter.address.advance(axis, start));
         }
     }

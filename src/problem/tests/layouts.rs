@@ -48,7 +48,7 @@ fn a_cropped_input_keeps_the_shape_that_its_caller_has() {
 fn an_axis_is_padded_if_the_input_has_fewer_than_its_points() {
     let padded = |transform| {
         let problem = checked(transform);
-        [0, 1, 2].map(|axis| problem.is_shortened(Side::Input, axis))
+        [0, 1, 2].map(|axis| problem.is_resized(Side::Input, axis))
     };
     assert_eq!(padded(Transform::c2r(&[6, 8])), [false; 3]);
     assert_eq!(padded(Transform::c2r(&[6, 8]).input_shape(&[4, 5])), [true, false, false]);

@@ -47,7 +47,9 @@ pub fn checked_domain(description: &Description) -> Result<Domain> {
 /// Returns each transformed axis of an R2R with the basis that is computed along it. The list is empty
 /// for other kinds.
 pub fn checked_bases(description: &Description, domain: &Domain) -> Result<Vec<(usize, Basis)>> {
-    let Kind::Trig { bases, is_inverse } = &description.kind else { return Ok(Vec::new()) };
+    let Kind::Trig { bases, is_inverse } = description.kind.forward() else {
+        return Ok(Vec::new());
+    };
     ensure!(
         bases.len() == 1 || bases.len() == domain.axes.len(),
         InvalidTransform,
@@ -69,6 +71,16 @@ pub fn checked_bases(description: &Description, domain: &Domain) -> Result<Vec<(
 
 /// Returns the axes along which frequency 0 is in the middle of the spectrum.
 pub fn checked_centered_axes(description: &Description, domain: &Domain) -> Result<Vec<usize>> {
+    ensure!(
+        !description.is_signal_centered || matches!(description.kind, Kind::Fourier(_)),
+        InvalidTransform,
+        "`centered_signal` applies only to a C2C, an R2C or a C2R: plan this transform without it"
+    );
+    ensure!(
+        !description.is_centered || !matches!(description.kind, Kind::RoundTrip { .. }),
+        InvalidTransform,
+        "a round trip stores no spectrum to centre: plan it without `centered`, and use `signed_frequency` in its callback"
+    );
     if !description.is_centered {
         return Ok(Vec::new());
     }

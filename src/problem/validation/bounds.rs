@@ -25,10 +25,14 @@ pub fn check_ranks(description: &Description) -> Result<()> {
         check(&format!("`{side}_shape`"), length(&description.sides[side].shape))?;
         check(&format!("`{side}_strides`"), length(&description.sides[side].strides))?;
     }
-    match &description.kind {
+    check("`resize_spectrum`", length(&description.spectrum_lengths))?;
+    if let Kind::RoundTrip { resampled, .. } = &description.kind {
+        check("`resample`", length(resampled))?;
+    }
+    match description.kind.forward() {
         Kind::Trig { bases, .. } => check("the list of bases", bases.len()),
         Kind::Convolution { filter, .. } => check("the filter's shape", filter.shape.len()),
-        Kind::Fourier(_) | Kind::Stft { .. } => Ok(()),
+        _ => Ok(()),
     }
 }
 

@@ -1,8 +1,8 @@
 //! Checks the filter of a convolution or a correlation.
 
 use super::axes::Domain;
-use super::bounds::check_size;
-use super::layouts::checked_layouts;
+use super::bounds::{MAX_LENGTH, check_size};
+use super::layouts::{Reshaping, checked_layouts};
 use crate::error::ensure;
 use crate::problem::convolution::{Convolution, Filter, Mode};
 use crate::problem::description::{Description, Kind};
@@ -20,6 +20,7 @@ pub fn checked_convolution(
         InvalidTransform,
         "`filter_as_spectrum` suits only a convolution or a correlation"
     );
+    check_decimation(description, signal)?;
     let Kind::Convolution { filter, is_inverse } = &description.kind else { return Ok(None) };
     ensure!(
         !is_inverse,
@@ -35,7 +36,7 @@ pub fn checked_convolution(
     check_size(&taps, &[])?;
     let to_taps =
         filter_transform(&taps.shape, filter.is_complex, &taps.axes, description.precision);
-    let layouts = checked_layouts(&to_taps, &taps, &[], None)?;
+    let layouts = checked_layouts(&to_taps, &taps, &Reshaping::default())?;
     let is_broadcast = |&axis: &usize| {
         !signal.axes.contains(&axis) && signal.shape[axis] == 1 && taps.shape[axis] != 1
     };
@@ -45,7 +46,24 @@ pub fn checked_convolution(
         taps: layouts.output,
         spectrum: filter.is_spectrum.then_some(layouts.input),
         broadcast_axes: (0..signal.shape.len()).filter(is_broadcast).collect(),
+        decimation: description.decimation,
     }))
+}
+
+fn check_decimation(description: &Description, signal: &Domain) -> Result<()> {
+    let factor = description.decimation;
+    ensure!(
+        (1..=MAX_LENGTH).contains(&factor),
+        InvalidTransform,
+        "`decimate` is given {factor}: give a factor from 1 to {MAX_LENGTH}"
+    );
+    ensure!(
+        factor == 1
+            || matches!(description.kind, Kind::Convolution { .. }) && signal.axes.len() == 1,
+        InvalidTransform,
+        "`decimate` suits only a convolution or a correlation along one axis: name one with `axes`, or use `resample`"
+    );
+    Ok(())
 }
 
 /// Describes the inverse FFT from a filter's spectrum to its taps, which have this `shape`.

@@ -11,16 +11,22 @@ use crate::{ElementType, Planes, Precision, Result, Storage};
 /// Returns the type in memory of a side's elements, which is the unit of its strides.
 pub fn checked_element(description: &Description, side: Side) -> Result<ElementType> {
     let SideOptions { storage, planes, form, .. } = description.sides[side];
-    let computed = form.stored(description.precision.element(description.kind.is_complex()[side]));
+    let computed =
+        form.stored(description.precision.element(description.has_complex_elements(side)));
+    ensure!(
+        !description.sides[side].is_real || description.kind.is_complex() == Io::splat(true),
+        InvalidTransform,
+        "`real_input` suits a transform of complex numbers to complex numbers: plan this one without it"
+    );
     ensure!(
         storage == Storage::Full || description.precision == Precision::Single,
         InvalidTransform,
         "`{side}_storage` is {storage:?}, which goes with arithmetic in f32: use `Precision::Single`"
     );
     ensure!(
-        side == Side::Input || matches!(storage, Storage::Full | Storage::F16),
+        side == Side::Input || !matches!(storage, Storage::I8 | Storage::U8),
         InvalidTransform,
-        "the output's storage is {storage:?}, but only an input can be integers: use `Storage::F16` or `Storage::Full`, and plan the inverse of a transform of integers by itself"
+        "the output's storage is {storage:?}, but only an input can be 8-bit integers: use `Storage::I16`, `Storage::F16` or `Storage::Full`, and plan the inverse of a transform of bytes by itself"
     );
     ensure!(
         planes.is_none() || computed.is_complex(),

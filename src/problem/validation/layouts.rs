@@ -14,20 +14,32 @@ use crate::problem::overlap::{Overlap, find_overlap};
 use crate::side::{Io, Side};
 use crate::strides::row_major;
 
-/// Returns the layout of each side. `centered` lists the axes along which the spectrum is centred.
+/// The validated options that affect the shapes of the sides.
+#[derive(Default)]
+pub struct Reshaping<'a> {
+    /// The axes along which the spectrum is centred.
+    pub centered: &'a [usize],
+    /// Each axis along which the spectrum, or a round trip's output, has another length, with that length.
+    pub resized: &'a [(usize, usize)],
+    pub convolution: Option<&'a Convolution>,
+}
+
 pub fn checked_layouts(
     description: &Description,
     domain: &Domain,
-    centered: &[usize],
-    convolution: Option<&Convolution>,
+    reshaping: &Reshaping<'_>,
 ) -> Result<Io<Layout>> {
     let mut layouts = Io::try_from_fn(|side| {
-        let natural = natural_shape(description, domain, convolution, side);
+        let natural = natural_shape(description, domain, reshaping, side);
         let given = checked_given_shape(description, domain, side, &natural)?;
         let packed = shape_for_default_strides(description, domain, side, &given, &natural);
         let layout = checked_layout(description, side, &given, &packed)?;
-        let is_spectrum = side == description.kind.spectrum_side();
-        let layout = cropped(layout, &natural, if is_spectrum { centered } else { &[] });
+        let centered = match side == description.kind.spectrum_side() {
+            true => reshaping.centered,
+            false if description.is_signal_centered => &domain.axes,
+            false => &[],
+        };
+        let layout = cropped(layout, &natural, centered);
         ensure!(
             given == layout.shape() || description.sides[side].texture.is_none(),
             InvalidTransform,
@@ -35,7 +47,7 @@ pub fn checked_layouts(
         );
         Ok(layout)
     })?;
-    if let Some(convolution) = convolution {
+    if let Some(convolution) = reshaping.convolution {
         layouts.input = layouts.input.broadcast_along(&convolution.broadcast_axes);
     }
     Ok(layouts)
@@ -44,24 +56,44 @@ pub fn checked_layouts(
 fn natural_shape(
     description: &Description,
     domain: &Domain,
-    convolution: Option<&Convolution>,
+    reshaping: &Reshaping<'_>,
     side: Side,
 ) -> Vec<usize> {
-    let kind = &description.kind;
+    let (kind, last_axis) = (&description.kind, domain.last_axis());
     let is_spectrum = side == kind.spectrum_side();
     let mut shape = domain.shape.clone();
-    if let (Some(convolution), Side::Output) = (convolution, side) {
-        shape = convolution.broadcast_shape(&shape);
-        for &axis in &domain.axes {
-            shape[axis] = convolution.kept(axis, shape[axis]).len();
+    match (kind, reshaping.convolution) {
+        (_, Some(convolution)) if side == Side::Output => {
+            shape = convolution.broadcast_shape(&shape);
+            for &axis in &domain.axes {
+                shape[axis] =
+                    convolution.kept(axis, shape[axis]).len().div_ceil(convolution.decimation);
+            }
         }
-    } else if let (Kind::Stft { stft, .. }, false) = (kind, is_spectrum) {
-        shape = description.batched(&[stft.samples]);
-    } else if is_spectrum && kind.has_half_spectrum() {
-        let halved = domain.last_axis();
-        shape[halved] = shape[halved] / 2 + 1;
+        (Kind::Stft { stft, .. }, _) if !is_spectrum => {
+            shape = description.batched(&[stft.samples])
+        }
+        (Kind::ChirpZ(contour), _) if is_spectrum => shape[last_axis] = contour.0.points,
+        _ if is_spectrum => {
+            reshaping.resized.iter().for_each(|&(axis, length)| shape[axis] = length);
+            if kind.has_half_spectrum() {
+                shape[last_axis] = shape[last_axis] / 2 + 1;
+            }
+        }
+        _ => {}
     }
+    combine_axes(description, side, &mut shape);
     shape
+}
+
+/// Gives the output a length of 1 along each axis whose results are combined.
+fn combine_axes(description: &Description, side: Side, shape: &mut [usize]) {
+    let axes = description.reduced_axis().into_iter().chain(description.pair_axis());
+    for axis in axes.filter(|_| side == Side::Output) {
+        if let Some(length) = shape.get_mut(axis) {
+            *length = 1;
+        }
+    }
 }
 
 fn checked_given_shape(
@@ -76,7 +108,8 @@ fn checked_given_shape(
         InvalidTransform,
         "a convolution pads and crops as its `Mode` needs: plan it with the input's own shape, and without `{side}_shape`"
     );
-    let given = description.batched(unbatched);
+    let mut given = description.batched(unbatched);
+    combine_axes(description, side, &mut given);
     let is_valid = |axis: usize| match domain.axes.contains(&axis) {
         true => given[axis] > 0,
         false => given[axis] == natural[axis],

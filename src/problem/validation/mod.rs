@@ -5,10 +5,14 @@
 
 mod axes;
 mod bounds;
+mod callbacks;
+mod chirp_z;
 mod convolution;
 mod formats;
 mod layouts;
 mod pointwise;
+mod reduction;
+mod resizing;
 mod stft;
 mod stft_coverage;
 mod validate;

@@ -1,17 +1,18 @@
 //! Checks the settings of a short-time Fourier transform.
 
 use super::bounds::MAX_LENGTH;
-use crate::Result;
 use crate::error::ensure;
 use crate::problem::description::{Description, Kind, Placement};
 use crate::problem::norm::Norm;
-use crate::problem::stft::{Boundary, Stft};
+use crate::problem::stft::{Scaling, Stft};
 use crate::side::Side;
+use crate::{Boundary, Result};
 
 /// Checks an STFT's settings, and that it has no option that contradicts them. Other kinds pass.
 pub fn check_stft(description: &Description) -> Result<()> {
     let Kind::Stft { kind, stft } = &description.kind else { return Ok(()) };
     check_lengths(stft)?;
+    check_window(stft)?;
     check_scaling(stft)?;
     check_not_called("axes", description.axes.as_deref() != Some(&[1]))?;
     check_not_called("window", !description.windows.is_empty())?;
@@ -19,6 +20,11 @@ pub fn check_stft(description: &Description) -> Result<()> {
         check_not_called(&format!("{side}_shape"), description.sides[side].shape.is_some())?;
     }
     check_not_called("normalize", description.norm != Norm::None)?;
+    ensure!(
+        stft.detrend.is_none() || !kind.is_inverse(),
+        InvalidTransform,
+        "an inverse STFT cannot restore the trends that `Stft::detrend` removes: plan it without that"
+    );
     ensure!(
         description.placement != Placement::InPlace,
         InvalidTransform,
@@ -42,37 +48,51 @@ fn check_not_called(method: &str, was_called: bool) -> Result<()> {
 }
 
 fn check_lengths(stft: &Stft) -> Result<()> {
-    let Stft { samples, segment, hop, fft_length, boundary, .. } = *stft;
+    let (Stft { samples, segment, fft_length, boundary, .. }, hop) = (stft, stft.hop_length());
     ensure!(
-        (1..=segment).contains(&hop) && segment <= fft_length,
+        (1..=MAX_LENGTH).contains(&hop) && (1..=*fft_length).contains(segment),
         InvalidTransform,
-        "the STFT's hop, segment and FFT length are {hop}, {segment} and {fft_length}: each has to be at least 1, and at least the one before"
+        "the STFT's hop, segment and FFT length are {hop}, {segment} and {fft_length}: each has to be from 1 to {MAX_LENGTH}, and the FFT length at least the segment"
     );
     ensure!(
-        stft.extended_length().saturating_add(fft_length) <= MAX_LENGTH,
+        stft.extended_length().saturating_add(*fft_length) <= MAX_LENGTH,
         Unsupported,
         "the STFT has {samples} samples and an FFT length of {fft_length}, but kernels index at most {MAX_LENGTH} together: take the signal in parts"
     );
-    ensure!(samples > 0, InvalidTransform, "the STFT has no samples: give at least 1");
-    let to_reflect = if boundary == Boundary::Even { stft.lead() + 1 } else { 1 };
+    ensure!(*samples > 0, InvalidTransform, "the STFT has no samples: give at least 1");
+    let to_reflect = if *boundary == Boundary::Odd { stft.lead() + 1 } else { 1 };
     let to_fill_a_frame = segment - 2 * stft.lead();
     let min_samples = to_reflect.max(to_fill_a_frame);
     ensure!(
-        samples >= min_samples,
+        *samples >= min_samples || stft.part.is_some(),
         InvalidTransform,
         "the STFT has {samples} samples, but segments of {segment} with `Boundary::{boundary:?}` need at least {min_samples}: use a shorter segment"
-    );
-    ensure!(
-        stft.window.length().is_none_or(|weights| weights == segment),
-        InvalidTransform,
-        "the window is {:?} weights, but a segment has {segment} samples",
-        stft.window
     );
     Ok(())
 }
 
+fn check_window(Stft { window, window_length, segment, .. }: &Stft) -> Result<()> {
+    ensure!(
+        (1..=*segment).contains(window_length),
+        InvalidTransform,
+        "`Stft::window_length` is {window_length}: give a length from 1 to the segment's {segment}"
+    );
+    let covered = if window_length < segment { "`window_length` is" } else { "a segment has" };
+    ensure!(
+        window.length().is_none_or(|weights| weights == *window_length),
+        InvalidTransform,
+        "the window is {window:?} weights, but {covered} {window_length} samples"
+    );
+    ensure!(
+        window.is_finite(),
+        InvalidTransform,
+        "the window has a weight that is NaN or infinite: give finite weights"
+    );
+    window.check()
+}
+
 fn check_scaling(stft: &Stft) -> Result<()> {
-    if let Some(rate) = stft.sample_rate {
+    if let Scaling::Density { sample_rate: rate } = stft.scaling {
         ensure!(
             rate.is_normal() && rate > 0.0,
             InvalidTransform,

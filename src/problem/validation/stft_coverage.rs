@@ -9,13 +9,13 @@
 
 use crate::error::error;
 use crate::problem::description::{Description, Kind};
-use crate::problem::stft::{Boundary, Stft};
-use crate::{Precision, Result, Window};
+use crate::problem::stft::Stft;
+use crate::{Boundary, Precision, Result, Window};
 
 /// Returns an error if the description is an inverse STFT that has a lost sample.
 pub fn check_stft_is_invertible(description: &Description) -> Result<()> {
     let stft = match &description.kind {
-        Kind::Stft { kind, stft } if kind.is_inverse() => stft,
+        Kind::Stft { kind, stft } if kind.is_inverse() && stft.part.is_none() => stft,
         _ => return Ok(()),
     };
     let Some(sample) = lost_sample(stft, description.precision) else { return Ok(()) };
@@ -23,7 +23,7 @@ pub fn check_stft_is_invertible(description: &Description) -> Result<()> {
         InvalidTransform,
         "this STFT has no inverse, because its segments of {} at a hop of {} give sample {sample} almost no weight in any frame: use {}",
         stft.segment,
-        stft.hop,
+        stft.hop_length(),
         remedies(stft, description.precision)
     ))
 }
@@ -36,25 +36,27 @@ fn lost_sample(stft: &Stft, precision: Precision) -> Option<usize> {
         Precision::Double | Precision::EmulatedDouble => 1e-10,
     };
     let threshold = relative_threshold * stft.window.peak().powi(2);
-    let lost_at = |phase| first_lost_point(stft, phase, threshold);
-    let point = match stft.window.length() {
-        Some(_) => (0..stft.hop).filter_map(lost_at).min(),
-        None => weakest_phases(stft).into_iter().filter_map(lost_at).min(),
+    let (window, hop) = (stft.segment_window(), stft.hop_length());
+    let lost_at = |phase| first_lost_point(stft, &window, phase, threshold);
+    let point = match window.is_bell_shaped() && hop <= stft.segment {
+        true => weakest_phases(stft).into_iter().filter_map(lost_at).min(),
+        // The phases after the segment's end have no weight at all, so the first of them stands for all.
+        false => (0..hop.min(stft.segment + 1)).filter_map(lost_at).min(),
     };
     point.map(|point| point - stft.lead())
 }
 
-/// Returns the only phases that need checking for a named window, so that a long window is not read in
-/// full. A named window decreases from its middle to both ends, so its sums are smallest at the two ends
+/// Returns the only phases that need checking for a bell-shaped window, so that a long window is not read in
+/// full. Such a window decreases from its middle to both ends, so its sums are smallest at the two ends
 /// of the signal and halfway between two frames.
 fn weakest_phases(stft: &Stft) -> [usize; 3] {
-    let halfway = (stft.segment + stft.hop) / 2;
-    [stft.lead(), stft.lead() + stft.samples - 1, halfway].map(|point| point % stft.hop)
+    let halfway = (stft.segment + stft.hop_length()) / 2;
+    [stft.lead(), stft.lead() + stft.samples - 1, halfway].map(|point| point % stft.hop_length())
 }
 
 /// Returns the first of the points `phase + i * hop` whose squared weights sum to at most `threshold`.
-fn first_lost_point(stft: &Stft, phase: usize, threshold: f64) -> Option<usize> {
-    let hops_before = |point: usize| point.saturating_sub(phase).div_ceil(stft.hop);
+fn first_lost_point(stft: &Stft, window: &Window, phase: usize, threshold: f64) -> Option<usize> {
+    let hops_before = |point: usize| point.saturating_sub(phase).div_ceil(stft.hop_length());
     let points = hops_before(stft.lead())..hops_before(stft.lead() + stft.samples);
     let frames = stft.frame_count();
     let weights = hops_before(stft.segment);
@@ -64,7 +66,7 @@ fn first_lost_point(stft: &Stft, phase: usize, threshold: f64) -> Option<usize> 
     let first = weights_of(points.start).start;
     let mut prefix_sums = vec![0.0];
     for k in first..points.end.min(weights) {
-        let weight = stft.window.weight(phase + k * stft.hop, stft.segment);
+        let weight = window.weight(phase + k * stft.hop_length(), stft.segment);
         prefix_sums.push(prefix_sums[k - first] + weight * weight);
     }
     let is_lost = |&i: &usize| {
@@ -75,7 +77,7 @@ fn first_lost_point(stft: &Stft, phase: usize, threshold: f64) -> Option<usize> 
     // All points in the middle of a long signal have the same weights, so only the first is checked.
     let head = points.start..points.end.min(weights + 1);
     let tail = head.end.max(frames)..points.end;
-    head.chain(tail).find(is_lost).map(|i| phase + i * stft.hop)
+    head.chain(tail).find(is_lost).map(|i| phase + i * stft.hop_length())
 }
 
 /// Lists the single changes that would make this STFT invertible, for the error message.
@@ -108,10 +110,11 @@ mod tests {
 
     /// Returns all lost samples, by adding up the squared weights of every frame.
     fn lost_by_definition(stft: &Stft) -> Vec<usize> {
-        let mut sums = vec![0.0; stft.frame_count() * stft.hop + stft.segment + stft.samples];
+        let mut sums =
+            vec![0.0; stft.frame_count() * stft.hop_length() + stft.segment + stft.samples];
         for frame in 0..stft.frame_count() {
             for j in 0..stft.segment {
-                sums[frame * stft.hop + j] += stft.window.weight(j, stft.segment).powi(2);
+                sums[frame * stft.hop_length() + j] += stft.window.weight(j, stft.segment).powi(2);
             }
         }
         let threshold = 1e-6 * stft.window.peak().powi(2);

@@ -144,6 +144,7 @@ impl Binder<'_> {
                 Binding::Format => dispatch
                     .format_arguments(bases(main), bases(imaginary), conversion)
                     .bytes(kernel.precision),
+                Binding::Terms => dispatch.term_arguments().bytes(kernel.precision),
                 _ => return Ok(None),
             };
             buffer::with_contents(self.gpu, &labels.arguments, &bytes, wgpu::BufferUsages::UNIFORM)

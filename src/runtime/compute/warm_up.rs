@@ -4,7 +4,7 @@ use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
 use super::program::{Program, binding_types};
 use crate::Result;
-use crate::ir::{Arguments, FusedArguments, Shader};
+use crate::ir::{Arguments, FusedArguments, Kernel, Shader};
 use crate::runtime::device::buffer;
 use crate::runtime::device::commands::Commands;
 use crate::runtime::device::gpu::Gpu;
@@ -32,8 +32,8 @@ pub async fn warm_up_programs(
 
 /// The user's callbacks may run only on the user's data, and there is no dummy for a texture.
 fn can_warm_up(shader: &Shader) -> bool {
-    let mut sides = shader.kernels().into_iter().flat_map(|kernel| [&kernel.input, &kernel.output]);
-    sides.all(|side| side.callback.is_none() && side.storage_format.texels.is_none())
+    let mut arrays = shader.kernels().into_iter().flat_map(Kernel::configs);
+    arrays.all(|array| array.callback.is_none() && array.storage_format.texels.is_none())
 }
 
 fn record_empty_dispatch(
@@ -49,13 +49,16 @@ fn record_empty_dispatch(
             FusedArguments::idle(fused).bytes(fused.precision())
         }
     };
-    let dummy = |binding_type| match binding_type {
+    // Binding 0 has the arguments. The other uniforms are no larger, and zeros make them harmless.
+    let dummy = |(number, binding_type)| match binding_type {
+        _ if number == 0 => buffer::with_contents(gpu, label, &arguments, BufferUsages::UNIFORM),
         BindingType::Buffer { ty: BufferBindingType::Uniform, .. } => {
-            buffer::with_contents(gpu, label, &arguments, BufferUsages::UNIFORM)
+            buffer::allocate(gpu, label, arguments.len() as u64, BufferUsages::UNIFORM)
         }
         _ => buffer::allocate(gpu, label, 16, BufferUsages::STORAGE),
     };
-    let buffers = binding_types(shader).into_iter().map(dummy).collect::<Result<Vec<_>>>()?;
+    let buffers =
+        binding_types(shader).into_iter().enumerate().map(dummy).collect::<Result<Vec<_>>>()?;
     let resources = buffers.iter().map(wgpu::Buffer::as_entire_binding).zip(0..);
     let group = bind_group::create(gpu.device(), label, &program.layout, resources)?;
     let descriptor = wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes: None };

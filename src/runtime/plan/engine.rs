@@ -26,8 +26,8 @@ use crate::runtime::timing::tuning::{imported_wisdom, tune};
 use crate::runtime::transfer::device_buffers::Execution;
 use crate::runtime::transfer::method::{self, TransferMethod};
 use crate::runtime::transfer::warm_up::warm_up_pool;
-use crate::side::{Io, Side};
-use crate::{Error, Precision, Result};
+use crate::side::Io;
+use crate::{Error, Result, raster};
 
 #[derive(Clone)]
 pub enum Engine {
@@ -201,8 +201,11 @@ impl Engine {
 async fn new_compute_engine(request: EngineRequest<'_>) -> Result<ComputeEngine> {
     let EngineRequest { gpu, caches, label, description, problem, strategy } = request;
     let cost_model = &caches.cost_model;
-    let callbacks =
-        callback_bindings(problem.callbacks(), problem.precision, directives(problem.precision))?;
+    let callbacks = callback_bindings(
+        &problem.all_callbacks(),
+        problem.precision,
+        directives(problem.precision),
+    )?;
     let (related, wisdom) = match strategy {
         Strategy::Estimate => (None, imported_wisdom(cost_model, &caches.wisdom, description)?),
         Strategy::Measure(budget) => {
@@ -259,18 +262,8 @@ fn bind(gpu: &Gpu, compute: &ComputeEngine, execution: &Execution<'_>) -> Result
 }
 
 fn check_suits_raster(gpu: &Gpu, problem: &Problem) -> Result<()> {
-    if problem.precision != Precision::Single {
-        Err(needs_compute(gpu, "f64", "use `Precision::Single`"))
-    } else if problem.callbacks() != Io::splat(None) {
-        Err(needs_compute(gpu, "a callback", "do its work on the host"))
-    } else if !problem.has_plain_formats() {
-        let feature = "a small type, a conversion, a plane or a texture";
-        Err(needs_compute(gpu, feature, "convert to interleaved f32 on the host"))
-    } else if problem.axes.iter().any(|&axis| problem.is_shortened(Side::Output, axis)) {
-        Err(needs_compute(gpu, "`output_shape`", "crop the result on the host"))
-    } else {
-        Ok(())
-    }
+    raster::missing_feature(problem)
+        .map_or(Ok(()), |(feature, remedy)| Err(needs_compute(gpu, feature, remedy)))
 }
 
 fn needs_compute(gpu: &Gpu, feature: &str, remedy: &str) -> Error {

@@ -61,7 +61,9 @@ impl RuntimePlan {
             filter: has_filter.then(FilterSlot::default),
             progress: None,
         };
-        log::info!(
+        // A stream makes a plan for each new length of block.
+        log::log!(
+            if description.is_streamed { log::Level::Debug } else { log::Level::Info },
             "planned {} ({}: {}, scratch: {} bytes)",
             plan.problem,
             if gpu.can_compute() { "dispatches" } else { "render passes" },
@@ -83,6 +85,16 @@ impl RuntimePlan {
             inverse.problem = inverse.problem.with_outer_count(count)?;
         }
         Ok(inverse)
+    }
+
+    /// Plans a description that differs from this plan's only in its lengths and layouts. The two share
+    /// their kernels, their scratch and the buffers of their callbacks.
+    pub async fn variant(&self, description: &Description) -> Result<Self> {
+        let strategy = Strategy::ShareWith(&self.engine);
+        let variant = Self::new(&self.gpu, &self.caches, description, strategy).await?;
+        let mut compute = variant.compute()?.clone();
+        compute.callback_buffers = self.compute()?.callback_buffers.clone();
+        Ok(Self { engine: Engine::Compute(compute), ..variant })
     }
 
     pub fn with_batch(&self, count: usize) -> Result<Self> {

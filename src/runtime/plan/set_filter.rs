@@ -6,6 +6,7 @@ use super::operand::check_region;
 use super::runtime_plan::RuntimePlan;
 use super::slices::check_length;
 use crate::error::{ensure, error};
+use crate::host_memory::zeros;
 use crate::problem::Problem;
 use crate::runtime::compute::batch::DispatchBatch;
 use crate::runtime::device::buffer::{self, GENERAL, STORAGE};
@@ -24,14 +25,20 @@ pub fn filter_layout(problem: &Problem) -> Option<&Layout> {
 pub fn from_slice<T: Element>(plan: &RuntimePlan, filter: &[T]) -> Result<()> {
     let RuntimePlan { gpu, problem, .. } = plan;
     let layout = required_layout(problem)?;
+    let has_taps =
+        problem.operation.convolution().is_some_and(|convolution| convolution.spectrum.is_none());
+    let has_real_taps =
+        has_taps && T::TYPE != layout.element() && T::TYPE == layout.element().part();
     ensure!(
-        T::TYPE == layout.element(),
+        T::TYPE == layout.element() || has_real_taps,
         InvalidArgument,
         "the filter holds {}, but this {problem} takes one of {}",
         T::TYPE,
         layout.element()
     );
-    check_length(problem, "filter", layout, filter)?;
+    let widened = has_real_taps.then(|| with_zero_imaginary_parts(filter)).transpose()?;
+    let numbers = widened.as_deref().unwrap_or(filter);
+    check_length(problem, "filter", layout, numbers)?;
     ensure!(
         filter.len() == layout.span(),
         InvalidArgument,
@@ -44,7 +51,7 @@ pub fn from_slice<T: Element>(plan: &RuntimePlan, filter: &[T]) -> Result<()> {
     let spectrum = allocate_spectrum(gpu, plan)?;
     let label = plan.label.with("filter");
     let mut commands = Commands::new(gpu, &label);
-    let taps = buffer::with_contents(gpu, &label, cast_slice(filter), GENERAL)?;
+    let taps = buffer::with_contents(gpu, &label, cast_slice(numbers), GENERAL)?;
     plan.engine.record_filter(gpu, &taps, &spectrum, &mut commands)?;
     drop(taps);
     commands.submit()?;
@@ -80,6 +87,12 @@ pub fn encode_from_buffer(
     slot.set(Spectrum::recorded(gpu, &plan.label, encoder, spectrum)?);
     DispatchBatch::new(&plans.label, &dispatches).encode(encoder);
     Ok(())
+}
+
+fn with_zero_imaginary_parts<T: Element>(taps: &[T]) -> Result<Vec<T>> {
+    let mut parts = zeros(2 * taps.len(), "a complex copy of the filter")?;
+    parts.iter_mut().step_by(2).zip(taps).for_each(|(part, &tap)| *part = tap);
+    Ok(parts)
 }
 
 fn allocate_spectrum(gpu: &Gpu, plan: &RuntimePlan) -> Result<wgpu::Buffer> {

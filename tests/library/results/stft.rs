@@ -297,11 +297,10 @@ fn invalid_stft_parameters_are_refused() {
         assert_error(gpu().plan(&transform), InvalidTransform, words)
     };
     let (real, stft) = (Transform::stft_real, Stft::new(100, 16));
-    refused(real(stft.clone().hop(0)), &["hop", "at least 1"]);
-    refused(real(stft.clone().hop(17)), &["17, 16 and 16"]);
+    refused(real(stft.clone().hop(0)), &["hop", "from 1"]);
     refused(real(stft.clone().fft_length(8)), &["8, 16 and 8"]);
-    refused(real(Stft::new(100, 0)), &["at least 1"]);
-    refused(real(Stft::new(8, 16).boundary(Boundary::Even)), &["at least 9"]);
+    refused(real(Stft::new(100, 0)), &["from 1"]);
+    refused(real(Stft::new(8, 16).boundary(Boundary::Odd)), &["at least 9"]);
     refused(real(Stft::new(8, 16).boundary(Boundary::None)), &["at least 16"]);
     refused(real(stft.clone().window(Window::table(&[1.0; 3]))), &["table of 3", "16"]);
     refused(real(stft.clone().window(Window::table(&[0.0; 16]))), &["scale factor"]);

@@ -29,6 +29,8 @@ pub struct PaddedAxis {
     /// If set, the taps appear twice, this far apart. A longer linear convolution then computes a
     /// circular one whose own length has a large prime factor.
     pub period: Option<usize>,
+    /// One in this many results is stored.
+    pub decimation: usize,
 }
 
 impl ConvolutionConfig {
@@ -86,6 +88,11 @@ impl ConvolutionConfig {
 }
 
 impl PaddedAxis {
+    /// Returns an axis whose input and output start at point 0.
+    pub fn new(axis: usize, factors: Vec<usize>) -> Self {
+        Self { axis, factors, starts: Io::splat(0), hop: None, period: None, decimation: 1 }
+    }
+
     pub fn length(&self) -> usize {
         self.factors.iter().product()
     }

@@ -11,22 +11,25 @@ use crate::side::Io;
 
 pub fn add_convolution(
     graph: &mut GraphBuilder<'_>,
+    sides: Io<Array>,
     convolution: &Convolution,
     config: &ConvolutionConfig,
 ) {
     config.paddings().for_each(|padding| graph.record_choice(Choice::Padding(padding)));
-    let (problem, sides) = (graph.context.problem, graph.context.sides());
+    let problem = graph.context.problem;
     let (precision, scale) = (problem.precision, Scales::new(problem, config).result);
     let spectrum = config.spectrum_array(ValueId::Filter, precision, convolution.taps.shape());
     let nodes = |chunk: &[usize], intermediate: &Array| {
         let shapes = Io::new(chunk.to_vec(), output_shape(problem, chunk));
-        ConvolutionNodes { config, precision, sides: sides.as_ref(), shapes, intermediate }
-            .convolution(&spectrum, scale)
+        let nodes =
+            ConvolutionNodes { config, precision, sides: sides.as_ref(), shapes, intermediate };
+        nodes.convolution(nodes.with_factor_axes(&spectrum), None, scale)
     };
 
     // The segments of overlap-save are one more batch axis.
-    let PaddedAxis { axis, hop, .. } = config.axes[0];
-    let segments = hop.map_or(1, |hop| problem.output.shape()[axis].div_ceil(hop));
+    let PaddedAxis { axis, hop, decimation, .. } = config.axes[0];
+    let last_result = (problem.output.shape()[axis] - 1) * decimation;
+    let segments = hop.map_or(1, |hop| last_result / hop + 1);
     let shape = [problem.shape(), &[segments]].concat();
     if config.stays_in_registers(0) {
         return graph.add_all(nodes(&shape, &Array::in_registers(precision.complex())));
@@ -60,6 +63,7 @@ fn output_as_intermediate(
     output: &Array,
 ) -> Option<Array> {
     let can_hold = config.axes[0].hop.is_none()
+        && config.axes[0].decimation == 1
         && intermediate_shape(problem, config, shape) == [problem.output.shape(), &[1]].concat()
         && (!problem.sides_overlap() || problem.input == problem.output);
     output.as_intermediate(problem.precision.complex()).filter(|_| can_hold)

@@ -15,8 +15,7 @@ pub fn add_filter_spectrum(
 ) {
     let (problem, taps) = (graph.context.problem, graph.context.sides().input);
     // The taps start at point 0 of each padded line, and are never cut into segments.
-    let for_taps =
-        |axis: &PaddedAxis| PaddedAxis { starts: Io::splat(0), hop: None, ..axis.clone() };
+    let for_taps = |padded: &PaddedAxis| PaddedAxis::new(padded.axis, padded.factors.clone());
     let config = ConvolutionConfig { axes: config.axes.iter().map(for_taps).collect(), ..*config };
     let nodes = ConvolutionNodes {
         config: &config,

@@ -14,13 +14,13 @@
 //! one for each factor. A [`Side`] selects a half: the forward half is next to the input.
 
 use super::config::{ConvolutionConfig, PaddedAxis};
-use crate::Precision;
-use crate::ir::{Map, View};
+use crate::ir::{IndexMap, IndexMapKind, Map, Signal, Table, View};
 use crate::planner::model::LineOperation;
 use crate::planner::subproblem::{
     Array, FullLine, Linear, Subproblem, least_significant_first, most_significant_first,
 };
 use crate::side::{Io, Side};
+use crate::{Boundary, Precision};
 
 pub struct ConvolutionNodes<'a> {
     pub config: &'a ConvolutionConfig,
@@ -44,11 +44,17 @@ struct AxisFactor {
 const FIRST: AxisFactor = AxisFactor { level: 0, factor: 0 };
 
 impl ConvolutionNodes<'_> {
-    /// Returns the nodes that convolve the input with the filter whose spectrum is given.
-    pub fn convolution(&self, spectrum: &Array, scale: f64) -> Vec<Subproblem> {
+    /// Returns the nodes that convolve the input with a filter. Its `spectrum` has an axis for each
+    /// factor, and `table` has its contents unless the caller supplies them.
+    pub fn convolution(
+        &self,
+        spectrum: Array,
+        table: Option<Table>,
+        scale: f64,
+    ) -> Vec<Subproblem> {
         let mut nodes = self.half(Side::Input);
         let product = append_pointwise(&mut nodes, vec![Map::Filter, Map::Conjugate]);
-        product.filter = Some(self.with_factor_axes(spectrum));
+        (product.filter, product.table) = (Some(spectrum), table);
         product.arrays.output = Array::in_registers(self.precision.complex());
 
         let mut inverse = self.half(Side::Output);
@@ -116,15 +122,28 @@ impl ConvolutionNodes<'_> {
         };
         let (start, length) = (padded.starts[side], padded.length());
         let extent = start..start + self.shapes[side][axis];
-        if hop.is_none() && extent == (0..length) {
+        if hop.is_some() || padded.decimation > 1 {
+            return self.as_signal(array, padded, side);
+        } else if extent == (0..length) {
             return array;
         }
-        let last_segment_start = hop.map_or(0, |hop| (self.shapes.output[axis] - 1) / hop * hop);
-        let full_line = FullLine {
-            owned: hop.filter(|_| side == Side::Output).map(|hop| start..start + hop),
-            ..FullLine::new(View::Complex, axis, extent, last_segment_start + length)
-        };
-        Array { full_line: Some(full_line), ..array }
+        Array { full_line: Some(FullLine::new(View::Complex, axis, extent, length)), ..array }
+    }
+
+    /// Makes one of the sides a signal whose length the kernels take from their arguments.
+    fn as_signal(&self, array: Array, padded: &PaddedAxis, side: Side) -> Array {
+        let &PaddedAxis { axis, hop, decimation, .. } = padded;
+        let (lead, length) = (padded.starts[side], padded.length());
+        let last_result = (self.shapes.output[axis] - 1) * decimation;
+        let mut signal =
+            array.as_full_lines(axis, hop.map_or(0, |hop| last_result / hop * hop) + length);
+        if let (Some(hop), Some(full_line), Side::Output) = (hop, &mut signal.full_line, side) {
+            let spacing = length / padded.factors[0];
+            full_line.owned = Some(lead / spacing..(lead + hop) / spacing);
+        }
+        let decimation = if side == Side::Output { decimation } else { 1 };
+        let kind = IndexMapKind::Signal(Signal { lead, boundary: Boundary::Zeros, decimation });
+        Array { index_maps: vec![(axis, IndexMap::new(self.shapes[side][axis], kind))], ..signal }
     }
 
     /// Returns the intermediate array, with each axis from level `first_unpadded` on offset by its
@@ -139,7 +158,7 @@ impl ConvolutionNodes<'_> {
         array
     }
 
-    fn with_factor_axes(&self, array: &Array) -> Array {
+    pub fn with_factor_axes(&self, array: &Array) -> Array {
         let mut array = array.clone();
         array.address.strides.resize(self.first_factor_axis(0), 0);
         for (level, padded) in self.config.axes.iter().enumerate() {
@@ -150,7 +169,7 @@ impl ConvolutionNodes<'_> {
     }
 
     /// For the first factor of an axis, the origin counts the points of the padded line, which padding
-    /// depends on. For the others it counts the bins of the earlier factors, which twiddles depend on.
+    /// depends on. For the others it counts the bins of the factors so far, which twiddles depend on.
     fn origin(&self, AxisFactor { level, factor }: AxisFactor) -> Linear {
         let PaddedAxis { factors, hop, .. } = &self.config.axes[level];
         let mut strides = vec![0; self.first_factor_axis(level)];
@@ -159,7 +178,7 @@ impl ConvolutionNodes<'_> {
             strides[segment_axis] = hop.unwrap_or(0);
             strides.extend(most_significant_first(factors));
         } else {
-            strides.extend(least_significant_first(&factors[..factor]));
+            strides.extend(least_significant_first(&factors[..=factor]));
         }
         Linear::new(strides)
     }

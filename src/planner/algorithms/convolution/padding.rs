@@ -1,6 +1,7 @@
 //! Chooses the order of a convolution's axes, and how each is padded.
 
 use super::config::{ConvolutionConfig, PaddedAxis};
+use super::factors::FactorSearch;
 use super::lengths::LengthSearch;
 use crate::error::error;
 use crate::planner::choice::{Choice, Padding};
@@ -47,7 +48,7 @@ pub fn all_paddings(
 
 fn overridden_padding(search: &LengthSearch<'_>, overrides: &[Choice]) -> Option<Padding> {
     let padding = overrides.iter().find_map(|choice| match choice {
-        Choice::Padding(padding) if padding.level == search.level => Some(padding),
+        Choice::Padding(padding) if padding.level == search.passes.level => Some(padding),
         _ => None,
     })?;
     search.all().into_iter().map(|(_, possible)| possible).find(|possible| possible == padding)
@@ -62,16 +63,19 @@ fn length_searches<'a>(
     let output = Array::of_side(problem, Side::Output, cost_model.profile.limits);
     let order = axis_order(problem, convolution, cost_model);
     let search = |(level, &axis): (usize, &usize)| LengthSearch {
-        cost_model,
+        passes: FactorSearch {
+            cost_model,
+            precision: problem.precision,
+            level,
+            is_real: !problem.operation.is_complex().input && level == 0,
+            is_last: level + 1 == order.len(),
+            is_contiguous: Some(axis) == contiguous_axis(problem, cost_model),
+            lines_per_texel: if level == 0 { output.storage_format.lines_per_texel() } else { 1 },
+        },
         convolution,
-        precision: problem.precision,
         axis,
         length: problem.shape()[axis],
-        level,
-        is_real: !problem.operation.is_complex().input && level == 0,
-        is_last: level + 1 == order.len(),
-        is_contiguous: Some(axis) == contiguous_axis(problem, cost_model),
-        lines_per_texel: if level == 0 { output.storage_format.lines_per_texel() } else { 1 },
+        is_streamed: problem.is_streamed,
     };
     order.iter().enumerate().map(search).collect()
 }
@@ -109,7 +113,8 @@ fn axis_order(problem: &Problem, convolution: &Convolution, cost_model: &CostMod
 fn padded_axis(search: &LengthSearch<'_>, padding: Padding) -> PaddedAxis {
     let LengthSearch { convolution, axis, length, .. } = *search;
     let Padding { factors, is_segmented, .. } = padding;
-    let unshifted = PaddedAxis { axis, factors, starts: Io::splat(0), hop: None, period: None };
+    let unshifted =
+        PaddedAxis { decimation: convolution.decimation, ..PaddedAxis::new(axis, factors) };
     // A correlation's first kept result can have a negative lag, so its input is offset in the
     // padded line. For a convolution, the output is offset instead.
     let starts = |input, output| match convolution.correlates {
@@ -124,12 +129,16 @@ fn padded_axis(search: &LengthSearch<'_>, padding: Padding) -> PaddedAxis {
             }
         };
     }
-    let (overlap, first_kept) = (search.taps() - 1, convolution.kept(axis, length).start);
-    let zeros_before = overlap - first_kept;
-    if is_segmented {
-        let starts = Io::new(zeros_before, starts(0, overlap).output);
-        PaddedAxis { starts, hop: Some(unshifted.length() - overlap), ..unshifted }
-    } else {
-        PaddedAxis { starts: starts(zeros_before, first_kept), ..unshifted }
+    let first_kept = convolution.kept(axis, length).start;
+    let zeros_before = search.taps() - 1 - first_kept;
+    if !is_segmented {
+        return PaddedAxis { starts: starts(zeros_before, first_kept), ..unshifted };
     }
+    let overlap = search.segment_overlap(&unshifted.factors);
+    let starts = if convolution.correlates {
+        Io::new(zeros_before, 0)
+    } else {
+        Io::new(overlap - first_kept, overlap)
+    };
+    PaddedAxis { starts, hop: Some(unshifted.length() - overlap), ..unshifted }
 }

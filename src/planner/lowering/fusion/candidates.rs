@@ -49,6 +49,7 @@ fn can_share_a_dispatch(context: PlanContext<'_>, nodes: &[Node<Pass>]) -> bool 
         config.is_some()
             && *aliasing != Aliasing::Disjoint
             && kernel.callback().is_none()
+            && kernel.output.accumulation.is_none()
             && !kernel.has_format_arguments()
             && kernel.sides().iter().all(|side| side.storage_format.texels.is_none())
     };

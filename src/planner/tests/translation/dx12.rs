@@ -7,6 +7,7 @@ use naga_31::back::hlsl::{self, ShaderModel};
 use super::super::{DX12, exec_plan, kernel};
 use super::{ParsedShader, check_each, run_compiler, sample};
 use crate::ir::{Arguments, BatchAxis, Shader};
+use crate::side::Io;
 use crate::target::Limits;
 use crate::{Mode, Precision, Transform};
 
@@ -104,8 +105,16 @@ fn a_kernel_with_an_error_is_rejected() {
 fn each_argument_lies_where_the_host_writes_it() {
     let batch = [5, 7].map(|length| BatchAxis { strides: [length + 1; 4], length }).into();
     let (offsets, strides) = ([1; 4], [[2; 4]; 3]);
-    let arguments =
-        Arguments { offsets, strides, scale: 0.5, inverse: true, lines: 3, grid_width: 4, batch };
+    let arguments = Arguments {
+        offsets,
+        strides,
+        scale: 0.5,
+        inverse: true,
+        lines: 3,
+        grid_width: 4,
+        signal_lengths: Io::new(9, 10),
+        batch,
+    };
     let bytes = arguments.bytes(Precision::Single);
 
     let (_, disassembly) = compile(kernel(&Transform::c2c(&[3, 16, 5]).axes(&[1]), DX12));
@@ -117,6 +126,7 @@ fn each_argument_lies_where_the_host_writes_it() {
         ("strides", 2),
         ("lines", 3),
         ("grid_width", 4),
+        ("signal_lengths", 9),
         ("scale", 0.5_f32.to_bits()),
         ("direction", (-1.0_f32).to_bits()),
         ("strides", 6),

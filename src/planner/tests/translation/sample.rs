@@ -10,7 +10,8 @@ use crate::ir::{IndexMapKind, Kernel, Map, Sharing, Step, View, Word};
 use crate::planner::PlanSet;
 use crate::target::Limits;
 use crate::{
-    Basis, Boundary, Callbacks, Form, Mode, Planes, Precision, Stft, Storage, Transform, Window,
+    Basis, Boundary, Callbacks, Detrend, Form, Mode, Planes, Precision, Reduction, Stft, Storage,
+    Transform, Window,
 };
 
 /// Callbacks whose names are keywords of MSL or HLSL, and that bind every kind of buffer.
@@ -37,6 +38,7 @@ pub fn chosen(limits: Limits) -> Vec<Kernel> {
         pointwise(),
         index_maps(),
         storage_formats(),
+        spectral_jobs(),
         emulated_f64(),
     ]
     .concat();
@@ -140,13 +142,42 @@ fn storage_formats() -> Vec<Transform> {
     transforms
 }
 
+/// Covers reductions, trends, signals, resized spectra, round trips and the helpers of callbacks.
+fn spectral_jobs() -> Vec<Transform> {
+    let stft = Stft::new(100_000, 256).boundary(Boundary::Odd).detrend(Detrend::Linear);
+    let shift = Callbacks::new(
+        "fn shift(bin: vec2<Real>, index: array<u32, 1>) -> vec2<Real> {
+            let phase = complex_from_turns(signed_frequency(index[0], input_shape[0]) * DELAY);
+            return complex_divide(complex_multiply(bin, phase), complex_conjugate(phase));
+        }",
+    );
+    vec![
+        Transform::stft_real(stft)
+            .cross_spectrum()
+            .reduce_frames(Reduction::Mean)
+            .output_storage(Storage::Bf16),
+        Transform::c2c(&[64]).batch(9).output_form(Form::Power).reduce_batch(Reduction::Max),
+        Transform::c2c(&[96]).resize_spectrum(&[64]).input_storage(Storage::Bf16),
+        Transform::c2c(&[96]).resample(&[64]).output_storage(Storage::I16),
+        Transform::r2c(&[128])
+            .round_trip()
+            .callbacks(shift.spectrum("shift").constant("DELAY", 0.01)),
+        Transform::zoom_fft(&[100], 20, 0.1..0.2).real_input(),
+        Transform::convolve_real(&[50_000], &[33], Mode::Full).decimate(4),
+    ]
+}
+
 /// Covers every handwritten function of emulated f64, and the exchange of exponents.
 fn emulated_f64() -> Vec<Transform> {
     let rows = Transform::r2c(&[32]).batch(96);
     let inverse_stft = Transform::stft_complex(Stft::new(16, 2).window(Window::table(&[1.0; 2])));
-    [Transform::c2c(&[360]).batch(2), rows.output_form(Form::Decibels), inverse_stft.inverse()]
-        .map(|transform| transform.precision(Precision::EmulatedDouble))
-        .into()
+    [
+        Transform::c2c(&[360]).batch(2),
+        rows.output_form(Form::Decibels).reduce_batch(Reduction::Max),
+        inverse_stft.inverse(),
+    ]
+    .map(|transform| transform.precision(Precision::EmulatedDouble))
+    .into()
 }
 
 /// Returns a length below `2^octaves` whose logarithm is uniformly distributed.
@@ -205,7 +236,10 @@ fn the_chosen_kernels_use_every_part_of_the_generator() {
         Step::Map(Map::ChirpSpectrum(_)),
         Step::Map(Map::Hermitian { .. }),
         Step::Map(Map::SelectPart),
+        Step::RemoveTrend(_),
+        Step::AddPoint { .. },
         Step::Map(Map::Filter),
+        Step::Map(Map::Callback),
         Step::Map(Map::Window)
     );
     assert_has!(
@@ -219,7 +253,9 @@ fn the_chosen_kernels_use_every_part_of_the_generator() {
         |kernel| kernel.input.index_maps().map(|(_, index_map)| &index_map.kind),
         IndexMapKind::Points(_),
         IndexMapKind::Parts(_),
-        IndexMapKind::Frames(_)
+        IndexMapKind::Frames(_),
+        IndexMapKind::Sums(_),
+        IndexMapKind::Signal(_)
     );
     assert_has!(|kernel| [kernel.output.storage_format.lines_per_texel()], 4);
     assert_has!(|kernel| [kernel.sharing], Sharing::OneBinding, Sharing::TwoBindings);

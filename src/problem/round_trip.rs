@@ -1,0 +1,120 @@
+//! Derives the forward and the inverse half of a round trip, each as a problem of its own.
+
+use super::description::Placement;
+use super::layout::{Layout, StridedArray};
+use super::operation::{Operation, RoundTrip, along};
+use super::validated::Problem;
+use crate::side::{Io, Side};
+use crate::strides::row_major;
+
+/// The part of a round trip between one of its sides and its spectrum.
+pub struct Half<'a> {
+    /// The input for the forward half, and the output for the inverse half.
+    pub side: Side,
+    /// The axes that this half transforms.
+    pub axes: &'a [usize],
+    /// The shape of the round trip, or of one chunk of it.
+    pub chunk: &'a [usize],
+    /// Whether the output holds the spectrum. Otherwise a temporary does.
+    pub is_spectrum_in_output: bool,
+}
+
+impl RoundTrip {
+    /// Returns the length of the signal whose spectrum lies between the two halves, along an axis of `n`
+    /// points. When resampling to fewer points, only the bins that are needed are kept.
+    fn spectrum_length(&self, axis: usize, n: usize, is_halved: bool) -> usize {
+        match along(&self.resampled, axis).filter(|_| self.callback.is_none()) {
+            None => n,
+            Some(&m) if is_halved => m.min(n),
+            // An odd length keeps both Nyquist bins, which the inverse transform adds as it loads them.
+            Some(&m) => (m | 1).min(n),
+        }
+    }
+
+    /// Returns the factor by which the unnormalised transforms along this axis of `n` points multiply the data.
+    pub fn gain(&self, axis: usize, n: usize) -> f64 {
+        match &self.forward {
+            Operation::Trig { bases, .. } => {
+                along(bases, axis).map_or(1.0, |basis| basis.period(n))
+            }
+            _ => n as f64,
+        }
+    }
+}
+
+/// Returns one half of the round trip `problem`, with a scale factor of 1. Only the shape of the layout on
+/// the spectrum's side is meaningful, unless the output holds the spectrum.
+pub fn half_of_round_trip(problem: &Problem, round_trip: &RoundTrip, half: &Half<'_>) -> Problem {
+    let (side, own) = (half.side, problem.layout(half.side));
+    let mut shapes = Io::splat(half.chunk.to_vec());
+    let (mut shape, mut resized) = (half.chunk.to_vec(), Vec::new());
+    for &axis in &problem.axes {
+        let elements = own.shape()[axis];
+        (shape[axis], shapes[side][axis], shapes[side.opposite()][axis]) =
+            (elements, elements, elements);
+        if half.axes.contains(&axis) {
+            let is_halved =
+                round_trip.forward.has_half_spectrum() && half.axes.last() == Some(&axis);
+            let length = round_trip.spectrum_length(axis, problem.shape[axis], is_halved);
+            shape[axis] = problem.points(side, axis);
+            shapes[side.opposite()][axis] = if is_halved { length / 2 + 1 } else { length };
+            resized.extend((length != shape[axis]).then_some((axis, length)));
+        }
+    }
+    let (layouts, placement) = match (half.is_spectrum_in_output, side) {
+        (true, Side::Input) => {
+            (Io::new(own.clone(), with_shape(&problem.output, &shapes.output)), problem.placement)
+        }
+        (true, Side::Output) => (Io::splat(own.clone()), Placement::InPlace),
+        (false, _) => (shapes.map(|shape| packed(own, shape)), Placement::TwoBuffers),
+    };
+    Problem {
+        operation: half_operation(&round_trip.forward, half, resized),
+        scale: 1.0,
+        shape,
+        axes: half.axes.to_vec(),
+        input: layouts.input,
+        output: layouts.output,
+        placement,
+        overwrite_input: side == Side::Output,
+        ..problem.clone()
+    }
+}
+
+fn half_operation(forward: &Operation, half: &Half<'_>, resized: Vec<(usize, usize)>) -> Operation {
+    let is_inverse = half.side == Side::Output;
+    let mut windows = forward.windows().to_vec();
+    windows.retain(|(axis, _)| !is_inverse && half.axes.contains(axis));
+    match *forward {
+        Operation::Trig { ref bases, is_orthogonal, .. } => {
+            let mut bases = bases.clone();
+            bases.retain(|(axis, _)| half.axes.contains(axis));
+            if is_inverse {
+                bases.iter_mut().for_each(|(_, basis)| *basis = basis.inverse());
+            }
+            Operation::Trig { bases, is_inverse, is_orthogonal, windows }
+        }
+        _ => {
+            let kind =
+                forward.fourier_kind().expect("a round trip starts with a Fourier transform here");
+            let kind = if is_inverse { kind.opposite() } else { kind };
+            Operation::Fourier {
+                kind,
+                centered: Vec::new(),
+                is_signal_centered: false,
+                resized,
+                windows,
+            }
+        }
+    }
+}
+
+fn with_shape(layout: &Layout, shape: &[usize]) -> Layout {
+    let truncate = |layout: Layout, (axis, &length)| layout.truncated(axis, length);
+    shape.iter().enumerate().fold(layout.clone(), truncate)
+}
+
+fn packed(like: &Layout, shape: Vec<usize>) -> Layout {
+    let array = StridedArray { strides: row_major(&shape), shape, offset: 0 };
+    Layout::new(like.element(), array, None).expect("validation has bounded the number of points")
+}
