@@ -1,10 +1,16 @@
 //! Translates the Python layer's description of a transform into a [`wgfft::Transform`].
 
+use std::collections::BTreeMap;
+
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use wgfft::{Basis, Mode, Norm, Precision, Transform};
+use wgfft::{Basis, Complex64, Form, Mode, Norm, Precision, Reduction, Transform};
 
+use crate::framing::Framing;
 use crate::scalar::Dtype;
+
+const FORMS: [(&str, Form); 3] =
+    [("value", Form::Value), ("magnitude", Form::Magnitude), ("power", Form::Power)];
 
 /// The fields of `wgfft._transform.Transform`, which documents them.
 #[derive(FromPyObject)]
@@ -22,6 +28,20 @@ pub struct Description {
     scale: f64,
     filter_shape: Vec<usize>,
     mode: String,
+    filter_spectrum: Option<Py<PyAny>>,
+    decimation: usize,
+    resized_from: Vec<usize>,
+    framing: Option<Framing>,
+    form: String,
+    averages_frames: bool,
+    contour: Option<Contour>,
+}
+
+/// The fields of `wgfft._transform.Arc` or of `Spiral`.
+#[derive(FromPyObject)]
+enum Contour {
+    Arc { start: f64, end: f64 },
+    Spiral { w: Complex64, a: Complex64 },
 }
 
 /// The fields of `wgfft._plan_cache.Placement`, which documents them.
@@ -40,6 +60,13 @@ pub struct Callbacks {
     source: String,
     load: Option<String>,
     store: Option<String>,
+    constants: Option<BTreeMap<String, Constant>>,
+}
+
+#[derive(FromPyObject)]
+enum Constant {
+    Integer(i64),
+    Float(f64),
 }
 
 impl Description {
@@ -51,15 +78,6 @@ impl Description {
             (true, false) => Precision::EmulatedDouble,
         };
         let mut transform = self.of_kind()?;
-        if self.is_inverse {
-            transform = transform.inverse();
-        }
-        if self.conjugates_spectrum {
-            transform = transform.conjugate_spectrum();
-        }
-        if self.filter_shape.is_empty() {
-            transform = transform.input_shape(&self.input_shape);
-        }
         let norms = [
             ("none", Norm::None),
             ("backward", Norm::Backward),
@@ -67,7 +85,14 @@ impl Description {
             ("forward", Norm::Forward),
         ];
         let norm = look_up(&self.norm, &norms)?;
-        Ok(transform.axes(&self.axes).precision(precision).normalize(norm).scale(self.scale))
+        transform = match &self.form[..] {
+            "cross" => transform.cross_spectrum(),
+            form => transform.output_form(look_up(form, &FORMS)?),
+        };
+        if self.averages_frames {
+            transform = transform.reduce_frames(Reduction::Mean);
+        }
+        Ok(transform.precision(precision).normalize(norm).scale(self.scale))
     }
 
     /// Returns the size of the input and the output together.
@@ -80,9 +105,26 @@ impl Description {
     }
 
     fn of_kind(&self) -> PyResult<Transform> {
-        let Self { shape, filter_shape: filter, .. } = self;
-        let modes = [("full", Mode::Full), ("same", Mode::Same), ("valid", Mode::Valid)];
-        let mode = || look_up(&self.mode, &modes);
+        if let Some(framing) = &self.framing {
+            return self.stft(framing);
+        }
+        let Self { shape, output_shape, .. } = self;
+        let transform = match (&self.kind[..], &self.contour) {
+            (_, Some(contour)) => {
+                let contour = contour.with_points(output_shape[self.axes[0]]);
+                self.accepting_input(Transform::czt(shape, contour))
+            }
+            ("convolve" | "correlate", _) => self.convolution()?,
+            ("resample", _) if self.input_dtype.is_complex => {
+                Transform::c2c(shape).resample(output_shape)
+            }
+            ("resample", _) => Transform::r2c(shape).resample(output_shape),
+            _ => self.fourier_or_trig()?,
+        };
+        Ok(transform.axes(&self.axes))
+    }
+
+    fn fourier_or_trig(&self) -> PyResult<Transform> {
         let bases = [
             ("dct1", Basis::Dct1),
             ("dct2", Basis::Dct2),
@@ -93,15 +135,71 @@ impl Description {
             ("dst3", Basis::Dst3),
             ("dst4", Basis::Dst4),
         ];
-        Ok(match (&self.kind[..], self.input_dtype.is_complex) {
-            ("c2c", _) => Transform::c2c(shape),
-            ("r2c", _) => Transform::r2c(shape),
-            ("c2r", _) => Transform::c2r(shape),
-            ("convolve", false) => Transform::convolve_real(shape, filter, mode()?),
-            ("convolve", true) => Transform::convolve_complex(shape, filter, mode()?),
-            ("correlate", true) => Transform::correlate_complex(shape, filter, mode()?),
-            (name, _) => Transform::r2r(shape, &[look_up(name, &bases)?]),
+        let mut transform = match &self.kind[..] {
+            "c2c" => Transform::c2c(&self.shape),
+            "r2c" => Transform::r2c(&self.shape),
+            "c2r" => Transform::c2r(&self.shape),
+            name => Transform::r2r(&self.shape, &[look_up(name, &bases)?]),
+        };
+        if self.is_inverse {
+            transform = transform.inverse();
+        }
+        if self.conjugates_spectrum {
+            transform = transform.conjugate_spectrum();
+        }
+        Ok(match self.resized_from.is_empty() {
+            true => transform.input_shape(&self.input_shape),
+            false => transform.resize_spectrum(&self.resized_from),
         })
+    }
+
+    fn convolution(&self) -> PyResult<Transform> {
+        let modes = [
+            ("full", Mode::Full),
+            ("same", Mode::Same),
+            ("valid", Mode::Valid),
+            ("circular", Mode::Circular),
+        ];
+        let constructor = match (self.kind == "correlate", self.output_dtype.is_complex) {
+            (false, false) => Transform::convolve_real,
+            (false, true) => Transform::convolve_complex,
+            (true, false) => Transform::correlate_real,
+            (true, true) => Transform::correlate_complex,
+        };
+        let mut transform =
+            constructor(&self.shape, &self.filter_shape, look_up(&self.mode, &modes)?);
+        if self.output_dtype.is_complex {
+            transform = self.accepting_input(transform);
+        }
+        if self.filter_spectrum.is_some() {
+            transform = transform.filter_as_spectrum();
+        }
+        Ok(if self.decimation == 1 { transform } else { transform.decimate(self.decimation) })
+    }
+
+    fn stft(&self, framing: &Framing) -> PyResult<Transform> {
+        let [rows, samples] = self.shape[..] else {
+            return Err(PyValueError::new_err("an STFT's shape has two axes"));
+        };
+        let transform = match framing.is_onesided {
+            true => Transform::stft_real(framing.stft(samples)?),
+            false => self.accepting_input(Transform::stft_complex(framing.stft(samples)?)),
+        };
+        Ok(if self.is_inverse { transform.inverse() } else { transform }.batch(rows))
+    }
+
+    /// Lets a transform of complex data read this input, which may be real.
+    fn accepting_input(&self, transform: Transform) -> Transform {
+        if self.input_dtype.is_complex { transform } else { transform.real_input() }
+    }
+}
+
+impl Contour {
+    fn with_points(&self, points: usize) -> wgfft::Contour {
+        match *self {
+            Self::Arc { start, end } => wgfft::Contour::arc(points, start..end),
+            Self::Spiral { w, a } => wgfft::Contour::spiral(points, w, a),
+        }
     }
 }
 
@@ -125,11 +223,19 @@ impl Callbacks {
         if let Some(store) = &self.store {
             callbacks = callbacks.store(store);
         }
+        for (name, value) in self.constants.iter().flatten() {
+            callbacks = match *value {
+                Constant::Integer(value) => callbacks.constant(name, value),
+                Constant::Float(value) => callbacks.constant(name, value),
+            };
+        }
         transform.callbacks(callbacks)
     }
 }
 
-pub fn look_up<T: Copy>(name: &str, table: &[(&str, T)]) -> PyResult<T> {
+pub fn look_up<T: Clone>(name: &str, table: &[(&str, T)]) -> PyResult<T> {
     let entry = table.iter().find(|(key, _)| *key == name);
-    entry.map(|&(_, value)| value).ok_or_else(|| PyValueError::new_err(format!("unknown: {name}")))
+    entry
+        .map(|(_, value)| value.clone())
+        .ok_or_else(|| PyValueError::new_err(format!("unknown: {name}")))
 }

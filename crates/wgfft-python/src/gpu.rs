@@ -126,10 +126,16 @@ impl Gpu {
                 work(gpu, cancellation)
             });
         }
+        self.wait_for_earlier_work(py)?;
+        self.without_gil(py, || work(self, &Cancellation::default()))
+    }
+
+    /// Does what [`synchronize`](Self::synchronize) does, if any work has been started since the last wait.
+    pub fn wait_for_earlier_work(&self, py: Python<'_>) -> PyResult<()> {
         if self.without_gil(py, || Ok(lock(&self.queue).has_unawaited_work()))? {
             self.synchronize(py)?;
         }
-        self.without_gil(py, || work(self, &Cancellation::default()))
+        Ok(())
     }
 
     /// Runs `work`, which starts something on the device, and waits if the device is far behind.

@@ -12,7 +12,7 @@ use std::{io, ptr, slice};
 use bytemuck::bytes_of_mut;
 use numpy::npyffi::{_PyArray_GET_ITEM_DATA, NPY_ARRAY_WRITEABLE};
 use numpy::{PyUntypedArray, PyUntypedArrayMethods};
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 use wgfft::{Complex64, Sink, Source};
 
@@ -111,6 +111,26 @@ impl HostArray {
             return Err(PyValueError::new_err(message));
         }
         Ok(Writer { array: self, cancellation, is_new })
+    }
+
+    /// Returns the elements, converted to `T`.
+    pub fn to_vec<T: Value>(&self) -> PyResult<Vec<T>> {
+        let mut values = Vec::new();
+        if values.try_reserve_exact(self.length()).is_err() {
+            return Err(PyMemoryError::new_err("the host has no memory for a copy of the array"));
+        }
+        let mut append = |part: &[T]| values.extend_from_slice(part);
+        self.reader(&Cancellation::default()).read(0..self.length(), &mut append)?;
+        Ok(values)
+    }
+
+    /// Writes all the elements of a new array.
+    pub fn fill_from<T: Value>(&self, values: &[T]) -> PyResult<()> {
+        assert_eq!(values.len(), self.length(), "the array has an element for each value");
+        if !values.is_empty() {
+            self.writer(&Cancellation::default(), true)?.write(0, values)?;
+        }
+        Ok(())
     }
 
     /// Returns whether each axis steps over all those with smaller strides, so that no elements overlap.

@@ -11,12 +11,14 @@ mod device;
 mod elementwise;
 mod elementwise_kernel;
 mod errors;
+mod framing;
 mod gpu;
 mod host_array;
 mod plan;
 mod process;
 mod queue;
 mod scalar;
+mod stream;
 
 #[pyo3::pymodule]
 mod _native {
@@ -32,6 +34,8 @@ mod _native {
     use crate::gpu::shut_down;
     #[pymodule_export]
     use crate::plan::Plan;
+    #[pymodule_export]
+    use crate::stream::Stream;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -4,8 +4,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use bytemuck::cast_slice;
-use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
 use crate::buffer::Region;
@@ -35,8 +33,8 @@ struct State {
     /// The size of the input and the output together.
     bytes: u64,
     estimated_time: Option<Duration>,
-    /// The key of the plan's cached bindings. It is `None` for a plan with a filter or a callback's
-    /// buffer, because such a plan is used for only one call.
+    /// The key of the plan's cached bindings. It is `None` for a plan that was derived for one call, with
+    /// that call's filter or a callback's buffer.
     id: Option<u64>,
 }
 
@@ -124,13 +122,17 @@ impl Plan {
         })
     }
 
-    /// Returns this convolution with a filter that is given as the bytes of its taps.
-    fn with_host_filter(&self, py: Python<'_>, taps: PyReadonlyArray1<'_, u8>) -> PyResult<Self> {
-        let taps = taps.as_slice()?;
-        self.0.gpu.without_gil(py, || {
-            let plan = self.0.plan.clone();
-            with_value_type!(self.0.input_dtype, T => plan.set_filter::<T>(cast_slice(taps)))?;
-            Ok(self.0.derive(plan))
+    /// Returns this convolution with a filter that is given as a NumPy array.
+    fn with_host_filter(&self, py: Python<'_>, taps: HostArray) -> PyResult<Self> {
+        let plan = self.0.gpu.without_gil(py, || Ok(self.0.derive(self.0.plan.clone())))?;
+        plan.set_filter(py, taps).map(|()| plan)
+    }
+
+    /// Gives this convolution a filter for all later calls. It is converted to the type of the output.
+    fn set_filter(&self, py: Python<'_>, filter: HostArray) -> PyResult<()> {
+        let State { gpu, plan, output_dtype, .. } = &**self.0;
+        gpu.without_gil(py, || {
+            Ok(with_value_type!(*output_dtype, T => plan.set_filter(&filter.to_vec::<T>()?))?)
         })
     }
 

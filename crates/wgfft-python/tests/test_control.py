@@ -111,6 +111,12 @@ def test_callbacks_read_and_write_their_bindings(on_device):
     assert_matches(first_bins, expected[:, 0].real, on_device=True)
 
 
+def test_callbacks_have_named_constants():
+    source = "fn load(x: Real, index: array<u32, 1>) -> Real { return x * GAIN + Real(index[0] * STEP); }"
+    callbacks = wgfft.Callbacks(source, load="load", constants={"GAIN": 0.5, "STEP": 3})
+    assert wgfft.Plan("rfft", 2, "f4", callbacks=callbacks)(np.ones(2, "f4"))[0] == 4
+
+
 def test_a_struct_of_several_types_takes_a_structured_array():
     source = """
         struct Gain { factor: f32, repeats: u32 }

@@ -5,8 +5,9 @@ Call the functions directly, or make this module SciPy's back end:
     with scipy.fft.set_backend(wgfft):
         spectrum = scipy.fft.fft2(image)
 
-`asarray` keeps an array on the GPU between transforms, and `wgfft.signal` has convolution. Importing
-the package opens no device: the first call that needs one does.
+`asarray` keeps an array on the GPU between transforms, and `wgfft.signal` has convolution, spectral
+estimates, resampling and streams. Importing the package opens no device: the first call that needs one
+does.
 """
 
 from . import signal

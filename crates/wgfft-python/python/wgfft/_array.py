@@ -109,6 +109,16 @@ class DeviceArray:
         source = packed(self)
         return source._view(Layout(resolved, packed_strides(resolved), source._layout.offset))
 
+    def transpose(self, *axes: int | Sequence[int]) -> DeviceArray:
+        """Returns a view with the axes in this order, or by default in reverse order."""
+        # NumPy checks the axes, on an empty stand-in whose shape numbers them.
+        stand_in: Any = np.empty(range(self.ndim))
+        order = stand_in.transpose(*axes).shape
+        shape, strides, offset = self._layout
+        return self._view(
+            Layout(tuple(shape[i] for i in order), tuple(strides[i] for i in order), offset)
+        )
+
     def __getitem__(self, key: Any) -> DeviceArray:
         return self._view(indexed(self._layout, key))
 

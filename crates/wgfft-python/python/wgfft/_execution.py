@@ -132,12 +132,16 @@ def _input_dtype(transform: Transform) -> Dtype:
     return as_complex(transform.input_dtype) if transform.splits_parts else transform.input_dtype
 
 
+def _output_shape(transform: Transform) -> Ints:
+    return transform.output_shape[:-1] if transform.splits_parts else transform.output_shape
+
+
 def _output_dtype(transform: Transform) -> Dtype:
     return as_complex(transform.output_dtype) if transform.splits_parts else transform.output_dtype
 
 
 def _allocate(transform: Transform, x: Array) -> Array:
-    shape, dtype = transform.output_shape[: x.ndim], _output_dtype(transform)
+    shape, dtype = _output_shape(transform), _output_dtype(transform)
     return empty(x._device, shape, dtype) if isinstance(x, DeviceArray) else np.empty(shape, dtype)
 
 
@@ -152,7 +156,7 @@ def _check_output(transform: Transform, x: Array, out: Array) -> None:
         raise TypeError(
             f"out is {type(out).__name__}, but for this input it must be {kind.__name__}"
         )
-    shape, dtype = transform.output_shape[: x.ndim], _output_dtype(transform)
+    shape, dtype = _output_shape(transform), _output_dtype(transform)
     if out.shape != shape:
         raise ValueError(f"out has the shape {out.shape}, but the result has the shape {shape}")
     if not np.can_cast(dtype, out.dtype, "same_kind") or out.dtype.kind not in "fc":

@@ -33,6 +33,11 @@ def span(layout: Layout) -> int:
     return layout.offset + sum(reaches) + 1
 
 
+def with_length(shape: Ints, axis: int, length: int) -> Ints:
+    """Returns the shape with another length along one axis, which must not be negative."""
+    return (*shape[:axis], length, *shape[axis + 1 :])
+
+
 def memory_order(shape: Ints, strides: Ints) -> Ints:
     """Returns the axes from the largest stride to the smallest.
 

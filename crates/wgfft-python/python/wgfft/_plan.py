@@ -31,12 +31,14 @@ class Callbacks(NamedTuple):
     `load` and `store` name functions in `source`, each with the signature
     `fn(value: T, index: array<u32, RANK>) -> T`. `T` is `Real` or `vec2<Real>`, where `Real` is
     declared for you as f32 or f64. Write the number of axes in place of `RANK`. Declare any buffers
-    in `@group(1)`, and pass them as `bindings` when you call the plan.
+    in `@group(1)`, and pass them as `bindings` when you call the plan. `constants` has numbers that
+    are declared for the source under their names.
     """
 
     source: str
     load: str | None = None
     store: str | None = None
+    constants: dict[str, float] | None = None
 
 
 class _Input(NamedTuple):

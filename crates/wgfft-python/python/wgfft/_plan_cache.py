@@ -99,6 +99,8 @@ class PlanCache:
             return entry.plan
         self._misses += 1
         plan = _native.Plan(device, transform, placement, None, timedelta(0))
+        if transform.filter_spectrum is not None:
+            plan.set_filter(transform.filter_spectrum(transform.filter_shape))
         self._entries[key] = _Entry(plan, plan.scratch_bytes, str(plan))
         self._evict()
         return plan

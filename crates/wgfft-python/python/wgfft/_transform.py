@@ -2,12 +2,15 @@
 
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from numbers import Number
 from typing import Any, NamedTuple, Protocol, SupportsIndex, TypeAlias
 
+from numpy.typing import NDArray
+
 from ._dtypes import Dtype, as_complex, as_real, promoted
-from ._layout import Ints
+from ._layout import Ints, with_length
 
 IntsLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
@@ -31,13 +34,49 @@ class Extent(NamedTuple):
     lengths: Ints | None
 
 
+class Framing(NamedTuple):
+    """How a short-time Fourier transform divides a signal into frames, and scales their spectra."""
+
+    segment: int
+    hop: int
+    fft_length: int
+    window: str | bytes
+    """The name of one of the library's windows, or the bytes of its weights in float64."""
+    is_onesided: bool
+    sample_rate: float | None
+    """If this is given, the power of the bins is a density. Otherwise it is that of a sinusoid."""
+    detrend: str = "none"
+    boundary: str = "none"
+    is_padded: bool = False
+
+
+# These are not tuples, because the plan cache must tell an arc from a spiral with the same numbers.
+@dataclass(frozen=True)
+class Arc:
+    """A chirp-z transform's frequencies, in cycles per sample. The end is excluded."""
+
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Spiral:
+    """The points `a * w**-k` of a chirp-z transform."""
+
+    w: complex
+    a: complex
+
+
 class Transform(NamedTuple):
     """What to compute, independently of where the data is."""
 
     kind: str
-    """"c2c", "r2c", "c2r", "convolve", "correlate", or a basis such as "dct2"."""
+    """"c2c", "r2c", "c2r", "convolve", "correlate", "stft", "resample", "czt", or a basis such as "dct2"."""
     shape: Ints
-    """The shape after padding and cropping. For "r2c" and "c2r" it is that of the real side."""
+    """The shape after padding and cropping. For "r2c" and "c2r" it is that of the real side.
+
+    For "stft" it is the number of signals and the number of samples in each.
+    """
     axes: Ints
     input_shape: Ints
     """The part of the input that is used. It is padded with zeros."""
@@ -52,6 +91,16 @@ class Transform(NamedTuple):
     """Whether the arrays are complex, and the shapes have an extra last axis for their two parts."""
     filter_shape: Ints = ()
     mode: str = ""
+    filter_spectrum: Callable[[Ints], NDArray[Any]] | None = None
+    """Returns the spectrum of a filter that stays with the plan, given the filter's shape."""
+    decimation: int = 1
+    resized_from: Ints = ()
+    """The shape of the signal whose spectrum an inverse takes, if that is not `shape`."""
+    framing: Framing | None = None
+    form: str = "value"
+    """"value", "magnitude", "power", or "cross" for the cross spectrum of pairs of signals."""
+    averages_frames: bool = False
+    contour: Arc | Spiral | None = None
 
 
 def one_axis(x: Shaped, n: SupportsIndex | None, axis: SupportsIndex) -> Extent:
@@ -174,7 +223,7 @@ def _real_shape(x: Shaped, extent: Extent) -> Ints:
 
 
 def _halved(shape: Ints, axis: int) -> Ints:
-    return (*shape[:axis], shape[axis] // 2 + 1, *shape[axis + 1 :])
+    return with_length(shape, axis, shape[axis] // 2 + 1)
 
 
 def _overlap(a: Ints, b: Ints) -> Ints:

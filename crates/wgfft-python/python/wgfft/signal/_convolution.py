@@ -11,17 +11,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _native
-from ._array import Array, DeviceArray, HostArray, as_array, packed, upload
-from ._device import current_device
-from ._dtypes import Dtype, promoted
-from ._execution import PlanSource, execute, misalignment, region, run_on_host
-from ._layout import Ints
-from ._native import Device
-from ._plan_cache import Placement, cached_plan
-from ._transform import IntsLike, Transform, checked_axes
-
-__all__ = ["correlate", "fftconvolve", "oaconvolve"]
+from .. import _native
+from .._array import Array, DeviceArray, HostArray, as_array, packed, upload
+from .._device import current_device
+from .._dtypes import Dtype, promoted
+from .._execution import PlanSource, execute, misalignment, region, run_on_host
+from .._layout import Ints
+from .._native import Device
+from .._plan_cache import Placement, cached_plan
+from .._transform import IntsLike, Transform, checked_axes
 
 _MODES = ("full", "same", "valid")
 
@@ -131,8 +129,7 @@ def _plans_with_filter(taps: Array) -> PlanSource:
         elif device.can_compute:
             on_device = upload(device, taps, dtype)
         else:
-            data = np.array(taps, dtype, order="C").reshape(-1).view(np.uint8)
-            return convolution.with_host_filter(data)
+            return convolution.with_host_filter(np.asarray(taps, dtype))
         return convolution.with_filter(region(on_device))
 
     return PlanSource(plan)
