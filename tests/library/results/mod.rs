@@ -18,6 +18,7 @@ pub mod range;
 pub mod raster;
 pub mod reports;
 pub mod stft;
+pub mod stft_conventions;
 pub mod storage_formats;
 pub mod textures;
 pub mod trig;
