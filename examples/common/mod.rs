@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each example uses a part")]
 
+pub mod chart;
 pub mod heat_map;
 pub mod npy;
 pub mod options;

@@ -1,6 +1,6 @@
 //! Reads a WAV file, and mixes its channels into one.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use anstream::eprintln;
@@ -10,6 +10,9 @@ use waveadapter::{FmtChunk, WavParams, WavReader};
 /// The smallest data length that stands for "unknown". A program that writes to a pipe cannot seek
 /// back to fill in the header, so it leaves a length of either 0 or at least this value.
 const UNKNOWN_LENGTH: u64 = 0x7fff_0000;
+
+/// The most bytes after the samples that are read to find out what they are.
+const MAX_TRAILER_BYTES: u64 = 1 << 26;
 
 pub struct Recording {
     /// The mean of the channels, with full scale at ±1.
@@ -38,7 +41,8 @@ fn decode(file: &[u8]) -> Result<Recording> {
         header.fmt.format_code,
         header.fmt.valid_bits_per_sample().unwrap_or(header.fmt.bits_per_sample)
     );
-    let samples = sample_bytes(file, &header)?;
+    let length = sample_bytes(Cursor::new(file), &header)?;
+    let samples = &file[header.data_offset as usize..][..length as usize];
     let whole_frames = &samples[..samples.len() - samples.len() % header.frame_bytes()];
 
     let mut reader = WavReader::new(Cursor::new(wav_of_unknown_length(&format, whole_frames)?))?;
@@ -64,30 +68,32 @@ fn in_whole_bytes(format: &FmtChunk) -> FmtChunk {
     wider
 }
 
-/// Returns the bytes that hold the samples. They run to the end of the file if the writer never
+/// Returns the number of bytes that hold samples. They run to the end of the file if the writer never
 /// stored their final length in the header.
-fn sample_bytes<'a>(file: &'a [u8], header: &WavParams) -> Result<&'a [u8]> {
-    let present = &file[header.data_offset as usize..];
+pub fn sample_bytes(mut file: impl Read + Seek, header: &WavParams) -> Result<u64> {
+    let present = file.seek(SeekFrom::End(0))?.saturating_sub(header.data_offset);
     let length = header.data_length;
-    let Some((samples, rest)) = present.split_at_checked(usize::try_from(length)?) else {
+    if length > present {
         ensure!(
             length >= UNKNOWN_LENGTH,
-            "it is truncated: its header promises {length} bytes of samples, but it has {}",
-            present.len()
+            "it is truncated: its header promises {length} bytes of samples, but it has {present}"
         );
         return Ok(present);
-    };
+    }
     if length == 0 && header.chunks_after.is_empty() {
         return Ok(present);
     }
+    let mut rest = Vec::new();
+    file.seek(SeekFrom::Start(header.data_offset + length))?;
+    file.take(MAX_TRAILER_BYTES).read_to_end(&mut rest)?;
     // A data chunk of odd length should be followed by a padding byte, but some programs omit it.
-    let after_padding = rest.get(samples.len() % 2..).unwrap_or_default();
-    if is_trailer(rest) || is_trailer(after_padding) {
-        return Ok(samples);
+    let after_padding = rest.get((length % 2) as usize..).unwrap_or_default();
+    if is_trailer(&rest) || is_trailer(after_padding) {
+        return Ok(length);
     }
     eprintln!(
         "the header gives {length} bytes of samples, but {} more follow, as after a recorder's crash: reading them all",
-        rest.len()
+        present - length
     );
     Ok(present)
 }
