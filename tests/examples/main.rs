@@ -4,10 +4,12 @@ mod npy;
 mod ocean;
 mod plan_many;
 mod radar;
+mod radio;
 mod report;
 mod self_checking;
 mod shell;
 mod spectrogram;
+mod turbulence;
 
 use shell::Shell;
 
@@ -59,7 +61,7 @@ fn wgpus_debug_flags_are_off_unless_the_environment_asks_for_them() {
 
 #[test]
 fn every_example_refuses_an_unknown_option() {
-    let names = "quickstart radar spectrogram plan_many npy convolution seismic latency transfers ocean report";
+    let names = "quickstart radar spectrogram plan_many npy convolution seismic latency transfers ocean report radio turbulence";
     for name in names.split(' ') {
         let cause = if name == "quickstart" { "only option" } else { "--abacus" };
         Shell::new().refuse(&format!("{name} --abacus"), cause, "file");
