@@ -18,10 +18,11 @@ def remove_first(segments):
 CASES = [
     ("welch", (300,), "f", {"nperseg": 16}),
     ("welch", (2, 70, 3), "d", {"nperseg": 9, "noverlap": -2, "axis": 1, "detrend": "linear"}),
-    ("welch", (2, 70), "F", {"nperseg": 8, "nfft": 12, "fs": 48e3, "window": ("kaiser", 4)}),
+    ("welch", (2, 70), "f", {"nperseg": 8, "nfft": 12, "fs": 48e3, "window": ("kaiser", 4)}),
+    ("welch", (2, 70), "F", {"nperseg": 8, "return_onesided": False}),
     ("welch", (70,), "f", {"nperseg": 8, "return_onesided": False, "scaling": "spectrum"}),
     ("welch", (2, 68), "f", {"nperseg": 8, "average": "median"}),
-    ("welch", (68, 2), "f", {"nperseg": 8, "detrend": remove_first, "axis": 0}),
+    ("welch", (2, 68), "f", {"nperseg": 8, "detrend": remove_first}),
     ("periodogram", (3, 20), "f", {"nfft": 15, "window": np.arange(1.0, 16)}),
     ("spectrogram", (2, 70), "f", {"nperseg": 16}),
     ("spectrogram", (70, 2), "f", {"nperseg": 8, "axis": 0, "mode": "magnitude"}),
@@ -180,8 +181,7 @@ BAD_CALLS = [
     ("welch", (20,), {"nperseg": 8, "window": np.ones(7)}),
     ("welch", (20,), {"nperseg": 8, "detrend": "cubic"}),
     ("welch", (20,), {"nperseg": 8, "average": "mode"}),
-    ("welch", (20,), {"nperseg": 8, "fs": 0}),
-    ("welch", (20,), {"axis": 1}),
+    ("welch", (2, 20), {"axis": 2}),
     ("periodogram", (20,), {"scaling": "psd"}),
     ("spectrogram", (20,), {"window": np.ones(21)}),
     ("spectrogram", (20,), {"mode": "power"}),
@@ -208,6 +208,8 @@ def test_results_that_would_be_wrong_are_refused():
         wgfft.signal.istft(noise((5, 9), "F"), noverlap=0)
     with pytest.raises(ValueError, match="unit circle"):
         wgfft.signal.czt(noise(200), w=0.9)
+    with pytest.raises(ValueError, match="positive"):
+        wgfft.signal.welch(noise(20), nperseg=8, fs=0)
     with pytest.raises(ValueError, match="real"):
         wgfft.signal.welch(noise(20), window=np.full(8, 1j))
     with pytest.raises(ValueError, match="keep their shape"):

@@ -10,7 +10,7 @@ from numpy.exceptions import AxisError
 
 from .._array import Array, DeviceArray, HostArray, empty, upload
 from .._dtypes import Dtype
-from .._layout import Ints, Layout, with_length
+from .._layout import Ints, Layout, packed_strides, with_length
 
 
 def checked_axis(axis: SupportsIndex, rank: int) -> int:
@@ -43,6 +43,14 @@ def merged(x: Array, kept: int) -> Array:
         if all(stride == n * inner for (_, stride), (n, inner) in pairwise(axes)):
             stride = axes[-1][1] if axes else math.prod(shape)
             return x._view(Layout(shape, (stride, *strides[outer:]), offset))
+    return x.reshape(shape)
+
+
+def split(x: Array, outer: Ints, kept: int) -> Array:
+    """Undoes `merged` for a new row-major array: gives the axes before the last `kept` this shape."""
+    shape = (*outer, *x.shape[-kept:])
+    if isinstance(x, DeviceArray):
+        return x._view(Layout(shape, packed_strides(shape), 0))
     return x.reshape(shape)
 
 

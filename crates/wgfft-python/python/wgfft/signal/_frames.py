@@ -12,7 +12,7 @@ from .._dtypes import Dtype, as_complex, as_real
 from .._execution import execute
 from .._layout import Ints
 from .._transform import Framing, Transform
-from ._arrays import merged, placed_like
+from ._arrays import merged, placed_like, split
 from ._framing import bin_count, frame_count, lead
 
 _PADDINGS: dict[str, dict[str, Any]] = {
@@ -50,7 +50,7 @@ def spectra(x: Array, dtype: Dtype, framing: Framing, form: str) -> Array:
     result = execute(
         forward_transform(rows.shape[0], rows.shape[1], dtype, framing, form), rows, None
     )
-    return result.reshape(*x.shape[:-1], *result.shape[1:])
+    return split(result, x.shape[:-1], 2)
 
 
 def powers(x: Array, dtype: Dtype, framing: Framing, form: str, *, averages: bool) -> Array:
@@ -72,7 +72,7 @@ def powers(x: Array, dtype: Dtype, framing: Framing, form: str, *, averages: boo
     if framing.is_onesided:
         # Bin 0 and the Nyquist bin have no negative counterpart. An odd length has no Nyquist bin.
         result[..., :: (framing.fft_length + 1) // 2] *= 0.5
-    return result.reshape(*x.shape[:-signal_axes], *result.shape[-2:])
+    return split(result, x.shape[:-signal_axes], 2)
 
 
 def detrended_segments(

@@ -19,6 +19,7 @@ from ._arrays import (
     moved_last,
     placed_like,
     resized,
+    split,
 )
 from ._errors import python_remedies
 from ._frames import (
@@ -168,16 +169,16 @@ def istft(
     Zxx = as_array(Zxx)
     time_axis, freq_axis = spectral_axes(time_axis, freq_axis, Zxx.shape)
     Zxx = moved_last(Zxx, time_axis, freq_axis)
-    *outer, frames, bins = Zxx.shape
+    frames, bins = Zxx.shape[-2:]
+    if frames == 0 or bins == 0:
+        raise ValueError(f"Zxx has {frames} frames of {bins} bins: give at least one of each")
     framing = inverse_framing(
         bins, fs, window, nperseg, noverlap, nfft, input_onesided, boundary, scaling
     )
-    if frames == 0:
-        raise ValueError("Zxx has no frames: give at least one")
     rows = resized(merged(Zxx, 2), 2, bin_count(framing))
     transform = inverse_transform(rows.shape[0], frames, promoted(Zxx.dtype), framing)
     with python_remedies():
-        signal = execute(transform, rows, None).reshape(*outer, transform.shape[1])
+        signal = split(execute(transform, rows, None), Zxx.shape[:-2], 1)
     times = np.arange(signal.shape[-1]) / float(fs)
     return times, moved_from_last(signal, time_axis - (freq_axis < time_axis))
 
