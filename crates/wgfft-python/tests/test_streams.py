@@ -35,6 +35,11 @@ def test_a_filter_gives_the_results_of_upfirdn(shape, dtype, taps_dtype, down, a
         assert_matches(streamed(stream, x, axis, axis, seed), expected)
 
 
+def test_a_single_tap_only_scales_and_decimates():
+    x = noise((101, 3))
+    assert_matches(streamed(FirStream([2.0], 3, axis=0), x, 0, 0), 2 * x[::3])
+
+
 @pytest.mark.parametrize("mode", ["same", "valid"])
 def test_a_filter_has_the_modes_of_a_convolution(mode):
     x, taps = noise(300), noise(9, seed=1)
