@@ -254,7 +254,7 @@ impl Plan {
     ///
     /// It is an error if this plan loses information, as it can with a window function, a
     /// [`Form`](crate::Form), a callback, a conversion, a padded or cropped side, or a filter. It is also
-    /// an error if its inputs overlap or are integers. For the opposite direction with the same layouts,
+    /// an error if its inputs overlap or are 8-bit integers. For the opposite direction with the same layouts,
     /// plan [`Transform::inverse`](crate::Transform::inverse).
     ///
     /// With compute shaders, the inverse shares this plan's scratch, and every table and pipeline that

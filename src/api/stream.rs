@@ -108,7 +108,7 @@ impl Stream {
         self.0.submit(None, output.into().0).await
     }
 
-    /// Returns the length of the results that a next block of this length would give.
+    /// Returns the length of the results that a next block of this length, below 2³², would give.
     pub fn output_length(&self, block_length: usize) -> usize {
         length_of(&self.0.outputs(self.0.state, Some(block_length)))
     }

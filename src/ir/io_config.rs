@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::accumulation::Accumulation;
-use super::index_map::IndexMap;
+use super::index_map::{IndexMap, IndexMapKind};
 use super::overlap_add::OverlapAdd;
 use super::storage_format::StorageFormat;
 use super::table::Table;
 use super::word::Word;
 use crate::callbacks::Callback;
-use crate::{Form, Precision, Reduction};
+use crate::{Boundary, Form, Precision, Reduction};
 
 /// The most phases that an index map reads from a full table. More take a two-level table.
 const MAX_FULLY_TABLED_PHASES: usize = 1 << 13;
@@ -94,6 +94,15 @@ impl IoConfig {
     /// Returns the frames that a load sums, if it does.
     pub fn overlap_add(&self) -> Option<&OverlapAdd> {
         self.index_maps().next()?.1.overlap_add()
+    }
+
+    pub fn reflects_signal(&self) -> bool {
+        self.index_maps().any(|(_, index_map)| match index_map.kind {
+            IndexMapKind::Signal(signal) => {
+                matches!(signal.boundary, Boundary::Even | Boundary::Odd)
+            }
+            _ => false,
+        })
     }
 
     /// Returns the size in bytes of the unit that addresses count in.

@@ -29,7 +29,7 @@ impl BatchScope {
 
 /// Returns the template for chunks of this shape, on a device whose buffers hold `buffer_bytes`.
 pub fn template(problem: &Problem, shape: &[usize], buffer_bytes: u64) -> Problem {
-    let mut template = problem.sub_batch(&[], shape);
+    let mut template = problem.sub_batch(&vec![0; shape.len()], shape);
     template.input = template.input.compact(buffer_bytes);
     template.output = template.output.compact(buffer_bytes);
 

@@ -63,6 +63,29 @@ pub struct RoundTrip {
     pub resampled: Vec<(usize, usize)>,
 }
 
+impl RoundTrip {
+    /// Returns the length of the signal whose spectrum lies between the two halves, along an axis of `n`
+    /// points. When resampling to fewer points, only the bins that are needed are kept.
+    pub(super) fn spectrum_length(&self, axis: usize, n: usize, is_halved: bool) -> usize {
+        match along(&self.resampled, axis).filter(|_| self.callback.is_none()) {
+            None => n,
+            Some(&m) if is_halved => m.min(n),
+            // An odd length keeps both Nyquist bins, which the inverse transform adds as it loads them.
+            Some(&m) => (m | 1).min(n),
+        }
+    }
+
+    /// Returns the factor by which the unnormalised transforms along this axis of `n` points multiply the data.
+    pub fn gain(&self, axis: usize, n: usize) -> f64 {
+        match &self.forward {
+            Operation::Trig { bases, .. } => {
+                along(bases, axis).map_or(1.0, |basis| basis.period(n))
+            }
+            _ => n as f64,
+        }
+    }
+}
+
 /// The three types of Fourier transform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FourierKind {

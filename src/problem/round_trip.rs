@@ -2,7 +2,7 @@
 
 use super::description::Placement;
 use super::layout::{Layout, StridedArray};
-use super::operation::{Operation, RoundTrip, along};
+use super::operation::{Operation, RoundTrip};
 use super::validated::Problem;
 use crate::side::{Io, Side};
 use crate::strides::row_major;
@@ -17,29 +17,6 @@ pub struct Half<'a> {
     pub chunk: &'a [usize],
     /// Whether the output holds the spectrum. Otherwise a temporary does.
     pub is_spectrum_in_output: bool,
-}
-
-impl RoundTrip {
-    /// Returns the length of the signal whose spectrum lies between the two halves, along an axis of `n`
-    /// points. When resampling to fewer points, only the bins that are needed are kept.
-    fn spectrum_length(&self, axis: usize, n: usize, is_halved: bool) -> usize {
-        match along(&self.resampled, axis).filter(|_| self.callback.is_none()) {
-            None => n,
-            Some(&m) if is_halved => m.min(n),
-            // An odd length keeps both Nyquist bins, which the inverse transform adds as it loads them.
-            Some(&m) => (m | 1).min(n),
-        }
-    }
-
-    /// Returns the factor by which the unnormalised transforms along this axis of `n` points multiply the data.
-    pub fn gain(&self, axis: usize, n: usize) -> f64 {
-        match &self.forward {
-            Operation::Trig { bases, .. } => {
-                along(bases, axis).map_or(1.0, |basis| basis.period(n))
-            }
-            _ => n as f64,
-        }
-    }
 }
 
 /// Returns one half of the round trip `problem`, with a scale factor of 1. Only the shape of the layout on

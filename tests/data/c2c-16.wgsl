@@ -21,6 +21,8 @@ struct Arguments {
     lines: u32,
     // The number of workgroups along x. They form a grid, because one dimension may not hold them all.
     grid_width: u32,
+    // The number of samples or frames in the input's signal and in the output's, if the kernel serves any.
+    signal_lengths: vec2<u32>,
     scale: Real,
     // This is 1 for a forward transform, and -1 for an inverse.
     direction: Real,

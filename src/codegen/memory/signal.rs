@@ -74,11 +74,9 @@ impl SignalAccess {
         Index::named(sample, SAMPLE_LIMIT)
     }
 
-    /// A signal that is reflected at both ends repeats after twice the distance between them.
     fn reflected_sample(&self, code: &mut Writer, time: Name) -> Index {
-        let period = code.define(format!("max(2u * {} - 2u, 1u)", self.length));
-        let phase = code.define(format!("u32(abs(bitcast<i32>({time}))) % {period}"));
-        Index::named(code.define(format!("min({phase}, {period} - {phase})")), SAMPLE_LIMIT)
+        let sample = format!("reflected_sample(bitcast<i32>({time}), {})", self.length);
+        Index::named(code.define(sample), SAMPLE_LIMIT)
     }
 }
 

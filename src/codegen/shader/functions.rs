@@ -80,7 +80,7 @@ fn {name}(line: u32) -> vec4<u32> {{
     }
 }
 
-/// Returns the declarations that the kernel's output form, storage formats, overlap-add and accumulation need.
+/// Returns the declarations that the kernel's output form, storage formats, index maps and accumulation need.
 pub fn format_functions(kernel: &Kernel) -> Vec<String> {
     let mut parts = Vec::new();
     if kernel.output.form != Form::Value {
@@ -92,6 +92,9 @@ pub fn format_functions(kernel: &Kernel) -> Vec<String> {
     parts.extend(storage_format_functions(kernel));
     if let Some(frames) = kernel.input.overlap_add() {
         parts.push(overlap_add_function(frames, &kernel.tables(), kernel.input.word));
+    }
+    if kernel.input.reflects_signal() {
+        parts.push(include_str!("../../../shaders/reflection.wgsl").into());
     }
     if let Some(accumulation) = kernel.output.accumulation {
         let output = ShaderArray::side(kernel, Side::Output);

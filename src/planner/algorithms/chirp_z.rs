@@ -41,6 +41,11 @@ pub fn add_chirp_z(
         Table::ChirpZSpectrum { spiral, inputs: elements.input, factors: factors.clone() };
     let chirps =
         Io::new(Table::ChirpZInput { spiral, count: elements.input }, Table::ChirpZOutput(spiral));
-    add_line_convolution(graph, &lines, factors, Multiplier::Chirps { spectrum, chirps });
+    add_line_convolution(
+        graph,
+        &lines,
+        factors,
+        Multiplier::Chirps { spectrum, chirps: chirps.into() },
+    );
     Ok(())
 }

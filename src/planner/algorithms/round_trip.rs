@@ -137,7 +137,7 @@ impl RoundTripNodes<'_> {
             graph,
             &lines,
             factors.clone(),
-            Multiplier::Callback(spectrum.with_callback(callback)),
+            Multiplier::Callback(spectrum.with_callback(callback).into()),
         );
     }
 

@@ -64,8 +64,9 @@ impl Stft<'_> {
     fn direct_transform(&self, sides: &Io<Array>) -> Result<Subproblem> {
         let Self { problem, frames, time_axis, .. } = *self;
         // Without a boundary, two reals can be read at once. With several signals that would depend on
-        // whether their length is even.
-        let is_one_signal = problem.shape()[..time_axis].iter().all(|&length| length == 1);
+        // whether their length is even, and a chunk has to share the kernel of its whole batch.
+        let is_one_signal = problem.shape()[..time_axis].iter().all(|&length| length == 1)
+            && problem.start_index.is_empty();
         let input = if self.has_only_samples() && is_one_signal && !problem.is_streamed {
             self.with_frame_padding(sides.input.in_frames(time_axis, frames.hop))
         } else {

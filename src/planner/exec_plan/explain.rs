@@ -136,13 +136,14 @@ fn step_names(Kernel { steps, input, output, .. }: &Kernel) -> Vec<String> {
 
 fn index_map_names(config: &IoConfig) -> impl Iterator<Item = String> {
     let name = |index_map: &IndexMap| match index_map.kind {
-        IndexMapKind::Frames(_) => "overlap and add",
-        IndexMapKind::Signal(signal) if signal.decimation > 1 => "decimate",
-        _ if index_map.chirp.is_some() => "chirp",
-        _ if index_map.phases.is_some() => "map indices with phases",
-        _ => "map indices",
+        IndexMapKind::Frames(_) => Some("overlap and add"),
+        IndexMapKind::Signal(signal) if signal.decimation > 1 => Some("decimate"),
+        IndexMapKind::Signal(_) => config.reflects_signal().then_some("reflect"),
+        _ if index_map.chirp.is_some() => Some("chirp"),
+        _ if index_map.phases.is_some() => Some("map indices with phases"),
+        _ => Some("map indices"),
     };
-    config.index_maps().map(move |(_, index_map)| name(index_map).into())
+    config.index_maps().filter_map(move |(_, index_map)| name(index_map).map(String::from))
 }
 
 fn storage_format_names(

@@ -13,7 +13,7 @@ use crate::planner::graph::{Graph, GraphBuilder, PlanContext, TemporaryRequest, 
 use crate::planner::subproblem::{
     Aliasing, Subproblem, aliasing, copied_type, packed_bytes, through_copy,
 };
-use crate::side::Side;
+use crate::side::{Io, Side};
 
 /// Wide lines are also gathered if fewer than this many fit one binding, since each chunk is a dispatch.
 const MIN_LINES_PER_DISPATCH: usize = 64;
@@ -23,13 +23,15 @@ pub fn gather_wide_lines(
     graph: Graph<Subproblem>,
 ) -> Result<Graph<Subproblem>> {
     rewrite(context, graph, |graph, node| {
-        add_with_gathers(graph, node);
+        add_with_gathers(graph, node, Io::splat(false));
         Ok(())
     })
 }
 
-fn add_with_gathers(graph: &mut GraphBuilder<'_>, node: Subproblem) {
-    let Some(side) = side_to_gather(graph.context, &node) else { return graph.add(node) };
+fn add_with_gathers(graph: &mut GraphBuilder<'_>, node: Subproblem, mut is_gathered: Io<bool>) {
+    let side = side_to_gather(graph.context, &node).filter(|&side| !is_gathered[side]);
+    let Some(side) = side else { return graph.add(node) };
+    is_gathered[side] = true;
     // The temporaries of both sides together then take no more than the node's own data.
     let half_of_data = packed_bytes(&node.shape, node.precision.complex()) / 2;
     let max_bytes = half_of_data.min(graph.context.limits().binding_bytes / 3);
@@ -43,7 +45,7 @@ fn add_with_gathers(graph: &mut GraphBuilder<'_>, node: Subproblem) {
     });
     // The other side may need a temporary too.
     for part in through_copy(&node.with_shape(&chunk), side, &temporary) {
-        add_with_gathers(&mut graph, part);
+        add_with_gathers(&mut graph, part, is_gathered);
     }
 }
 

@@ -42,8 +42,11 @@ pub fn through_copy(subproblem: &Subproblem, side: Side, temporary: &Array) -> [
         main.arrays[side].point_type = replace(&mut original.point_type, temporary.point_type);
         main.arrays[side].index_maps = take(&mut original.index_maps);
     }
-    // A window function or a chirp spans as much memory as the line, so it goes to the copy too.
-    if subproblem.filtered_side() == Some(side) && main.arrays[side].index_maps.is_empty() {
+    // A window function or a chirp spans as much memory as the line, so it goes to the copy too. It
+    // has to stay if an index map or a step on whole lines comes between it and memory.
+    let is_next_to_memory =
+        main.arrays[side].index_maps.is_empty() && main.line_steps[side].is_empty();
+    if subproblem.filtered_side() == Some(side) && is_next_to_memory {
         copy.maps[side] = take(&mut main.maps[side]);
         copy.filter = main.filter.take();
         copy.table = main.table.take();

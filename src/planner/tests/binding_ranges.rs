@@ -4,7 +4,7 @@ use super::*;
 use crate::ir::{Imaginary, IndexMap, IndexMapKind, StridedRange};
 use crate::planner::subproblem::{Subproblem, byte_range, reordering_copies, widest_byte_range};
 use crate::side::{Io, Side};
-use crate::{Basis, Boundary, ElementType, Planes, Stft};
+use crate::{Basis, ElementType, Planes};
 
 const SMALL_BINDINGS: Limits = Limits { binding_bytes: 1 << 20, ..WEBGPU };
 
@@ -25,13 +25,6 @@ fn the_binding_ranges_of_distant_planes_leave_room_for_an_alignment_and_a_word()
     let rows = Transform::c2c(&[64]).batch(1 << 17);
     let split = |gap: usize| rows.clone().output_planes(Planes::Offset((1 << 23) + gap));
     assert_eq!([64, 65].map(|gap| dispatches(&split(gap), WEBGPU)), [2, 1]);
-}
-
-#[test]
-fn the_last_frame_of_a_signal_has_the_last_origin() {
-    let frames = Stft::new(1000, 100).hop(30).boundary(Boundary::None);
-    let part = kernel(&Transform::stft_real(frames), NVIDIA).input.sub_line;
-    assert_eq!(part.origins - 1, 900);
 }
 
 #[test]

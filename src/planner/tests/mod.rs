@@ -9,6 +9,7 @@ mod plans;
 mod profiles;
 mod search;
 mod shaders;
+mod signal_lengths;
 mod sizes;
 mod stored_wisdom;
 mod translation;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::timing::{FrameTiming, Timing};
 use crate::error::{ensure, error};
+use crate::problem::convolution::Mode;
 use crate::problem::description::{Description, Kind, Placement, SideOptions};
 use crate::problem::operation::Operation;
 use crate::problem::stft::{Stft, StftPart};
@@ -11,7 +12,7 @@ use crate::problem::validated::Problem;
 use crate::problem::validation::validate;
 use crate::side::{Io, Side};
 use crate::strides::nested_like;
-use crate::{Callbacks, ElementType, Mode, Result};
+use crate::{Callbacks, ElementType, Result};
 
 /// A validated stream.
 pub struct StreamProblem {

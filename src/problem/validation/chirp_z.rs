@@ -49,8 +49,9 @@ fn check_radii(spiral: Spiral, length: usize, precision: Precision) -> Result<()
         Precision::Single => (3.0, ", or `Precision::Double`"),
         Precision::Double | Precision::EmulatedDouble => (8.0, ""),
     };
+    let is_accurate = digits_lost <= allowed;
     ensure!(
-        digits_lost <= allowed,
+        is_accurate,
         InvalidTransform,
         "the contour's |w| is {}, with which a chirp-z transform of {length} to {} points would lose {digits_lost:.0} digits, and at most {allowed} may be lost: use a |w| nearer to 1, fewer points{other_precision}",
         (-log_ratio).exp(),

@@ -1,6 +1,7 @@
 //! The plans of a stream's steps. They differ only in their arguments, so they share a few kernels.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::Result;
@@ -50,17 +51,18 @@ impl StepPlans {
         let length = stream.timing.max_history() + 2;
         let outputs = 0..stream.timing.outputs(length as i64).max(1);
         let inputs = stream.timing.inputs_of(&outputs, &(0..length as i64));
-        let views = Io::splat(BlockView {
-            length: (inputs.end - inputs.start).max(outputs.end).max(2) as usize,
+        let view = |positions: &Range<i64>| BlockView {
+            length: (positions.end - positions.start).max(2) as usize,
             start: 0,
-        });
+        };
+        let (views, of_copies) = (Io::new(&inputs, &outputs).map(view), Io::splat(view(&inputs)));
         let plan = async |description| {
             RuntimePlan::new(gpu, caches, &description, Strategy::Estimate).await
         };
         let prototypes = [
             plan(stream.step(&inputs, &outputs, views)).await?,
-            plan(stream.copy(2, views, true)).await?,
-            plan(stream.copy(2, views, false)).await?,
+            plan(stream.copy(2, of_copies, true)).await?,
+            plan(stream.copy(2, of_copies, false)).await?,
         ];
         Ok(Self { prototypes, recent: VecDeque::new() })
     }

@@ -43,6 +43,13 @@ impl Framing {
         }
     }
 
+    /// Returns real frames with gaps between them, whose slope is removed.
+    pub fn with_gaps(segment: usize, fft_length: usize) -> Self {
+        let (boundary, detrend) = (Boundary::Even, Some(Detrend::Linear));
+        let hop = segment * 4 / 3;
+        Self { segment, hop, fft_length, boundary, is_padded: true, detrend, is_complex: false }
+    }
+
     /// Returns settings that have an inverse.
     pub fn invertible(self) -> Self {
         Self { hop: self.hop.min(self.segment), is_padded: true, detrend: None, ..self }

@@ -32,6 +32,11 @@ pub struct Draw {
 }
 
 impl Draw {
+    /// Returns a draw in single precision, for a job whose lengths are fixed.
+    pub fn single(seed: u64) -> Self {
+        Self { random: Rng::with_seed(seed), precision: Precision::Single, lengths: &[] }
+    }
+
     pub fn length(&mut self) -> usize {
         *self.random.choice(self.lengths).unwrap()
     }

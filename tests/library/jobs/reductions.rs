@@ -7,7 +7,7 @@ use wgfft::{
     Transform, Window, f16, wgpu,
 };
 use wgfft_testkit::assert_error;
-use wgfft_testkit::devices::{gpu, is_available, noop_device};
+use wgfft_testkit::devices::{gpu, is_available, limited, narrow, noop_device};
 use wgfft_testkit::oracle::noise;
 
 use super::frames::Framing;
@@ -140,6 +140,20 @@ fn random_filter(draw: &mut Draw) -> Job {
         with_reduction(job, is_complex, 0, Transform::reduce_batch, draw)
     } else {
         job
+    }
+}
+
+/// The two signals are further apart than a binding, so a copy gathers their frames.
+#[test]
+fn gathered_frames_are_detrended_before_they_are_windowed() {
+    let (gpu, mut draw) = (limited(narrow()), Draw::single(1));
+    for (segment, fft_length) in [(6, 12), (64, 65), (101, 102)] {
+        let framing = Framing::with_gaps(segment, fft_length);
+        let signals = draw.noise(&[2, 1200], false);
+        let expected = cross(&framing.spectra(&signals), 0);
+        let job = Job::new(framing.transform(1200).cross_spectrum(), signals, expected);
+        with_reduction(job, true, 1, Transform::reduce_frames, &mut draw)
+            .assert_right(&gpu, &mut draw);
     }
 }
 

@@ -54,7 +54,8 @@ fn job_around(
         transform = transform.input_shape(&input.shape);
     }
     let mut windowed = input.clone();
-    if draw.one_in(4) {
+    // A longer window would not fit the tiny bindings of one of the devices.
+    if draw.one_in(4) && shape[axis] <= 200 {
         (transform, windowed) = (transform.window(axis, Window::HAMMING), input.with_hamming(axis));
     }
     let mut expected = middle(&windowed.with_length(axis, shape[axis])).times(-3.0);

@@ -286,3 +286,25 @@ fn a_transform_that_cannot_be_streamed_is_refused() {
     refused(filter(Mode::Same).batch(0), &["at least one channel"]);
     refused(stft().reduce_frames(Reduction::Sum), &["on each block"]);
 }
+
+#[test]
+fn a_filter_of_one_tap_takes_blocks_of_one_sample_and_longer_ones() {
+    for (channels, strides) in [(1, [8, 1]), (2, [8, 1]), (2, [1, 2])] {
+        let filter = Transform::convolve_real(&[8], &[1], Mode::Full).decimate(3).batch(channels);
+        let mut stream = gpu().stream(&filter.input_strides(&strides)).unwrap();
+        stream.set_filter(&[2.0_f32]).unwrap();
+        for (length, results) in [(1, 1), (32, 10), (1, 1)] {
+            let doubled: Vec<f32> = stream.push(&vec![1.0_f32; channels * length]).unwrap();
+            assert_eq!(doubled.len(), channels * results);
+            assert!(doubled.iter().all(|x| (x - 2.0).abs() < 1e-5), "{doubled:?}");
+        }
+    }
+}
+
+#[test]
+fn a_stream_of_long_frames_can_have_many_channels() {
+    let frames = Stft::new(8192, 4096).hop(2048);
+    let forward = Transform::stft_real(frames).batch(100);
+    assert_eq!(gpu().stream(&forward).unwrap().output_length(4096), 2);
+    assert_eq!(gpu().stream(&forward.inverse()).unwrap().output_length(3), 4096);
+}

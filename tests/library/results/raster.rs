@@ -2,7 +2,10 @@
 
 use fastrand::Rng;
 use wgfft::ErrorKind::{InvalidArgument, Unsupported};
-use wgfft::{Callbacks, Complex32, Context, Mode, Norm, Precision, Stft, Transform, wgpu};
+use wgfft::{
+    Boundary, Callbacks, Complex32, Context, Detrend, Mode, Norm, Precision, Reduction, Stft,
+    Transform, wgpu,
+};
 use wgfft_testkit::assert_error;
 use wgfft_testkit::case::{Case, KINDS};
 use wgfft_testkit::convolution::Filter;
@@ -157,6 +160,28 @@ fn the_context_and_the_plan_print_that_they_use_no_compute_shaders() {
         "dispatches: 2\n  1. 12 fragments: fetch, conjugate, Hermitian symmetry, radix 6\n";
     assert!(text.contains("in render passes") && text.contains(passes), "{text}");
     assert!(text.ends_with(&format!("profile: {}", gpu.gpu_family())), "{text}");
+}
+
+#[test]
+fn spectral_jobs_are_errors_that_name_the_feature() {
+    let (gpu, line, frames) = (raster_device(), Transform::c2c(&[8]), Stft::new(64, 16));
+    let filter = Transform::convolve_real(&[64], &[5], Mode::Full);
+    for (transform, feature) in [
+        (line.clone().batch(3).reduce_batch(Reduction::Sum), "reduction"),
+        (line.clone().cross_spectrum(), "cross spectrum"),
+        (line.clone().resample(&[6]), "round trip"),
+        (line.clone().resize_spectrum(&[6]), "resize_spectrum"),
+        (line.clone().centered_signal(), "centered_signal"),
+        (line.real_input(), "real_input"),
+        (Transform::zoom_fft(&[8], 4, 0.1..0.2), "chirp-z"),
+        (filter.clone().decimate(2), "decimate"),
+        (Transform::stft_real(frames.clone().detrend(Detrend::Constant)), "detrend"),
+        (Transform::stft_real(frames.boundary(Boundary::Odd)), "odd boundary"),
+        (Transform::stft_real(Stft::torch(5, 16)), "reflection"),
+    ] {
+        assert_error(gpu.plan(&transform), Unsupported, &[feature, "compute shaders"]);
+    }
+    assert_error(gpu.stream(&filter), Unsupported, &["stream", "compute shaders"]);
 }
 
 #[test]

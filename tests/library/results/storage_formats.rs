@@ -147,7 +147,7 @@ fn invalid_storage_formats_and_planes_are_refused() {
     let refused = |transform: Transform, words: &[&str]| {
         assert_error(gpu.plan(&transform), InvalidTransform, words)
     };
-    refused(line.clone().output_storage(I16), &["only an input"]);
+    refused(line.clone().output_storage(I8), &["only an input"]);
     refused(line.clone().input_storage(F16).precision(Precision::Double), &["F16", "f32"]);
     refused(line.clone().input_conversion(1e300, 0.0), &["input_conversion", "finite"]);
     refused(line.clone().output_planes(Planes::Offset(7)), &["overlap", "the planes"]);

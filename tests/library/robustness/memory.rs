@@ -1,6 +1,6 @@
 //! Tests that long use leaks neither host memory nor device memory.
 
-use wgfft::{Complex32, Context, Transform};
+use wgfft::{Complex32, Context, Mode, Stft, Transform};
 use wgfft_testkit::devices::{gpu, limited};
 
 /// Returns the bytes that stay allocated after `work`: on this thread's heap, and on the device.
@@ -73,6 +73,34 @@ fn check_plans(count: usize, slack: i64, shape: fn(usize) -> [usize; 2]) -> i64 
             plan.run::<_, Complex32>(&vec![Complex32::ONE; length * batch]).unwrap();
         }
     })
+}
+
+/// Sends `count` blocks of many lengths through a filter, an STFT and its inverse.
+fn check_streams(count: usize) -> i64 {
+    let gpu = limited(gpu().device().limits());
+    let lowpass = Transform::convolve_real(&[256], &[9], Mode::Same).decimate(3);
+    let frames = Transform::stft_real(Stft::new(256, 16));
+    let [mut filter, mut forward, mut inverse] =
+        [lowpass, frames.clone(), frames.inverse()].map(|job| gpu.stream(&job).unwrap());
+    filter.set_filter(&[1.0_f32; 9]).unwrap();
+    assert_no_leak(&gpu, &format!("{count} blocks"), 256 << 10, |_| {
+        for block in 0..count {
+            let filtered: Vec<f32> = filter.push(&vec![1.0_f32; block * 37 % 600]).unwrap();
+            let spectra: Vec<Complex32> = forward.push(&filtered).unwrap();
+            inverse.push::<_, f32>(&spectra).unwrap();
+        }
+    })
+}
+
+#[test]
+fn streams_leak_no_memory() {
+    check_streams(300);
+}
+
+#[test]
+#[ignore = "needs a real GPU"]
+fn twenty_thousand_blocks_of_a_stream_leak_no_memory() {
+    assert!(check_streams(20_000) <= 4 << 20);
 }
 
 #[test]

@@ -96,7 +96,7 @@ fn a_plan_that_loses_information_has_no_inverse() {
     let cases: [(_, &[&str]); 3] = [
         (Transform::c2c(&[8]).scale(0.0), &["scale factor of 0"]),
         (Transform::c2c(&[8]).batch(3).input_strides(&[2, 1]), &["overlap", "[2, 1]"]),
-        (Transform::c2c(&[8]).input_storage(Storage::I16), &["integers"]),
+        (Transform::c2c(&[8]).input_storage(Storage::I8), &["integers"]),
     ];
     for (transform, phrases) in cases {
         assert_error(noop.plan(&transform).unwrap().inverse(), InvalidTransform, phrases);

@@ -15,9 +15,9 @@ use crate::side::{Io, Side};
 pub enum Multiplier {
     /// It is multiplied by a table, whose bins are in the order that the factors leave them in. Each side,
     /// which must have an index map, is multiplied by its chirp.
-    Chirps { spectrum: Table, chirps: Io<Table> },
+    Chirps { spectrum: Table, chirps: Box<Io<Table>> },
     /// Each bin goes through the callback of this array, which has no memory.
-    Callback(Array),
+    Callback(Box<Array>),
 }
 
 /// `lines` is the forward transform, with the output and the scale factor of the unnormalised inverse one.

@@ -82,8 +82,11 @@ fn length_searches<'a>(
 
 fn contiguous_axis(problem: &Problem, cost_model: &CostModel) -> Option<usize> {
     let input = Array::of_side(problem, Side::Input, cost_model.profile.limits);
-    let long_axes = (0..problem.shape().len()).filter(|&axis| problem.shape()[axis] > 1);
-    long_axes.min_by_key(|&axis| input.stride(axis))
+    // The steps of a stream share a filter, so even a step of one sample has to get the same result.
+    let is_time = |axis| problem.is_streamed && problem.axes.contains(&axis);
+    let long_axes =
+        (0..problem.shape().len()).filter(|&axis| problem.shape()[axis] > 1 || is_time(axis));
+    long_axes.min_by_key(|&axis| (input.stride(axis), !is_time(axis)))
 }
 
 /// Returns the axes in the order of their forward transforms. An axis with a single tap needs none.

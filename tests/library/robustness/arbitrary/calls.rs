@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use wgfft::wgpu::{self, BufferUsages, TextureUsages};
-use wgfft::{Complex, Complex32, Complex64, Context, Element, Operand, Plan, f16};
+use wgfft::{Complex, Complex32, Complex64, Context, Element, Operand, Plan, Stream, f16};
 use wgfft_testkit::devices::{noop_device, tiny};
 
 use super::descriptions::{FORMATS, any_number, any_transform};
@@ -33,8 +33,11 @@ pub fn check(seeds: Range<u64>) {
             _ => gpu.clone(),
         };
         use_without_a_plan(random, gpu);
-        let plan = any_transform(random).and_then(|transform| accepted(gpu.plan(&transform)));
-        let Some(plan) = plan else { return false };
+        let Some(transform) = any_transform(random) else { return false };
+        if let Some(stream) = accepted(gpu.stream(&transform)) {
+            use_stream(random, gpu, stream);
+        }
+        let Some(plan) = accepted(gpu.plan(&transform)) else { return false };
         // A plan with very many dispatches is used only once, because even counting them is slow.
         let uses = if plan.dispatch_count() < 5000 { 6 } else { 1 };
         drop((0..uses).fold(plan, |plan, _| use_once(random, gpu, plan)));
@@ -56,6 +59,21 @@ fn use_without_a_plan(random: &mut Rng, gpu: &Context) {
     if !(1 << 16..=1 << 30).contains(&n) {
         accepted(wgfft::fftfreq(n, any_number(random)));
         accepted(wgfft::rfftfreq(n, any_number(random)));
+    }
+}
+
+fn use_stream(random: &mut Rng, gpu: &Context, mut stream: Stream) {
+    let buffers = [(); 2].map(|()| any_buffer(random, gpu, MAX_BYTES));
+    accepted(stream.submit_filter(any_slice(random, &buffers[0])));
+    accepted(stream.set_binding("gain", any_slice(random, &buffers[0])));
+    for _ in 0..4 {
+        let [block, output] = buffers.each_ref().map(|buffer| any_slice(random, buffer));
+        // A block of very many steps is slow, because each has its own dispatches.
+        let length = Some(any_size(random)).filter(|length| !(100..1 << 20).contains(length));
+        accepted(match length {
+            Some(length) => stream.submit(block, length, output),
+            None => stream.submit_finish(output),
+        });
     }
 }
 

@@ -4,7 +4,8 @@ use fastrand::Rng;
 use wgfft::cufft::{PlanMany, Type};
 use wgfft::wgpu::TextureFormat;
 use wgfft::{
-    Boundary, Callbacks, Form, Mode, Norm, Planes, Precision, Stft, Storage, Transform, Window,
+    Boundary, Callbacks, Complex64, Contour, Detrend, Form, Mode, Norm, Planes, Precision,
+    Reduction, Stft, Storage, Transform, Window,
 };
 use wgfft_testkit::cosine::BASES;
 
@@ -46,7 +47,7 @@ fn any_kind(random: &mut Rng, shape: &[usize]) -> Option<Transform> {
         Transform::correlate_real,
         Transform::correlate_complex,
     ];
-    Some(match random.u8(..8) {
+    Some(match random.u8(..9) {
         0 | 1 => Transform::c2c(shape),
         2 => Transform::r2c(shape),
         3 => Transform::c2r(shape),
@@ -57,20 +58,22 @@ fn any_kind(random: &mut Rng, shape: &[usize]) -> Option<Transform> {
         }
         6 if random.bool() => Transform::stft_real(any_stft(random)),
         6 => Transform::stft_complex(any_stft(random)),
+        7 => Transform::czt(shape, any_contour(random)),
         _ => return any_cufft_call(random, shape),
     })
 }
 
 /// Applies one random builder call.
 fn any_option(random: &mut Rng, builder: Transform, ranks: &mut Ranks) -> Transform {
-    let storages = [Storage::Full, Storage::F16, Storage::I16, Storage::I8, Storage::U8];
+    let storages =
+        [Storage::Full, Storage::F16, Storage::Bf16, Storage::I16, Storage::I8, Storage::U8];
     let axis = |random: &mut Rng| match random.u8(..10) {
         0 => any_size(random),
         _ => random.usize(..ranks.shape.max(1)),
     };
     let planes = if random.bool() { Planes::Buffers } else { Planes::Offset(any_size(random)) };
     let count = random.usize(1..=2);
-    match random.u8(..29) {
+    match random.u8(..37) {
         0 | 1 => builder.axes(&list(random, count, axis)),
         2..=4 => {
             ranks.layout = ranks.shape + 1;
@@ -104,7 +107,35 @@ fn any_option(random: &mut Rng, builder: Transform, ranks: &mut Ranks) -> Transf
         25 => builder.input_planes(planes),
         26 => builder.output_planes(planes),
         27 => builder.input_texture(random.choice(FORMATS).unwrap()),
-        _ => builder.output_texture(random.choice(FORMATS).unwrap()),
+        28 => builder.output_texture(random.choice(FORMATS).unwrap()),
+        _ => any_spectral_option(random, builder, ranks),
+    }
+}
+
+fn any_spectral_option(random: &mut Rng, builder: Transform, ranks: &mut Ranks) -> Transform {
+    let reduction = random.choice([Reduction::Sum, Reduction::Mean, Reduction::Max]).unwrap();
+    match random.u8(..10) {
+        0 => builder.reduce_frames(reduction),
+        1 => builder.reduce_batch(reduction),
+        2 => builder.reduce_axis(random.usize(..=ranks.shape), reduction),
+        3 => {
+            ranks.layout += 1;
+            builder.cross_spectrum()
+        }
+        4 => builder.round_trip(),
+        5 => builder.resample(&list(random, ranks.shape, any_size)),
+        6 => builder.resize_spectrum(&list(random, ranks.shape, any_size)),
+        7 => builder.decimate(any_size(random)),
+        8 => builder.centered_signal(),
+        _ => builder.real_input(),
+    }
+}
+
+fn any_contour(random: &mut Rng) -> Contour {
+    let (points, [a, b, c]) = (any_size(random), [(); 3].map(|()| any_number(random)));
+    match random.bool() {
+        true => Contour::arc(points, a..b),
+        false => Contour::spiral(points, Complex64::from_polar(1.0, a), Complex64::new(b, c)),
     }
 }
 
@@ -116,18 +147,22 @@ fn list<T>(random: &mut Rng, usual: usize, entry: impl Fn(&mut Rng) -> T) -> Vec
 
 fn any_window(random: &mut Rng) -> Window {
     let weights = Vec::from_iter((0..random.usize(..6)).map(|_| any_number(random)));
-    random.choice([Window::HANN, Window::BLACKMAN, Window::table(&weights)]).unwrap()
+    let [kaiser, tukey] = [Window::kaiser, Window::tukey].map(|window| window(any_number(random)));
+    random.choice([Window::HANN, Window::FLAT_TOP, kaiser, tukey, Window::table(&weights)]).unwrap()
 }
 
 fn any_stft(random: &mut Rng) -> Stft {
-    let boundaries = [Boundary::Even, Boundary::Constant, Boundary::None];
-    let stft = Stft::new(any_size(random), any_size(random));
-    (0..random.usize(..4)).fold(stft, |builder, _| match random.u8(..6) {
+    let boundaries = [Boundary::Even, Boundary::Odd, Boundary::Constant, Boundary::None];
+    let convention = random.choice([Stft::new, Stft::new, Stft::torch, Stft::librosa]).unwrap();
+    let stft = convention(any_size(random), any_size(random));
+    (0..random.usize(..4)).fold(stft, |builder, _| match random.u8(..8) {
         0 => builder.hop(any_size(random)),
         1 => builder.fft_length(any_size(random)),
         2 => builder.window(any_window(random)),
         3 => builder.boundary(random.choice(boundaries).unwrap()),
         4 => builder.padded(false),
+        5 => builder.window_length(any_size(random)),
+        6 => builder.detrend(random.choice([Detrend::Constant, Detrend::Linear]).unwrap()),
         _ => builder.density(any_number(random)),
     })
 }
@@ -154,11 +189,13 @@ fn any_callbacks(random: &mut Rng, rank: usize) -> Callbacks {
     if random.u8(..8) == 0 {
         wgsl.remove(random.usize(..wgsl.len()));
     }
-    (0..random.usize(..3)).fold(Callbacks::new(&wgsl), |builder, _| match random.u8(..5) {
+    (0..random.usize(..3)).fold(Callbacks::new(&wgsl), |builder, _| match random.u8(..7) {
         0 => builder.load("through"),
         1 => builder.store("through"),
         2 => builder.replace_input("from_index"),
         3 => builder.replace_output("away"),
+        4 => builder.spectrum("through"),
+        5 => builder.constant(random.choice(["c", "gain", "", "fn"]).unwrap(), any_number(random)),
         _ => builder.load(random.choice(["", "away", "gain", "é("]).unwrap()),
     })
 }
