@@ -32,7 +32,8 @@ use crate::{Element, Result};
 /// - Each call returns the results that its block completes. Joined along time, they are those of one
 ///   plan on the whole signal, up to rounding. A call that fails leaves the stream as it was.
 /// - A block may have any *length*, which counts samples or frames along time. The length of the
-///   transform's own signal only limits how much of a block is transferred or converted at a time.
+///   transform's own signal only limits how much of a block is transferred or converted at a time, or
+///   with a cap on scratch, transformed.
 /// - Each batch entry is a channel. A block is a packed array, whose axes are in the order that the
 ///   transform's strides give them. So channels may follow one another, or be interleaved.
 /// - A callback's index along time counts from the start of the stream, modulo 2³².

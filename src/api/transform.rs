@@ -204,7 +204,10 @@ impl Transform {
     }
 
     fn with_reduction(mut self, axis: ReducedAxis, reduction: Reduction) -> Self {
-        self.description.reduction = Some((axis, reduction));
+        let earlier = self.description.reduction.replace((axis, reduction));
+        if earlier.is_some_and(|(other, _)| other != axis) {
+            self.description.conflict = Some(Conflict::Reductions);
+        }
         self
     }
 }

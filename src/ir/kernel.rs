@@ -87,11 +87,12 @@ impl Kernel {
             (Binding::Input, binds_input),
             (Binding::Tables, !self.tables().is_empty()),
             (Binding::Filter, self.filter.as_ref().is_some_and(|filter| filter.callback.is_none())),
+            // The lavapipe of Mesa 22 crashes if this is the fourth uniform buffer.
+            (Binding::Terms, self.output.accumulation.is_some()),
             (Binding::Numbering, self.callback().is_some()),
             (Binding::Imaginary(Side::Input), binds_input && binds_plane(&self.input)),
             (Binding::Imaginary(Side::Output), binds_plane(&self.output)),
             (Binding::Format, self.has_format_arguments()),
-            (Binding::Terms, self.output.accumulation.is_some()),
         ];
         candidates.into_iter().filter_map(|(binding, is_used)| is_used.then_some(binding)).collect()
     }

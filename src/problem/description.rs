@@ -127,6 +127,8 @@ pub enum Conflict {
     InputStrides,
     /// Both `in_place` and `shared_buffer` were called.
     Placement,
+    /// Two different axes were reduced.
+    Reductions,
     /// An inverse was requested after an option that cannot be inverted.
     NotInvertible,
     /// An inverse was requested of a kind that has none.
@@ -307,6 +309,9 @@ impl fmt::Display for Conflict {
             }
             Self::Placement => {
                 "`in_place` overwrites the input, but `shared_buffer` keeps it apart from the output: call only one"
+            }
+            Self::Reductions => {
+                "a transform has at most one reduction, but two axes are reduced: keep the reduction that combines more results, and do the other on its output"
             }
             Self::NotInvertible => {
                 "a window, a form, a callback, a conversion, `real_input`, `resize_spectrum`, `input_shape` or `output_shape` has no inverse: plan the opposite transform without them, or give them to it after `Transform::inverse`"

@@ -65,8 +65,13 @@ fn reusable_side(problem: &Problem, sides: &Io<Array>, element: ElementType) -> 
     let may_overwrite_input = problem.operation.fourier_kind() == Some(FourierKind::C2r)
         && problem.overwrite_input
         && are_distinct(problem.input.shape(), problem.input.strides());
+    // An inverse that crops its spectrum keeps the higher frequencies of the axes that come later.
+    let needed = intermediate_shape(problem, problem.shape());
     let as_intermediate = |side: Side| {
-        let has_all_points = problem.axes.iter().all(|&axis| !problem.is_resized(side, axis));
+        let holds = |axis: usize| {
+            !problem.is_resized(side, axis) && problem.layout(side).shape()[axis] >= needed[axis]
+        };
+        let has_all_points = problem.axes.iter().all(|&axis| holds(axis));
         sides[side].as_intermediate(element).filter(|_| has_all_points)
     };
     as_intermediate(Side::Output).or(as_intermediate(Side::Input).filter(|_| may_overwrite_input))

@@ -138,15 +138,16 @@ impl<'a> Dispatch<'a> {
     pub fn term_arguments(&self) -> TermArguments {
         let Subproblem { shape, arrays, .. } = &self.subproblem;
         let terms = arrays.output.terms.expect("only a kernel with terms has these arguments");
-        let strides_along = |axis: Option<usize>| {
-            let strides =
-                axis.map(|axis| self.subproblem.kernel_axis(axis, &[]).strides).unwrap_or_default();
-            [self.strides_in_words(strides), numbering_strides(strides)]
-        };
+        let [along_terms, mut along_pair] = [terms.axis, terms.pair_axis].map(|axis| {
+            axis.map(|axis| self.subproblem.kernel_axis(axis, &[]).strides).unwrap_or_default()
+        });
+        // Both inputs of a cross spectrum lead to the same element of the output.
+        (along_pair.addresses.output, along_pair.element_numbers.output) = (0, 0);
+        let vectors = |strides| [self.strides_in_words(strides), numbering_strides(strides)];
         let count = terms.count(shape);
         TermArguments {
-            strides: strides_along(terms.axis),
-            pair_strides: strides_along(terms.pair_axis),
+            strides: vectors(along_terms),
+            pair_strides: vectors(along_pair),
             lines_per_run: (self.subproblem.kernel_line_count() / terms.runs(shape)) as u32,
             run_length: terms.run_length as u32,
             first: terms.first as u32,

@@ -10,6 +10,7 @@ use crate::planner::graph::{Graph, PlanContext, rewrite};
 use crate::planner::subproblem::{
     Aliasing, Port, Subproblem, aliasing, hull, max_binding_range, widest_byte_range,
 };
+use crate::problem::Problem;
 use crate::side::{Io, Side};
 
 pub fn split_into_binding_ranges(
@@ -18,17 +19,29 @@ pub fn split_into_binding_ranges(
 ) -> Result<Graph<Subproblem>> {
     rewrite(context, graph, |graph, node| {
         let chunk = largest_bindable_chunk(context, &node);
-        // Wide lines have been gathered, so only a point that reads distant elements can still be too wide.
+        // Wide lines have been gathered, so only a result that needs distant elements can still be too wide.
+        let (elements, remedy) = distant_elements(context.problem);
         ensure!(
             side_beyond_binding(context, &chunk).is_none(),
             Unsupported,
-            "the frames that cover one sample of this {}, or the samples of its odd boundary, span more than the device binds at once, {} bytes: use a longer hop or a shorter segment",
+            "{elements} of this {} span more than the device binds at once, {} bytes: {remedy}",
             context.problem,
             context.limits().binding_bytes
         );
         graph.add_loops(&node.shape, &chunk.shape).add(chunk);
         Ok(())
     })
+}
+
+/// Names the elements that one result of the problem needs together, and the way to bring them closer.
+fn distant_elements(problem: &Problem) -> (&'static str, &'static str) {
+    if problem.pair_axis.is_some() {
+        ("two lines", "ask for the adapter's own limits")
+    } else if problem.operation.is_inverse() {
+        ("the frames that cover one sample", "use a longer hop or a shorter segment")
+    } else {
+        ("the samples of the odd boundary", "use a shorter segment")
+    }
 }
 
 /// Returns the largest chunk of a node that fits its bindings, or the smallest if none does.

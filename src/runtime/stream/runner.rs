@@ -176,9 +176,12 @@ impl StreamRunner {
         while position < end {
             let timing = &self.stream.timing;
             let longest = match self.stream.has_converted_input() {
-                true if timing.first_needed(position) >= block.positions.start => usize::MAX,
-                true => timing.max_history(),
-                false => self.stream.step_length(),
+                true if timing.first_needed(position) < block.positions.start => {
+                    timing.max_history()
+                }
+                // The scratch of a step can grow with its length.
+                true if self.stream.problem.max_scratch_bytes.is_none() => usize::MAX,
+                _ => self.stream.step_length(),
             };
             let next = end.min(position + longest.min(timing.max_inputs(MAX_STEP_LENGTH)) as i64);
             let outputs = timing.outputs(position)..timing.outputs(next);

@@ -3,8 +3,8 @@
 use rustfft::FftDirection::Forward;
 use wgfft::ErrorKind::{InvalidArgument, InvalidTransform};
 use wgfft::{
-    Boundary, Callbacks, Complex64, Detrend, Form, Mode, Precision, Reduction, Stft, Storage,
-    Transform, Window, f16, wgpu,
+    Boundary, Callbacks, Complex32, Complex64, Detrend, Form, Mode, Precision, Reduction, Stft,
+    Storage, Transform, Window, f16, wgpu,
 };
 use wgfft_testkit::assert_error;
 use wgfft_testkit::devices::{gpu, is_available, limited, narrow, noop_device};
@@ -86,7 +86,9 @@ fn random_fourier(draw: &mut Draw) -> Job {
 }
 
 fn random_stft(draw: &mut Draw) -> Job {
-    let (framing, is_cross) = (Framing::random(draw), draw.one_in(3));
+    let framing = Framing::random(draw);
+    // Two frames have to fit in one binding of the narrow device.
+    let is_cross = draw.one_in(3) && framing.segment < 100;
     let samples = framing.segment + 2 + term_count(2 * framing.segment, draw) * framing.hop;
     let signals = draw.noise(&[1 + usize::from(is_cross), samples], framing.is_complex);
     let job = match is_cross {
@@ -147,7 +149,7 @@ fn random_filter(draw: &mut Draw) -> Job {
 #[test]
 fn gathered_frames_are_detrended_before_they_are_windowed() {
     let (gpu, mut draw) = (limited(narrow()), Draw::single(1));
-    for (segment, fft_length) in [(6, 12), (64, 65), (101, 102)] {
+    for (segment, fft_length) in [(6, 12), (64, 65)] {
         let framing = Framing::with_gaps(segment, fft_length);
         let signals = draw.noise(&[2, 1200], false);
         let expected = cross(&framing.spectra(&signals), 0);
@@ -263,7 +265,37 @@ fn a_reduction_combines_with_types_windows_callbacks_and_a_shorter_batch() {
 }
 
 #[test]
+fn a_reduction_takes_a_conversion_and_a_callback_together() {
+    let doubled = Callbacks::new("fn f(x: f32, i: array<u32, 2>) -> f32 { return 2.0 * x; }");
+    let sum = Transform::r2c(&[8]).batch(4).reduce_batch(Reduction::Sum);
+    let plan = gpu().plan(&sum.input_conversion(0.5, -3.0).callbacks(doubled.load("f"))).unwrap();
+    assert_eq!(plan.run::<_, Complex32>(&[8.0_f32; 32]).unwrap()[0].re, 64.0);
+}
+
+#[test]
+fn a_cross_spectrum_has_the_same_elements_in_a_stream_and_in_a_callback() {
+    let (cross, signals) =
+        (Transform::stft_real(Stft::new(64, 16)).cross_spectrum(), noise(128, 1));
+    let run = |transform: &Transform| gpu().plan(transform).unwrap().run::<_, Complex32>(&signals);
+    let expected = run(&cross).unwrap();
+
+    let mut stream = gpu().stream(&cross).unwrap();
+    let streamed: Vec<Complex32> =
+        [stream.push(&signals).unwrap(), stream.finish().unwrap()].concat();
+    assert_eq!(streamed.len(), expected.len());
+    assert!(streamed.iter().zip(&expected).all(|(a, b)| (a - b).norm() < 1e-6), "{streamed:?}");
+
+    let numbered = Callbacks::new(
+        "fn number(z: vec2f, i: array<u32, 3>) -> vec2f { return vec2f(f32(81 * i[0] + 9 * i[1] + i[2])); }",
+    );
+    let numbers = run(&cross.callbacks(numbered.store("number"))).unwrap();
+    assert!(numbers.iter().map(|z| z.re as usize).eq(0..81), "{numbers:?}");
+}
+
+#[test]
 fn a_reduction_that_makes_no_sense_is_refused() {
+    let twice = welch(64, 16).batch(3).reduce_batch(Reduction::Mean);
+    assert_error(gpu().plan(&twice), InvalidTransform, &["at most one reduction"]);
     let refused = |transform: Transform, words: &[&str]| {
         assert_error(gpu().plan(&transform), InvalidTransform, words)
     };

@@ -4,7 +4,7 @@ use rustfft::FftDirection::{Forward, Inverse};
 use wgfft::ErrorKind::InvalidTransform;
 use wgfft::{Basis, Callbacks, Complex64, Mode, Norm, Transform, Window, wgpu};
 use wgfft_testkit::cosine::BASES;
-use wgfft_testkit::devices::{gpu, noop_device};
+use wgfft_testkit::devices::{gpu, limited, noop_device, tiny};
 use wgfft_testkit::{assert_error, cosine};
 
 use super::grid::Grid;
@@ -83,9 +83,15 @@ fn random_fourier(draw: &mut Draw, has_callback: bool, is_resampled: bool) -> Jo
     job_around(transform, &shape, axes[0], !is_real, draw, |signal| {
         let mut spectrum = signal.dft(&axes, Forward).times(factor);
         if has_callback && is_real {
+            let (n, m) = (shape[last], shape[last].max(lengths[last]));
+            let changed = apply_callback(&spectrum.with_length(last, n / 2 + 1), true);
+            // Padding keeps half of the Nyquist bin, with its imaginary part.
+            let is_split = |k: usize| m > n && 2 * k == n;
+            let padded =
+                changed.map(|bin, index| if is_split(index[last]) { bin / 2.0 } else { bin });
             // The inverse ignores what is not symmetric.
-            let changed = apply_callback(&spectrum.with_length(last, shape[last] / 2 + 1), true);
-            spectrum = changed.c2r(&axes, shape[last]).dft(&axes, Forward).times(1.0 / points);
+            let signal = padded.with_length(last, m / 2 + 1).c2r(&axes, m);
+            spectrum = signal.dft(&axes, Forward).times(n as f64 / (m as f64 * points));
         } else if has_callback {
             spectrum = apply_callback(&spectrum, true);
         }
@@ -195,4 +201,17 @@ fn a_round_trip_that_makes_no_sense_is_refused() {
         Transform::r2c(&[8]).round_trip().callbacks(callback(1, false)),
         &["`change`", "value: vec2<Real>"],
     );
+}
+
+/// The inverse along the first axis still has all the bins of the second, which the output has no room for.
+#[test]
+fn resampling_may_lengthen_one_axis_and_shorten_another() {
+    let mut draw = Draw::single(1);
+    for (shape, lengths) in [([40, 12], [60, 8]), ([6, 40], [4, 41])] {
+        let signal = draw.noise(&shape, true);
+        let spectrum = resized(&signal.dft(&[0, 1], Forward), &[0, 1], &lengths);
+        let expected = spectrum.dft(&[0, 1], Inverse).times(1.0 / (shape[0] * shape[1]) as f64);
+        let job = Job::new(Transform::c2c(&shape).resample(&lengths), signal, expected);
+        Job { error_factor: 2.0, ..job }.assert_right(&limited(tiny()), &mut draw);
+    }
 }

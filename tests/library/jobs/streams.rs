@@ -308,3 +308,11 @@ fn a_stream_of_long_frames_can_have_many_channels() {
     assert_eq!(gpu().stream(&forward).unwrap().output_length(4096), 2);
     assert_eq!(gpu().stream(&forward.inverse()).unwrap().output_length(3), 4096);
 }
+
+#[test]
+fn a_cap_on_scratch_does_not_limit_the_length_of_a_block() {
+    let inverse = Transform::stft_real(Stft::new(100, 16)).inverse().max_scratch_bytes(2000);
+    let (spectra, samples) = (gpu().buffer::<Complex32>(9 * 300), gpu().buffer::<f32>(8 * 300));
+    let mut stream = gpu().stream(&inverse).unwrap();
+    assert_eq!(stream.submit(&spectra.unwrap(), 300, &samples.unwrap()).unwrap(), 8 * 299);
+}
