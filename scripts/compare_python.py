@@ -2,9 +2,7 @@
 """Time the Python package beside CuPy, SciPy and wgfft from Rust. Needs CuPy and Matplotlib."""
 
 import argparse
-import statistics
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,37 +12,18 @@ import cupy
 import numpy as np
 import scipy.fft
 import wgfft
-from bench import WARM_UP_SECONDS, run_benchmark
+from bench import run_benchmark
+from host_clock import microseconds
 from matplotlib.figure import Figure
 
-RUNS = 9
 SIDES = [32, 64, 128, 256, 512, 1024, 2048, 4096]
 
 # The shapes and the batch counts of the cases of 256 MiB on the device.
 LARGE_CASES = [((1024,), 32768), ((1024, 1024), 32)]
 
-Call = Callable[[], object]
-
 
 def noise(*shape: int) -> Any:
     return np.random.default_rng(0).standard_normal((*shape, 2), np.float32).view("c8")[..., 0]
-
-
-def microseconds(call: Call, wait: Call = lambda: None, calls_per_run: int = 1) -> float:
-    """Returns the time of one call in the median run, by the host's clock, with its result freed."""
-
-    def run() -> float:
-        start = time.perf_counter()
-        for _ in range(calls_per_run):
-            call()
-        wait()
-        return (time.perf_counter() - start) * 1e6 / calls_per_run
-
-    run()
-    warm_at = time.monotonic() + WARM_UP_SECONDS
-    while time.monotonic() < warm_at:
-        run()
-    return statistics.median(run() for _ in range(RUNS))
 
 
 def check(actual: Any, expected: Any) -> None:

@@ -2,25 +2,20 @@
 """Time wgfft.signal beside cupyx.scipy.signal on device arrays, and check both against SciPy."""
 
 import argparse
-import statistics
-import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.signal
 import wgfft
+from host_clock import Call, microseconds
 
-WARM_UP_SECONDS = 0.3
-RUNS = 9
 CALLS_PER_RUN = 20
 MAX_ERROR = 2e-6
 
 ROW_LENGTH = 4096
 SEGMENT = 1024
 TAPS, DOWN = scipy.signal.firwin(129, 1 / 8).astype(np.float32), 8
-
-Call = Callable[[], object]
 
 
 class Job(NamedTuple):
@@ -37,24 +32,6 @@ JOBS = [
     Job("hilbert", True, lambda signal, x: signal.hilbert(x)),
     Job("resample", True, lambda signal, x: signal.resample(x, 3072, axis=-1)),
 ]
-
-
-def microseconds(call: Call, wait: Call, calls_per_run: int) -> float:
-    """Returns the time of one call in the median run, by the host's clock, with its result freed."""
-
-    def run() -> float:
-        start = time.perf_counter()
-        for _ in range(calls_per_run):
-            call()
-        wait()
-        return (time.perf_counter() - start) * 1e6 / calls_per_run
-
-    run()
-    # An idle GPU lowers its clock, so it is kept busy for a while before it is timed.
-    warm_at = time.monotonic() + WARM_UP_SECONDS
-    while time.monotonic() < warm_at:
-        run()
-    return statistics.median(run() for _ in range(RUNS))
 
 
 def relative_error(actual: Any, expected: Any) -> float:

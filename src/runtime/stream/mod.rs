@@ -2,4 +2,5 @@
 
 pub mod host;
 mod plans;
+mod recorder;
 pub mod runner;

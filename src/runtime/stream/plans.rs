@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::problem::{BatchScope, BlockView, Description, StreamProblem};
-use crate::runtime::compute::batch::{DispatchBatch, add_dispatches};
 use crate::runtime::compute::bound_side::BoundSide;
-use crate::runtime::device::commands::{Commands, Submitter};
+use crate::runtime::compute::engine::BoundExecution;
+use crate::runtime::device::commands::Submitter;
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::plan::caches::PlanCaches;
 use crate::runtime::plan::engine::Strategy;
@@ -83,27 +83,21 @@ impl StepPlans {
         Ok(())
     }
 
-    /// Adds a step's dispatches to `commands`.
-    pub async fn record(&mut self, step: Step<'_>, commands: &mut Commands<'_>) -> Result<()> {
+    /// Returns a step's dispatches.
+    pub async fn bind(&mut self, step: Step<'_>) -> Result<BoundExecution> {
         let plan = self.plan(step.role, &step.description).await?;
         let spectrum = self.prototypes[step.role as usize].spectrum(Submitter::Library)?;
         let mut problem = plan.problem.clone();
         problem.stream_position = step.position as u32;
         let sides = step.regions.map(BoundSide::from);
-        let bound = plan.compute()?.bind(
+        plan.compute()?.bind(
             &plan.gpu,
             BatchScope::All,
             &problem,
             sides,
             spectrum,
             Submitter::Library,
-        )?;
-        add_dispatches(
-            commands,
-            DispatchBatch::new(&plan.label, &bound.dispatches),
-            bound.may_split,
-        );
-        Ok(())
+        )
     }
 
     async fn plan(&mut self, role: Role, description: &Description) -> Result<Arc<RuntimePlan>> {

@@ -11,17 +11,16 @@ use std::sync::Arc;
 use wgpu::{Buffer, BufferUsages};
 
 use super::plans::{Role, Step, StepPlans};
+use super::recorder::Recorder;
 use crate::Result;
 use crate::error::ensure;
 use crate::problem::{BlockView, Description, MAX_LENGTH, StreamProblem};
 use crate::runtime::device::buffer::{self, STORAGE};
-use crate::runtime::device::commands::{Commands, Submitter};
+use crate::runtime::device::commands::Submitter;
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::plan::caches::PlanCaches;
 use crate::runtime::primitives::region::BufferRegion;
 use crate::side::{Io, Side};
-
-const LABEL: &str = "wgfft stream";
 
 /// The most inputs, and the most outputs, of one step. It leaves room for the history within a line.
 const MAX_STEP_LENGTH: usize = MAX_LENGTH / 4;
@@ -137,15 +136,15 @@ impl StreamRunner {
                 positions: state.inputs..state.inputs + length as i64,
             }),
         };
-        let mut commands = Commands::new(&gpu, LABEL);
+        let mut recorder = Recorder::new(&gpu);
         let next = match &inputs.block {
             Some(block) => {
-                self.record_steps(&inputs, block, &output, &mut commands).await?;
+                self.record_steps(&inputs, block, &output, &mut recorder).await?;
                 let history = (0..)
                     .find(|index| ![state.history, self.state.history].contains(index))
                     .unwrap_or(0);
                 let kept = self.history(&histories[history], block.positions.end);
-                self.record_gather(&inputs, &kept, &mut commands).await?;
+                self.record_gather(&inputs, &kept, &mut recorder).await?;
                 State { inputs: block.positions.end, history }
             }
             None => {
@@ -155,13 +154,13 @@ impl StreamRunner {
                     state.inputs..state.inputs,
                     outputs,
                     &output,
-                    &mut commands,
+                    &mut recorder,
                 )
                 .await?;
                 State::default()
             }
         };
-        commands.submit()?;
+        recorder.submit()?;
         Ok(next)
     }
 
@@ -170,7 +169,7 @@ impl StreamRunner {
         inputs: &Inputs<'_>,
         block: &Block<'_>,
         output: &Block<'_>,
-        commands: &mut Commands<'_>,
+        recorder: &mut Recorder<'_>,
     ) -> Result<()> {
         let (mut position, end) = (block.positions.start, block.positions.end);
         while position < end {
@@ -185,7 +184,7 @@ impl StreamRunner {
             };
             let next = end.min(position + longest.min(timing.max_inputs(MAX_STEP_LENGTH)) as i64);
             let outputs = timing.outputs(position)..timing.outputs(next);
-            self.record_step(inputs, position..next, outputs, output, commands).await?;
+            self.record_step(inputs, position..next, outputs, output, recorder).await?;
             position = next;
         }
         Ok(())
@@ -198,7 +197,7 @@ impl StreamRunner {
         step: Range<i64>,
         outputs: Range<i64>,
         output: &Block<'_>,
-        commands: &mut Commands<'_>,
+        recorder: &mut Recorder<'_>,
     ) -> Result<()> {
         if outputs.is_empty() {
             return Ok(());
@@ -211,27 +210,20 @@ impl StreamRunner {
             None => inputs.block.clone().expect("only a block needs no work buffer"),
             Some(work) => {
                 if needed.start < 0 || needed.end > step.end {
-                    commands.encoder().clear_buffer(
-                        work,
-                        0,
-                        Some(converted_bytes(&self.stream, length_of(&needed))),
-                    );
+                    recorder.clear(work, converted_bytes(&self.stream, length_of(&needed)));
                 }
                 let gathered =
                     Block { region: BufferRegion::whole(work), positions: needed.clone() };
-                self.record_gather(inputs, &gathered, commands).await?;
+                self.record_gather(inputs, &gathered, recorder).await?;
                 gathered
             }
         };
         let views = Io::new(source.view_from(needed.start), output.view_from(outputs.start));
         let description = self.stream.step(&needed, &outputs, views);
         let regions = Io::new(source.region, output.region.clone());
-        self.plans
-            .record(
-                Step { role: Role::Transform, description, regions, position: outputs.start },
-                commands,
-            )
-            .await
+        let step = Step { role: Role::Transform, description, regions, position: outputs.start };
+        recorder.add(self.plans.bind(step).await?);
+        Ok(())
     }
 
     /// Returns `None` if the step can read the caller's block itself.
@@ -256,7 +248,7 @@ impl StreamRunner {
         &mut self,
         inputs: &Inputs<'_>,
         target: &Block<'_>,
-        commands: &mut Commands<'_>,
+        recorder: &mut Recorder<'_>,
     ) -> Result<()> {
         let of_block = inputs.block.iter().map(|block| (Role::Convert, block, block.positions.end));
         for (role, source, end) in
@@ -269,9 +261,8 @@ impl StreamRunner {
                 let description =
                     self.stream.copy(length_of(&shared), views, matches!(role, Role::Convert));
                 let regions = Io::new(source.region.clone(), target.region.clone());
-                self.plans
-                    .record(Step { role, description, regions, position: shared.start }, commands)
-                    .await?;
+                let step = Step { role, description, regions, position: shared.start };
+                recorder.add(self.plans.bind(step).await?);
             }
         }
         Ok(())
