@@ -35,11 +35,13 @@ use crate::{Element, Result};
 ///   transform's own signal only limits how much of a block is transferred or converted at a time, or
 ///   with a cap on scratch, transformed.
 /// - Each batch entry is a channel. A block is a packed array, whose axes are in the order that the
-///   transform's strides give them. So channels may follow one another, or be interleaved.
+///   transform's strides give them. So channels may follow one another, or be interleaved. Equal strides,
+///   which a signal of length 1 can have, count as row-major.
 /// - A callback's index along time counts from the start of the stream, modulo 2³².
 /// - [`Mode::Valid`](crate::Mode::Valid) gives nothing until the signal is as long as the filter.
 /// - An inverse STFT cannot know where the signal ended. It returns samples up to the end of its last
-///   frame, less the boundary, so they include any zeros that completed that frame.
+///   frame, less the boundary. So they include any zeros that completed that frame, or with
+///   [`padded(false)`](crate::Stft::padded) they can end up to a hop early, as `torch.istft`'s do.
 #[must_use]
 pub struct Stream(pub(super) StreamRunner);
 

@@ -195,8 +195,8 @@ impl Stft {
     pub(super) fn hop_length(&self) -> usize {
         self.hop.unwrap_or(match self.convention {
             Convention::Scipy => self.segment - self.segment / 2,
-            Convention::Torch => self.segment / 4,
-            Convention::Librosa => self.window_length / 4,
+            Convention::Torch => (self.segment / 4).max(1),
+            Convention::Librosa => (self.window_length / 4).max(1),
         })
     }
 

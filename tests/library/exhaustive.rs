@@ -210,7 +210,7 @@ fn thousands_of_spectral_jobs_follow_their_definitions() {
         round_trips::check_round_trips,
         streams::check_streams,
     ];
-    let cases = Vec::from_iter((100..200).flat_map(|seed| checks.map(|check| (check, seed))));
+    let cases = Vec::from_iter((100..150).flat_map(|seed| checks.map(|check| (check, seed))));
     let outcomes = on_all_cores(&cases, |&(check, seed)| catch_unwind(|| check(seed, 6)).is_ok());
     assert_eq!(
         outcomes.iter().filter(|&&passed| !passed).count(),

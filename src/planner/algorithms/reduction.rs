@@ -130,6 +130,8 @@ fn first_run_length(problem: &Problem, reducer: &Reducer<'_>, count: usize) -> u
     let input = Some(problem.input.span_bytes())
         .filter(|&span| span > 0)
         .map_or(input, |span| span.min(input));
-    let length = (all_terms / (RESULTS_PER_INPUT * input as f64)).ceil() as usize;
+    // Under a cap on scratch, the results leave most of it to the transform.
+    let of_cap = problem.max_scratch_bytes.map_or(f64::INFINITY, |cap| cap as f64 / 4.0);
+    let length = (all_terms / of_cap.min(RESULTS_PER_INPUT * input as f64)).ceil() as usize;
     length.clamp(MIN_RUN_LENGTH, MAX_RUN_LENGTH)
 }

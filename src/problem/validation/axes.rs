@@ -74,7 +74,7 @@ pub fn checked_centered_axes(description: &Description, domain: &Domain) -> Resu
     ensure!(
         !description.is_signal_centered || matches!(description.kind, Kind::Fourier(_)),
         InvalidTransform,
-        "`centered_signal` applies only to a C2C, an R2C or a C2R: plan this transform without it"
+        "`centered_signal` applies only to a C2C, an R2C or a C2R that is no round trip: plan this transform without it"
     );
     ensure!(
         !description.is_centered || !matches!(description.kind, Kind::RoundTrip { .. }),

@@ -11,7 +11,7 @@ pub fn check_conjugation(description: &Description) -> Result<()> {
     ensure!(
         !description.conjugates_spectrum || matches!(description.kind, Kind::Fourier(_)),
         InvalidTransform,
-        "`conjugate_spectrum` applies only to a C2C, an R2C or a C2R: plan this transform without it"
+        "`conjugate_spectrum` applies only to a C2C, an R2C or a C2R that is no round trip: plan this transform without it"
     );
     Ok(())
 }

@@ -30,6 +30,11 @@ fn check_storage_buffer_count(
     let of_callbacks = callbacks.iter().filter(|binding| binding.access != Access::Uniform).count();
     let limit = device.limits().max_storage_buffers_per_shader_stage;
     ensure!(
+        of_kernel <= limit as usize,
+        Unsupported,
+        "a kernel needs {of_kernel} storage buffers, but the device binds {limit} at once: ask for the adapter's own limits, or use interleaved complex numbers"
+    );
+    ensure!(
         of_kernel + of_callbacks <= limit as usize,
         Unsupported,
         "the callbacks have {of_callbacks} storage buffers and their kernel {of_kernel}, but the device binds {limit} at once: merge some, or make them uniform"

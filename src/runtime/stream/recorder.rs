@@ -8,6 +8,7 @@ use crate::runtime::compute::dispatch::BoundDispatch;
 use crate::runtime::compute::engine::BoundExecution;
 use crate::runtime::device::commands::Commands;
 use crate::runtime::device::gpu::Gpu;
+use crate::side::Io;
 
 const LABEL: &str = "wgfft stream";
 
@@ -34,6 +35,13 @@ impl<'a> Recorder<'a> {
     pub fn clear(&mut self, buffer: &Buffer, bytes: u64) {
         self.record_pending();
         self.commands.encoder().clear_buffer(buffer, 0, Some(bytes));
+    }
+
+    /// Copies `bytes` between two buffers, each from its own offset.
+    pub fn copy(&mut self, starts: Io<(&Buffer, u64)>, bytes: u64) {
+        self.record_pending();
+        let Io { input: (source, from), output: (target, to) } = starts;
+        self.commands.encoder().copy_buffer_to_buffer(source, from, target, to, bytes);
     }
 
     pub fn submit(mut self) -> Result<()> {

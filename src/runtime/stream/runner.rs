@@ -25,6 +25,9 @@ use crate::side::{Io, Side};
 /// The most inputs, and the most outputs, of one step. It leaves room for the history within a line.
 const MAX_STEP_LENGTH: usize = MAX_LENGTH / 4;
 
+/// Copying more rows than this one by one takes the host longer than binding a kernel does.
+const MAX_BUFFER_COPIES: usize = 8;
+
 pub struct StreamRunner {
     pub gpu: Gpu,
     pub stream: StreamProblem,
@@ -139,12 +142,12 @@ impl StreamRunner {
         let mut recorder = Recorder::new(&gpu);
         let next = match &inputs.block {
             Some(block) => {
-                self.record_steps(&inputs, block, &output, &mut recorder).await?;
                 let history = (0..)
                     .find(|index| ![state.history, self.state.history].contains(index))
                     .unwrap_or(0);
                 let kept = self.history(&histories[history], block.positions.end);
                 self.record_gather(&inputs, &kept, &mut recorder).await?;
+                self.record_steps(&inputs, block, &output, &mut recorder).await?;
                 State { inputs: block.positions.end, history }
             }
             None => {
@@ -257,13 +260,40 @@ impl StreamRunner {
             let shared =
                 source.positions.start.max(target.positions.start)..end.min(target.positions.end);
             if !shared.is_empty() {
-                let views = Io::new(source, target).map(|block| block.view_from(shared.start));
-                let description =
-                    self.stream.copy(length_of(&shared), views, matches!(role, Role::Convert));
-                let regions = Io::new(source.region.clone(), target.region.clone());
-                let step = Step { role, description, regions, position: shared.start };
-                recorder.add(self.plans.bind(step).await?);
+                self.record_copy(role, Io::new(source, target), shared, recorder).await?;
             }
+        }
+        Ok(())
+    }
+
+    /// Records the copy of the inputs at some `positions` from one block to another.
+    async fn record_copy(
+        &mut self,
+        role: Role,
+        blocks: Io<&Block<'_>>,
+        positions: Range<i64>,
+        recorder: &mut Recorder<'_>,
+    ) -> Result<()> {
+        let (stream, length) = (&self.stream, length_of(&positions));
+        let views = blocks.map(|block| block.view_from(positions.start));
+        let regions = blocks.map(|block| block.region.clone());
+        let converts = matches!(role, Role::Convert);
+        let rows = stream.elements_per_unit(Side::Input) / stream.inner_elements(Side::Input);
+        let needs_kernel = converts && !stream.has_converted_input()
+            || !regions.input.buffer.usage().contains(BufferUsages::COPY_SRC);
+        if needs_kernel || rows > MAX_BUFFER_COPIES {
+            let description = stream.copy(length, views, converts);
+            let step = Step { role, description, regions, position: positions.start };
+            recorder.add(self.plans.bind(step).await?);
+            return Ok(());
+        }
+        let bytes = |length: usize| converted_bytes(stream, length) / rows as u64;
+        for row in 0..rows {
+            let start = |side: Side| {
+                let BlockView { length, start } = views[side];
+                (regions[side].buffer, regions[side].bytes.start + bytes(row * length + start))
+            };
+            recorder.copy(Io::from_fn(start), bytes(length));
         }
         Ok(())
     }

@@ -213,6 +213,11 @@ fn welchs_method_stores_no_frames() {
         let plan = gpu.plan(&welch(samples, segment)).unwrap();
         assert!(plan.scratch_bytes() * 50 <= plan.input().span_bytes(), "{plan}");
     }
+    // Frames of several passes go through scratch in chunks, whose size a cap limits.
+    for segment in [1021, 48_000] {
+        let capped = welch(1 << 24, segment).max_scratch_bytes((1 << 26) / 50);
+        assert!(gpu.plan(&capped).unwrap().scratch_bytes() * 50 <= 1 << 26);
+    }
 }
 
 #[test]

@@ -92,7 +92,7 @@ fn assert_matches_one_call<I: Element, O: Element>(
     taps: &[f32],
     draw: &mut Draw,
 ) {
-    let (channels, is_interleaved) = (draw.random.usize(1..=3), draw.one_in(2));
+    let (channels, is_interleaved) = (draw.random.choice([1, 2, 3, 9]).unwrap(), draw.one_in(2));
     let with_layout = |length: usize| {
         let transform = describe(length).batch(channels);
         let strides = |unit: usize, rank: usize| [unit, channels * unit, 1][..rank].to_vec();
