@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::accumulation::Accumulation;
 use super::index_map::{IndexMap, IndexMapKind};
 use super::overlap_add::OverlapAdd;
+use super::signal::Signal;
 use super::storage_format::StorageFormat;
 use super::table::Table;
 use super::word::Word;
@@ -46,6 +47,9 @@ pub struct IoConfig {
 pub struct SubLine {
     /// An exclusive upper bound on the origins.
     pub origins: usize,
+    /// Every origin is a multiple of this power of two. A compiler that knows it can drop the results
+    /// that a decimation never stores.
+    pub origin_alignment: usize,
     pub spacing: usize,
     /// The only points that each sub-line loads or stores, if the sub-lines overlap.
     pub owned: Option<Range<usize>>,
@@ -73,7 +77,7 @@ pub enum View {
 
 impl SubLine {
     /// The tile holds full lines.
-    pub const ALL: Self = Self { origins: 1, spacing: 1, owned: None };
+    pub const ALL: Self = Self { origins: 1, origin_alignment: 1, spacing: 1, owned: None };
 }
 
 impl IoConfig {
@@ -96,13 +100,17 @@ impl IoConfig {
         self.index_maps().next()?.1.overlap_add()
     }
 
-    pub fn reflects_signal(&self) -> bool {
-        self.index_maps().any(|(_, index_map)| match index_map.kind {
-            IndexMapKind::Signal(signal) => {
-                matches!(signal.boundary, Boundary::Even | Boundary::Odd)
-            }
-            _ => false,
+    /// Returns the signal that the points lie in, if its length is an argument of the kernel.
+    pub fn signal(&self) -> Option<Signal> {
+        self.index_maps().find_map(|(_, index_map)| match index_map.kind {
+            IndexMapKind::Signal(signal) => Some(signal),
+            _ => None,
         })
+    }
+
+    pub fn reflects_signal(&self) -> bool {
+        self.signal()
+            .is_some_and(|signal| matches!(signal.boundary, Boundary::Even | Boundary::Odd))
     }
 
     /// Returns the size in bytes of the unit that addresses count in.

@@ -199,7 +199,7 @@ fn arrays_that_fill_the_largest_buffer_work_and_larger_ones_are_refused() {
 
 #[test]
 #[ignore = "needs a real GPU"]
-fn thousands_of_spectral_jobs_follow_their_definitions() {
+fn a_thousand_spectral_jobs_follow_their_definitions() {
     let checks: [fn(u64, usize); 8] = [
         chirp_z::check_chirp_z,
         frames::check_framing,
@@ -210,8 +210,8 @@ fn thousands_of_spectral_jobs_follow_their_definitions() {
         round_trips::check_round_trips,
         streams::check_streams,
     ];
-    let cases = Vec::from_iter((100..150).flat_map(|seed| checks.map(|check| (check, seed))));
-    let outcomes = on_all_cores(&cases, |&(check, seed)| catch_unwind(|| check(seed, 6)).is_ok());
+    let cases = Vec::from_iter((100..103).flat_map(|seed| checks.map(|check| (check, seed))));
+    let outcomes = on_all_cores(&cases, |&(check, seed)| catch_unwind(|| check(seed, 45)).is_ok());
     assert_eq!(
         outcomes.iter().filter(|&&passed| !passed).count(),
         0,

@@ -5,7 +5,7 @@ use super::array::ShaderArray;
 use super::element::{LineElements, OutputElement, store_statements};
 use super::index_map::IndexedStore;
 use super::mapped_access::{ElementStore, MappedAccess};
-use crate::codegen::expressions::{Guard, Index, Statement, Value, Writer, arguments};
+use crate::codegen::expressions::{Guard, Index, Name, Statement, Value, Writer, arguments};
 use crate::codegen::hermitian;
 use crate::codegen::registers::{RegisterValues, TileIndices};
 use crate::ir::{IoConfig, Tables, View};
@@ -129,7 +129,7 @@ impl<'a> Line<'a> {
         let ShaderArray { config, component, .. } = array;
         let origins = config.sub_line.origins;
         let number = arguments::line_number(code, in_tile);
-        let origin = (origins > 1).then(|| arguments::line_origin(code, number));
+        let origin = (origins > 1).then(|| aligned_origin(code, config, number));
         // The shader's function gives the start of the sub-line, but points count from the full line's.
         let mut full_line_start = |function: &str, uniform: &str| {
             let start = code.define(format!("{function}({number}).{component}"));
@@ -200,6 +200,15 @@ impl<'a> Line<'a> {
         let Some(extent) = extent else { return Some((k, guards)) };
         guards.extend(k.within(extent)?);
         Some((k.clamped_offset(extent), guards))
+    }
+}
+
+/// Returns a line's origin. Clearing the low bits that are known to be 0 shows them to the compiler.
+fn aligned_origin(code: &mut Writer, config: &IoConfig, line: Name) -> Name {
+    let origin = arguments::line_origin(code, line);
+    match config.sub_line.origin_alignment {
+        1 => origin,
+        alignment => code.define(format!("{origin} & ~{}u", alignment - 1)),
     }
 }
 

@@ -37,14 +37,24 @@ pub fn io_config(node: &Subproblem, port: Port, view: View, points: Option<usize
         config.view = if array.point_type.is_complex() { full_line.view } else { view };
         config.contiguous = array.stride(full_line.axis) == 1;
         config.extent = Some(full_line.extent.clone());
-        config.sub_line = SubLine { origins, spacing, owned: full_line.owned.clone() };
+        config.sub_line =
+            SubLine { origins, spacing, owned: full_line.owned.clone(), ..SubLine::ALL };
         config.index_maps = Vec::from_iter(numbered_map((0, full_line.axis)));
         // The index map of a signal checks its own bounds, against a length from the arguments.
-        if array.index_map(full_line.axis).and_then(IndexMap::signal_length).is_some() {
+        if let Some(signal) = config.signal() {
             (config.extent, config.sub_line.origins) = (None, MAX_SIGNAL_POINTS);
+            config.sub_line.origin_alignment = origin_alignment(node, signal.decimation);
         }
     }
     with_paired_words(&config, node, array).unwrap_or(config)
+}
+
+/// Returns the largest power of two that divides `decimation` and the origin of every line.
+fn origin_alignment(node: &Subproblem, decimation: usize) -> usize {
+    let strides = node.batch_axes().map(|axis| node.origin.stride(axis));
+    1 << strides
+        .fold(decimation | node.origin.offset, |bits, stride| bits | stride)
+        .trailing_zeros()
 }
 
 /// Returns a configuration that moves two adjacent reals in one access, if their layout allows that.

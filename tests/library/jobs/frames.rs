@@ -59,6 +59,8 @@ impl Framing {
         match self.boundary {
             Boundary::None => self.segment,
             Boundary::Odd => self.segment / 2 + 1,
+            // A frame that is mostly constant would be far larger than what detrending leaves of it.
+            Boundary::Constant if self.detrend.is_some() => self.segment,
             _ => 1,
         }
     }

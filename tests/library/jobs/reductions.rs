@@ -7,12 +7,12 @@ use wgfft::{
     Storage, Transform, Window, f16, wgpu,
 };
 use wgfft_testkit::assert_error;
-use wgfft_testkit::devices::{gpu, is_available, limited, narrow, noop_device};
-use wgfft_testkit::oracle::noise;
+use wgfft_testkit::devices::{gpu, is_available, limited, narrow, noop_device, tiny};
+use wgfft_testkit::oracle::{noise, relative_error};
 
 use super::frames::Framing;
 use super::grid::Grid;
-use super::job::{ANY, Draw, Job, for_each_draw};
+use super::job::{ANY, Draw, Job, for_each_draw, set_filter};
 
 fn reduced(grid: &Grid, axis: usize, reduction: Reduction) -> Grid {
     grid.map_lines(axis, |terms| {
@@ -52,8 +52,9 @@ fn term_count(points: usize, draw: &mut Draw) -> usize {
 }
 
 fn random_fourier(draw: &mut Draw) -> Job {
-    let ((mut shape, axes), is_real, is_cross) =
-        (draw.shape_and_axes(), draw.one_in(2), draw.one_in(3));
+    let ((mut shape, axes), is_real) = (draw.shape_and_axes(), draw.one_in(2));
+    // Two lines of a pass have to fit in one binding of the narrow device.
+    let is_cross = draw.one_in(3) && shape.iter().all(|&length| length < 600);
     let axis = (0..).find(|axis| !axes.contains(axis)).unwrap();
     shape[axis] = term_count(axes.iter().map(|&axis| shape[axis]).product(), draw);
     let mut transform =
@@ -157,6 +158,21 @@ fn gathered_frames_are_detrended_before_they_are_windowed() {
         with_reduction(job, true, 1, Transform::reduce_frames, &mut draw)
             .assert_right(&gpu, &mut draw);
     }
+}
+
+/// In place, a copy stores the results, and its lines are single points.
+#[test]
+fn a_copy_decimates_as_a_kernel_does() {
+    let mut draw = Draw::single(2);
+    let (signal, taps) = (draw.noise(&[2564], false), draw.noise(&[64], false));
+    let result = |x: &[Complex64], k: usize| (0..64).map(|i| taps.values[i] * x[k + 63 - i]).sum();
+    let expected = signal.map_lines(0, |x| (0..2501).step_by(2).map(|k| result(&x, k)).collect());
+    let filter = Transform::convolve_real(&[2564], &[64], Mode::Valid).decimate(2);
+    let plan = limited(tiny()).plan(&filter.in_place()).unwrap();
+    set_filter(&taps, &plan);
+    let mut data = Vec::from_iter(signal.values.iter().map(|z| z.re as f32));
+    plan.run_in_place(&mut data).unwrap();
+    assert!(relative_error(data.into_iter().zip(expected.values.iter().map(|z| z.re))) < 1e-6);
 }
 
 pub fn check_reductions(seed: u64, count: usize) {

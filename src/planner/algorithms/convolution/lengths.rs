@@ -69,7 +69,10 @@ impl LengthSearch<'_> {
     /// Returns the number of results that each segment of these factors discards. A store can tell them
     /// apart only along the first factor, so this is a whole number of its steps.
     pub fn segment_overlap(&self, factors: &[usize]) -> usize {
-        (self.taps() - 1).next_multiple_of(factors[1..].iter().product())
+        let overlap = (self.taps() - 1).next_multiple_of(factors[1..].iter().product());
+        // With an even decimation and an even hop, no segment needs its results at odd positions.
+        let is_odd = self.convolution.decimation.is_multiple_of(2) && !overlap.is_multiple_of(2);
+        (overlap + usize::from(is_odd)).min(factors.iter().product::<usize>() - 1)
     }
 
     fn whole(&self, factors: Vec<usize>) -> Padding {
