@@ -41,8 +41,10 @@ pub fn io_config(node: &Subproblem, port: Port, view: View, points: Option<usize
             SubLine { origins, spacing, owned: full_line.owned.clone(), ..SubLine::ALL };
         config.index_maps = Vec::from_iter(numbered_map((0, full_line.axis)));
         // The index map of a signal checks its own bounds, against a length from the arguments.
-        if let Some(signal) = config.signal() {
+        if array.index_map(full_line.axis).and_then(IndexMap::signal_length).is_some() {
             (config.extent, config.sub_line.origins) = (None, MAX_SIGNAL_POINTS);
+        }
+        if let Some(signal) = config.signal() {
             config.sub_line.origin_alignment = origin_alignment(node, signal.decimation);
         }
     }

@@ -70,3 +70,15 @@ fn a_long_convolution_of_a_new_length_compiles_nothing() {
         });
     }
 }
+
+#[test]
+fn the_store_of_a_decimating_filter_knows_where_its_segments_start() {
+    for (taps, decimation, alignments) in [(129, 8, [1, 8]), (64, 6, [1, 2]), (129, 3, [1, 1])] {
+        let filter = Transform::convolve_real(&[1 << 26], &[taps], Mode::Valid);
+        let problem = filter.decimate(decimation).check().unwrap();
+        let plan = PlanSet::new(&problem, &cost_model_for(NVIDIA), &[]).unwrap().into_main();
+        let kernel = &plan.passes[0].kernel;
+        let sides = [&kernel.input, &kernel.output];
+        assert_eq!(sides.map(|side| side.sub_line.origin_alignment), alignments);
+    }
+}
