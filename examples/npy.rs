@@ -7,13 +7,14 @@ mod npy {
     pub mod range;
 }
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anstream::println;
 use anyhow::{Context as _, Result, ensure};
 use clap::{Parser, ValueEnum};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use npyz::AutoSerialize;
 use wgfft::{Complex, Complex32, Complex64, Element, ElementType, Plan, Precision, wgpu};
 
@@ -55,6 +56,9 @@ struct Args {
     /// Compute double precision with pairs of f32, which needs no f64 on the device
     #[arg(long, conflicts_with = "single")]
     emulated: bool,
+    /// The most memory to use on the GPU; a larger transform goes through it in parts
+    #[arg(long, value_name = "MIB")]
+    memory_limit: Option<NonZeroU32>,
     /// Print the plan
     #[arg(long)]
     explain: bool,
@@ -88,6 +92,9 @@ enum NormOption {
     Forward,
 }
 
+/// The number of steps of the progress bar.
+const PROGRESS_STEPS: u64 = 1000;
+
 fn main() -> ExitCode {
     common::run(npy)
 }
@@ -113,20 +120,25 @@ fn npy(args: Args) -> Result<()> {
     );
     let double = if args.emulated { Precision::EmulatedDouble } else { Precision::Double };
     let precision = if is_single { Precision::Single } else { double };
+    let gpu = args
+        .memory_limit
+        .into_iter()
+        .fold(gpu, |gpu, mib| gpu.with_memory_limit(u64::from(mib.get()) << 20));
     let plan = gpu.plan(&transform.precision(precision))?;
     if is_single {
-        let axes = args.axes(array.shape.len())?;
-        let signal_peak = range::check_input(&array, &axes)?;
-        if let Some(kernel) = &kernel {
-            range::check_product(signal_peak, range::check_input(kernel, &axes)?)?;
-        }
+        range::check_inputs(&array, kernel.as_ref(), &args.axes(array.shape.len())?)?;
     }
     if args.explain {
         println!("{plan}");
     }
 
-    let job = Job { plan: &plan, array: &array, kernel: kernel.as_ref(), output: &args.output };
-    let narrow = |z: &Complex64| Complex32::new(z.re as f32, z.im as f32);
+    let job = Job {
+        plan: &with_progress_bar(&plan)?,
+        array: &array,
+        kernel: kernel.as_ref(),
+        output: &args.output,
+    };
+    let narrow = |z: Complex64| Complex32::new(z.re as f32, z.im as f32);
     match (plan.input().element(), plan.output().element()) {
         (ElementType::F32, _) if is_r2r && array.is_complex => job.run_on_each_part(|x| x as f32),
         (_, _) if is_r2r && array.is_complex => job.run_on_each_part(|x| x),
@@ -135,10 +147,18 @@ fn npy(args: Args) -> Result<()> {
         (ElementType::F32, _) => job.run::<_, Complex32>(|z| z.re as f32),
         (ElementType::F64, _) => job.run::<_, Complex64>(|z| z.re),
         (_, ElementType::F32) => job.run::<_, f32>(narrow),
-        (_, ElementType::F64) => job.run::<_, f64>(|z| *z),
+        (_, ElementType::F64) => job.run::<_, f64>(|z| z),
         (_, ElementType::Complex32) => job.run::<_, Complex32>(narrow),
-        _ => job.run::<_, Complex64>(|z| *z),
+        _ => job.run::<_, Complex64>(|z| z),
     }
+}
+
+/// The bar appears only on a terminal.
+fn with_progress_bar(plan: &Plan) -> Result<Plan> {
+    let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left")?;
+    let bar =
+        ProgressBar::new(PROGRESS_STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
+    Ok(plan.with_progress(move |done| bar.set_position((done * PROGRESS_STEPS as f64) as u64)))
 }
 
 /// A plan, its inputs, and the file for its result.
@@ -150,17 +170,18 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// Converts the inputs to the plan's element type, runs the plan and saves the result.
-    fn run<I: Element, O: Element + AutoSerialize>(
+    /// Runs the plan from one mapped file to the other. An input of another type is converted in memory.
+    fn run<I: Element + AutoSerialize, O: Element + AutoSerialize>(
         &self,
-        convert: fn(&Complex64) -> I,
+        convert: fn(Complex64) -> I,
     ) -> Result<()> {
-        let converted = |array: &Array| Vec::from_iter(array.values.iter().map(convert));
         if let Some(kernel) = self.kernel {
-            self.plan.set_filter(&converted(kernel))?;
+            let all = Vec::from_iter(kernel.shape.iter().map(|&length| 0..length));
+            self.plan.set_filter(&kernel.part(&all, convert))?;
         }
-        let result: Vec<O> = self.plan.run(&converted(self.array))?;
-        self.save(&result)
+        self.save(|result: &mut [O]| {
+            Ok(self.plan.run_into(&self.array.elements(convert), result)?)
+        })
     }
 
     /// Transforms the real and the imaginary parts separately, as SciPy does for a cosine or sine
@@ -169,21 +190,28 @@ impl Job<'_> {
     where
         Complex<T>: Element + AutoSerialize,
     {
-        let run = |part: fn(&Complex64) -> f64| {
-            self.plan.run(&Vec::from_iter(self.array.values.iter().map(part).map(convert)))
+        let run = |part: fn(Complex64) -> f64| {
+            self.plan.run(&Vec::from_iter(self.array.values().map(part).map(convert)))
         };
-        let parts = run(|z| z.re)?.into_iter().zip(run(|z| z.im)?);
-        let result = Vec::from_iter(parts.map(|(re, im)| Complex::<T>::new(re, im)));
-        self.save(&result)
+        self.save(|result| {
+            let parts = run(|z| z.re)?.into_iter().zip(run(|z| z.im)?);
+            result.iter_mut().zip(parts).for_each(|(z, (re, im))| *z = Complex::<T>::new(re, im));
+            Ok(())
+        })
     }
 
-    fn save<T: Element + AutoSerialize>(&self, result: &[T]) -> Result<()> {
-        if matches!(T::TYPE, ElementType::F32 | ElementType::Complex32) {
-            let inputs =
-                self.kernel.into_iter().chain([self.array]).flat_map(|array| &array.values);
-            range::check_result(inputs, bytemuck::cast_slice(result))?;
-        }
-        common::npy::save(self.output, self.plan.output().shape(), result)
+    fn save<T: Element + AutoSerialize>(
+        &self,
+        compute: impl FnOnce(&mut [T]) -> Result<()>,
+    ) -> Result<()> {
+        common::npy::save(self.output, self.plan.output().shape(), |result| {
+            compute(result)?;
+            if matches!(T::TYPE, ElementType::F32 | ElementType::Complex32) {
+                let inputs = self.kernel.into_iter().chain([self.array]).flat_map(Array::values);
+                range::check_result(inputs, bytemuck::cast_slice(result))?;
+            }
+            Ok(())
+        })
     }
 }
 

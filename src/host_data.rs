@@ -48,8 +48,8 @@ pub trait Source<T>: Sync {
 /// An array that takes its elements as they arrive, for [`Plan::run_with`](crate::Plan::run_with) and
 /// [`Context::read_with`](crate::Context::read_with).
 ///
-/// Its methods are called from several threads at once. Each element is written at most once, and they
-/// arrive in any order.
+/// Its methods are called from several threads at once. The elements arrive in any order. Each is written at
+/// most once, unless the sink [can be read](Self::as_source).
 pub trait Sink<T>: Sync {
     /// Returns the number of elements.
     fn length(&self) -> usize;
@@ -57,6 +57,14 @@ pub trait Sink<T>: Sync {
     /// Stores `values` as the elements from `start` on. An error ends the transfer, as a
     /// [source's](Source::read) does.
     fn write(&self, start: usize, values: &[T]) -> io::Result<()>;
+
+    /// Returns a source that gives back exactly what has been written, if there is one. The default is `None`.
+    ///
+    /// A plan of several [trips](crate::Plan::trips) then keeps its intermediate results in the sink, and
+    /// needs no host scratch for them.
+    fn as_source(&self) -> Option<&dyn Source<T>> {
+        None
+    }
 
     /// Lets newly allocated memory take the page faults of these elements early. The default does nothing.
     ///

@@ -34,6 +34,12 @@ pub fn smooth_numbers(primes: &[usize], limit: usize) -> Vec<usize> {
     products(primes, limit, |_| true)
 }
 
+/// Returns the least number from `n` on whose prime factors are all 2, 3 or 5.
+pub fn next_smooth(n: usize) -> usize {
+    let candidates = smooth_numbers(&[2, 3, 5], n.next_power_of_two());
+    candidates[candidates.partition_point(|&candidate| candidate < n)]
+}
+
 /// Returns `g^0, g^1, ...` modulo a prime, where `g` is its smallest primitive root. These powers take
 /// every value except 0 once, which is the permutation that Rader's algorithm uses.
 pub fn generator_powers(prime: usize) -> Vec<usize> {

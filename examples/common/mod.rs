@@ -113,12 +113,16 @@ pub fn save(files: &[(&Path, &[u8])]) -> Result<()> {
 /// Writes a temporary file that replaces `path` when it is committed. Returns `None` if the
 /// contents had to be written directly.
 fn write_temporary(path: &Path, contents: &[u8]) -> io::Result<Option<AtomicWriteFile>> {
-    // A pipe or a device such as /dev/null must be written to, not replaced.
-    if path.exists() && !path.is_file() {
+    if is_special_file(path) {
         return fs::write(path, contents).map(|()| None);
     }
     let mut file = AtomicWriteFile::open(canonical_path(path)?)?;
     file.write_all(contents).map(|()| Some(file))
+}
+
+/// A pipe or a device such as /dev/null must be written to, not replaced.
+fn is_special_file(path: &Path) -> bool {
+    path.exists() && !path.is_file()
 }
 
 /// Returns the canonical path of a file that need not exist yet.

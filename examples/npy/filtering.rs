@@ -6,10 +6,9 @@ use wgfft::{Mode, Transform};
 use crate::common::npy::{self, Array};
 use crate::{Args, Function, ModeOption};
 
-/// Reads the `--kernel` file, in the row-major order that `Plan::set_filter` takes.
 pub fn read_kernel(args: &Args) -> Result<Array> {
     let path = args.kernel.as_ref().context("give the array to filter with as --kernel K.npy")?;
-    Ok(npy::read(path)?.into_row_major())
+    npy::read(path)
 }
 
 pub fn transform(args: &Args, signal: &Array, kernel: &Array) -> Result<Transform> {

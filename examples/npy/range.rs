@@ -22,16 +22,30 @@ struct Magnitudes {
     lost: f64,
 }
 
+/// Fails if the signal, or a convolution's kernel or results, would leave the range of f32.
+pub fn check_inputs(signal: &Array, kernel: Option<&Array>, axes: &[usize]) -> Result<()> {
+    let arrays = || [signal].into_iter().chain(kernel);
+    // Ordinary data passes this much faster test. Even the product of two such numbers is normal.
+    let is_ordinary = |x: f64| x == 0.0 || (MIN_NORMAL.sqrt()..=f32::MAX.into()).contains(&x.abs());
+    if arrays().flat_map(Array::values).all(|z| is_ordinary(z.re) && is_ordinary(z.im)) {
+        return Ok(());
+    }
+    match arrays().map(|array| check_input(array, axes)).collect::<Result<Vec<_>>>()?[..] {
+        [signal_peak, kernel_peak] => check_product(signal_peak, kernel_peak),
+        _ => Ok(()),
+    }
+}
+
 /// Fails if a number would overflow in f32, or if one that matters would underflow. Returns the
 /// smallest nonzero peak among the transforms of the batch.
 ///
 /// Underflow is harmless next to much larger numbers, as in the tails of a Gaussian. So the input
 /// of each transform along `axes` is compared with its own peak.
-pub fn check_input(array: &Array, axes: &[usize]) -> Result<f64> {
+fn check_input(array: &Array, axes: &[usize]) -> Result<f64> {
     let strides = array.strides();
     // The key is the index of a transform's first element.
     let mut transforms = HashMap::<usize, Magnitudes>::new();
-    for (index, z) in array.values.iter().enumerate() {
+    for (index, z) in array.values().enumerate() {
         let offset_along =
             |&axis: &usize| index / strides[axis] % array.shape[axis] * strides[axis];
         let first = index - axes.iter().map(offset_along).sum::<usize>();
@@ -53,7 +67,7 @@ pub fn check_input(array: &Array, axes: &[usize]) -> Result<f64> {
 
 /// Fails if a convolution's results would underflow. The arguments are the peaks that
 /// [`check_input`] returned.
-pub fn check_product(signal_peak: f64, kernel_peak: f64) -> Result<()> {
+fn check_product(signal_peak: f64, kernel_peak: f64) -> Result<()> {
     let product = signal_peak * kernel_peak;
     ensure!(
         product >= MIN_NORMAL,
@@ -63,10 +77,7 @@ pub fn check_product(signal_peak: f64, kernel_peak: f64) -> Result<()> {
 }
 
 /// Fails if finite inputs gave a result that is not finite, which means that a sum overflowed.
-pub fn check_result<'a>(
-    mut inputs: impl Iterator<Item = &'a Complex64>,
-    result: &[f32],
-) -> Result<()> {
+pub fn check_result(mut inputs: impl Iterator<Item = Complex64>, result: &[f32]) -> Result<()> {
     ensure!(
         result.iter().all(|x| x.is_finite()) || !inputs.all(|z| z.is_finite()),
         "the result is beyond {ADVICE}"

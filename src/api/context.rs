@@ -195,6 +195,25 @@ impl Context {
         Self { caches: Arc::new(PlanCaches::new(&gpu)), gpu, budget: self.budget }
     }
 
+    /// Returns a clone of this context whose plans take at most `bytes` of device memory in a run on host
+    /// data. That includes their staging buffers, scratch, tables and filter.
+    ///
+    /// A transform that would need more is cut into [parts](Plan::trips), and then takes only host data. The
+    /// limit applies to each run, and not to your own buffers or to streams. It has no effect on a device
+    /// without compute shaders.
+    ///
+    /// ```
+    /// use wgfft::{Context, Transform};
+    ///
+    /// let gpu = Context::new()?.with_memory_limit(1 << 20);
+    /// let plan = gpu.plan(&Transform::c2c(&[512, 512]))?; // The array has 2 MiB.
+    /// assert!(plan.trips() == Some(2) && plan.host_run_bytes() <= 1 << 20);
+    /// # Ok::<(), wgfft::Error>(())
+    /// ```
+    pub fn with_memory_limit(&self, bytes: u64) -> Self {
+        Self { gpu: self.gpu.with_memory_limit(bytes), ..self.clone() }
+    }
+
     /// Returns a clone of this context that plans by timing candidate kernels on the device, for up
     /// to about `budget` per plan.
     ///

@@ -39,7 +39,8 @@ impl Plan {
     /// last row. A longer slice is an error, because the rest would be ignored. The result has the
     /// span of the [output layout](Self::output), with zeros wherever that layout addresses nothing.
     ///
-    /// A large batch streams through the device in chunks, so it may exceed the device's memory.
+    /// Large data streams through the device in chunks, so it may exceed the device's buffers and its
+    /// memory. A single transform of that size takes several [trips](Self::trips).
     #[cfg(not(target_family = "wasm"))]
     pub fn run<I: Element, O: Element>(&self, input: &[I]) -> Result<Vec<O>> {
         block_on(self.run_async(input))
@@ -93,8 +94,9 @@ impl Plan {
     /// Like [`run_into`](Self::run_into), for an [in-place](crate::Transform::in_place) plan. The
     /// slice may have the element type of either side.
     ///
-    /// If one transform's output can overwrite another's input, large data is first copied on the
-    /// host.
+    /// If one chunk's output can overwrite another's input, the input is first
+    /// [copied](Self::host_scratch_bytes) on the host. If a run fails after it has changed the data, its
+    /// error says that the data is partly transformed.
     #[cfg(not(target_family = "wasm"))]
     pub fn run_in_place<T: Element>(&self, data: &mut [T]) -> Result<()> {
         block_on(self.run_in_place_async(data))
@@ -315,8 +317,8 @@ impl Plan {
     /// Returns the name of each buffer that the callbacks declare, with the WGSL type of its numbers:
     /// `f32`, `f64`, `i32` or `u32`. The type is `None` for a struct that mixes them.
     pub fn bindings(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
-        let compute = self.0.compute().ok().into_iter();
-        let bindings = compute.flat_map(|compute| compute.callback_buffers.bindings());
+        let buffers = self.0.engine.callback_buffers(&self.0.gpu).into_iter();
+        let bindings = buffers.flat_map(|buffers| buffers.bindings());
         bindings.map(|binding| (&binding.name[..], binding.scalar_type))
     }
 
@@ -347,6 +349,22 @@ impl Plan {
     /// needs more.
     pub fn host_run_bytes(&self) -> u64 {
         host_run::device_bytes(&self.0)
+    }
+
+    /// Returns the host memory that a run on slices allocates, besides the result of [`run`](Self::run).
+    ///
+    /// It is 0 unless the data takes several [trips](Self::trips) and the output cannot hold the results
+    /// in between, or an in-place run has to copy its input. The memory is allocated before anything is
+    /// written. [`run_with`](Self::run_with) can need the size of the output in addition, if its sink
+    /// [cannot be read](Sink::as_source) or could be the same storage as its source.
+    pub fn host_scratch_bytes(&self) -> u64 {
+        host_run::host_scratch_bytes(&self.0)
+    }
+
+    /// Returns how many times a host run takes data through the device, if the transform is too large to
+    /// be there at once. Returns `None` for a plan whose transforms each fit.
+    pub fn trips(&self) -> Option<usize> {
+        self.0.engine.partitioned().map(|engine| engine.plan.partition.trips.len())
     }
 
     /// Executes the plan twice on the library's own buffers, and [profiles](BoundPlan::profile) the

@@ -34,4 +34,4 @@ pub use shader::{ExactProduct, emulation_probe_wgsl, wgsl};
 #[cfg(test)]
 pub use shader::{has_data_race, mean_conflict_degree, wgsl_for_any_device};
 pub use stages::twiddled_butterfly;
-pub use tables::{look_up, table_bytes, window_weight};
+pub use tables::{look_up, root, table_bytes, window_weight};

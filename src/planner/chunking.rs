@@ -50,9 +50,14 @@ pub fn host_chunk(
     if fits_transfer(problem) && qualifies(problem.shape()) {
         return None;
     }
+    Some(chunk_of(&largest_chunk(problem.shape(), &cut_order(problem), qualifies)))
+}
+
+/// Returns the batch axes in the order that [`largest_chunk`] takes, which is innermost first.
+pub fn cut_order(problem: &Problem) -> Vec<usize> {
     let mut axes = Vec::from_iter(problem.batch_axes());
     axes.sort_by_key(|&axis| (problem.input.strides()[axis], problem.output.strides()[axis]));
-    Some(chunk_of(&largest_chunk(problem.shape(), &axes, qualifies)))
+    axes
 }
 
 #[cfg(test)]

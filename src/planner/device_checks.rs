@@ -19,14 +19,10 @@ pub fn check_precision(limits: Limits, problem: &Problem) -> Result<()> {
 }
 
 pub fn check_buffer_size(limits: Limits, name: &str, bytes: u64, problem: &Problem) -> Result<()> {
-    let remedy = match problem.operation.frames() {
-        Some(_) => "take the signal in parts",
-        None => "only a batch of transforms that each fit can be larger, and only in host memory",
-    };
     ensure!(
         bytes <= limits.buffer_bytes,
         Unsupported,
-        "the {name} of this {problem} spans {bytes} bytes, but the device's largest buffer has {}: {remedy}",
+        "the {name} of this {problem} spans {bytes} bytes, but the device's largest buffer has {}: only data in host memory can be larger",
         limits.buffer_bytes
     );
     Ok(())

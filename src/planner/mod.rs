@@ -7,6 +7,7 @@
 //!    `kernels`, fuse passes, assign buffers and order the dispatches.
 //!
 //! `make_plan.rs` runs both for one execution plan, and `plan_set.rs` is the entry point.
+//! `partition_plan.rs` is the entry point for a problem that is too large for it.
 
 mod algorithms;
 mod choice;
@@ -18,6 +19,7 @@ mod kernels;
 mod lowering;
 mod make_plan;
 mod model;
+mod partition_plan;
 mod plan_set;
 pub mod saved;
 mod search;
@@ -25,9 +27,10 @@ mod subproblem;
 
 pub use algorithms::overlap_add;
 pub use chunking::host_chunk;
-pub use device_checks::{check_buffer_size, check_precision};
+pub use device_checks::check_precision;
 pub use exec_plan::{Dispatch, ExecPlan, FusedDispatch, Launch, explain};
 pub use model::{CostModel, Objective, is_smooth};
+pub use partition_plan::{DeviceMemory, PartitionPlan};
 pub use plan_set::PlanSet;
 pub use search::{Search, Wisdom};
 pub use subproblem::{PerPort, Port, ValueId};

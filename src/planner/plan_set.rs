@@ -9,14 +9,18 @@ use super::algorithms::{
 };
 use super::choice::Choice;
 use super::chunking::host_chunk;
-use super::device_checks::{MAX_DISPATCHES, check_buffer_size, check_precision};
-use super::exec_plan::ExecPlan;
+use super::device_checks::{check_buffer_size, check_precision};
+use super::exec_plan::{ExecPlan, table_bytes};
 use super::graph::{GraphBuilder, PlanContext};
 use super::make_plan::make_exec_plan;
 use super::model::{CostModel, Objective};
-use super::subproblem::{Array, Linear, Subproblem, packed_bytes};
+use super::subproblem::{Array, Linear, Subproblem, ValueId, packed_bytes};
 use crate::error::ensure;
-use crate::problem::{Convolution, Operation, Problem, chunks, filter_arrays, spectrum_to_taps};
+use crate::ir::Map;
+use crate::problem::chunks::{self, MAX_CHUNKS};
+use crate::problem::{
+    Convolution, Operation, Problem, check_is_indexable, filter_arrays, spectrum_to_taps,
+};
 use crate::side::Io;
 use crate::target::DeviceProfile;
 use crate::{Error, ErrorKind, Result};
@@ -32,17 +36,40 @@ pub struct PlanSet {
     pub filter: Vec<(ExecPlan, u64)>,
 }
 
+/// Whether a problem that is larger than one transfer gets a second plan, for its chunks.
+#[derive(Clone, Copy, PartialEq)]
+enum Chunks {
+    Planned,
+    None,
+}
+
 impl PlanSet {
     /// Plans with the given overrides, and uses the cost model for all other choices.
     ///
     /// All overrides are ignored if planning with them fails, or changes whether `whole` or `chunk` exists.
     pub fn new(problem: &Problem, cost_model: &CostModel, overrides: &[Choice]) -> Result<Self> {
+        let can_run_from_host = problem.device_only_operand().is_none() && !problem.is_streamed;
+        let chunks = if can_run_from_host { Chunks::Planned } else { Chunks::None };
+        Self::with_best_support(problem, cost_model, overrides, chunks)
+    }
+
+    /// Plans a problem that is itself a chunk, so the result has only `whole`.
+    pub fn of_template(template: &Problem, cost_model: &CostModel) -> Result<Self> {
+        Self::with_best_support(template, cost_model, &[], Chunks::None)
+    }
+
+    fn with_best_support(
+        problem: &Problem,
+        cost_model: &CostModel,
+        overrides: &[Choice],
+        chunks: Chunks,
+    ) -> Result<Self> {
         let profile = cost_model.profile;
-        let default = Self::with_overrides(problem, cost_model, &[]);
+        let default = Self::with_overrides(problem, cost_model, &[], chunks);
         // Avoiding spills can take more passes or more padding, for which the buffers may be too small.
         if profile.register_need.is_some() && support(&default) < Support::Full {
             let with_spills = CostModel::new(DeviceProfile { register_need: None, ..profile });
-            let other = Self::new(problem, &with_spills, overrides);
+            let other = Self::with_best_support(problem, &with_spills, overrides, chunks);
             if support(&other) > support(&default) {
                 return other;
             }
@@ -52,7 +79,7 @@ impl PlanSet {
             return Ok(default);
         }
         let existing = |plan_set: &Self| (plan_set.whole.is_ok(), plan_set.chunk.is_some());
-        let overridden = Self::with_overrides(problem, cost_model, overrides).ok();
+        let overridden = Self::with_overrides(problem, cost_model, overrides, chunks).ok();
         Ok(overridden
             .filter(|plan_set| existing(plan_set) == existing(&default))
             .unwrap_or(default))
@@ -62,9 +89,11 @@ impl PlanSet {
         problem: &Problem,
         cost_model: &CostModel,
         overrides: &[Choice],
+        chunks: Chunks,
     ) -> Result<Self> {
         let limits = cost_model.profile.limits;
         check_precision(limits, problem)?;
+        check_is_indexable(problem)?;
         let (mut config, mut filter) = (None, Vec::new());
         if let Some(convolution) = problem.operation.convolution().filter(|_| !problem.is_empty()) {
             check_buffer_size(limits, "filter", convolution.filter_layout().span_bytes(), problem)?;
@@ -82,8 +111,8 @@ impl PlanSet {
             })
         };
 
-        let can_run_from_host = problem.device_only_operand().is_none() && !problem.is_streamed;
-        let chunk = can_run_from_host.then(|| host_chunk(limits, problem, |_| true)).flatten();
+        let chunk =
+            (chunks == Chunks::Planned).then(|| host_chunk(limits, problem, |_| true)).flatten();
         let chunk =
             chunk.map(|chunk| check_chunk_count(problem, &chunk).and_then(|()| plan(&chunk)));
         match (plan(problem), chunk) {
@@ -97,6 +126,19 @@ impl PlanSet {
     /// Returns the plan for device buffers if there is one, and otherwise that for a chunk.
     pub fn into_main(self) -> ExecPlan {
         self.whole.ok().or(self.chunk).expect("a plan set has one or the other")
+    }
+
+    /// Returns the plan that a run on host data uses.
+    pub fn for_host_data(&self) -> &ExecPlan {
+        self.chunk.as_ref().or(self.whole.as_ref().ok()).expect("a plan set has one or the other")
+    }
+
+    /// Returns the device memory that a plan holds whether or not it runs: its tables, and the arrays that
+    /// its filter goes through.
+    pub fn fixed_bytes(&self) -> u64 {
+        let taps = self.filter.first().map(|(exec_plan, _)| exec_plan.problem.input.span_bytes());
+        let filter = self.filter.iter().map(|(exec_plan, bytes)| exec_plan.scratch_bytes() + bytes);
+        table_bytes(&self.exec_plans()) + filter.chain(taps).sum::<u64>()
     }
 
     pub fn exec_plans(&self) -> Vec<&ExecPlan> {
@@ -147,7 +189,16 @@ fn add_operation(
         Operation::Copy { .. } => {
             // The origin keeps the axis of time apart from the others, so the kernel serves any length.
             let copy = Subproblem::copy(problem.precision, problem.shape().to_vec(), sides);
-            graph.add(Subproblem { origin: Linear::index_along(problem.axes[0]), ..copy });
+            let origin = problem.axes.first().map(|&axis| Linear::index_along(axis));
+            graph.add(Subproblem { origin: origin.unwrap_or_default(), ..copy });
+            Ok(())
+        }
+        Operation::Product { strides } => {
+            let mut product = Subproblem::copy(problem.precision, problem.shape().to_vec(), sides);
+            product.filter =
+                Some(Array::new(ValueId::Filter, problem.precision.complex(), strides.clone()));
+            product.maps.input.push(Map::Filter);
+            graph.add(product);
             Ok(())
         }
     }
@@ -201,9 +252,9 @@ fn filter_plans(
 fn check_chunk_count(problem: &Problem, chunk: &Problem) -> Result<()> {
     let count = chunks::split(problem, chunk).len();
     ensure!(
-        count as u64 <= MAX_DISPATCHES,
+        count <= MAX_CHUNKS,
         Unsupported,
-        "there would be {count} chunks, and a plan has at most {MAX_DISPATCHES} dispatches: plan a smaller batch"
+        "there would be {count} chunks, and a plan has at most {MAX_CHUNKS} dispatches: plan a smaller batch"
     );
     Ok(())
 }

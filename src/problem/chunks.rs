@@ -7,6 +7,10 @@
 use super::description::Placement;
 use super::validated::Problem;
 use crate::Result;
+use crate::side::Side;
+
+/// A run on host data has at most this many chunks.
+pub const MAX_CHUNKS: usize = 1 << 20;
 
 /// How much of a problem's batch is on the device at a time.
 #[derive(Clone, Copy)]
@@ -62,9 +66,19 @@ pub fn split(problem: &Problem, template: &Problem) -> impl ExactSizeIterator<It
     })
 }
 
-/// Returns `template` resized to hold `chunk`, with the chunk's start index.
+/// Returns `template` resized to hold `chunk`, with the chunk's position in the caller's arrays.
 pub fn on_device(template: &Problem, chunk: &Problem) -> Problem {
-    Problem { start_index: chunk.start_index.clone(), ..template.sub_batch(&[], chunk.shape()) }
+    let mut problem = template.sub_batch(&[], chunk.shape());
+    problem.start_index = chunk.start_index.clone();
+    for side in Side::both() {
+        problem.formats[side].numbering.first = chunk.formats[side].numbering.first;
+    }
+    problem
+}
+
+/// Returns the bytes that the larger side of a problem has without its gaps.
+pub fn largest_side(problem: &Problem) -> u64 {
+    problem.input.compact(0).span_bytes().max(problem.output.compact(0).span_bytes())
 }
 
 /// Returns `template` resized to each distinct shape of the chunks of `problem`, with the number of

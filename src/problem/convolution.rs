@@ -44,6 +44,9 @@ pub struct Convolution {
     pub broadcast_axes: Vec<usize>,
     /// One in this many results is stored, starting with the first. Above 1, there is only one axis.
     pub decimation: usize,
+    /// The axes along which this is a segment of a longer convolution. Each comes with the range of the full
+    /// result that is kept, which takes the place of the mode's.
+    pub segment: Vec<(usize, Range<usize>)>,
 }
 
 impl Filter {
@@ -72,6 +75,9 @@ impl Convolution {
 
     /// Returns the range of the full convolution that the mode keeps, along an axis of `n` points.
     pub fn kept(&self, axis: usize, n: usize) -> Range<usize> {
+        if let Some((_, kept)) = self.segment.iter().find(|(own, _)| *own == axis) {
+            return kept.clone();
+        }
         let m = self.taps.shape()[axis];
         match self.mode {
             Mode::Circular => 0..n,
@@ -79,6 +85,13 @@ impl Convolution {
             Mode::Same => (m - 1) / 2..n.saturating_add((m - 1) / 2),
             Mode::Valid => n.min(m) - 1..n.max(m),
         }
+    }
+
+    /// Returns the least length at which the results that wrap around are all discarded. The mode must not
+    /// be circular.
+    pub fn min_padded_length(&self, axis: usize, n: usize) -> usize {
+        let (kept, taps) = (self.kept(axis, n), self.taps.shape()[axis]);
+        (n + (taps - 1 - kept.start)).max(kept.end).max(taps)
     }
 
     /// Returns the signal's shape with the filter's length along each broadcast axis.

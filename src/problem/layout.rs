@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::overlap::are_distinct;
+use crate::error::error;
 use crate::strides::nested_like;
-use crate::{ElementType, Planes};
+use crate::{ElementType, Planes, Result};
 
 /// Buffers are bound and copied in whole words of this size.
 pub const WORD_BYTES: u64 = 4;
@@ -82,6 +83,11 @@ impl Layout {
         Some(if layout.shape.contains(&0) { layout } else { Self { span, ..layout } })
     }
 
+    /// Returns the layout of an interleaved array whose size validation has bounded.
+    pub(super) fn of_valid(element: ElementType, array: StridedArray) -> Self {
+        Self::new(element, array, None).expect("validation has bounded the number of points")
+    }
+
     /// Returns the shape, with an extra last axis of length 2 if both planes are in one buffer.
     pub(crate) fn memory_shape(&self) -> Vec<usize> {
         let mut shape = self.shape.clone();
@@ -142,6 +148,67 @@ impl Layout {
             layout.span -= removed * self.strides[axis];
         }
         layout
+    }
+
+    /// Returns the elements with these indices along `axis`.
+    pub(super) fn restricted(&self, axis: usize, range: Range<usize>) -> Self {
+        self.truncated(axis, range.len())
+            .with_offset(self.offset + range.start * self.strides[axis])
+    }
+
+    /// Returns at most `shape` elements from `start_index` on. An empty index means the origin.
+    pub(crate) fn part(&self, start_index: &[usize], shape: &[usize]) -> Self {
+        let restrict = |layout: Self, (axis, &length): (usize, &usize)| {
+            let start = start_index.get(axis).copied().unwrap_or(0);
+            layout.restricted(axis, start..start + length)
+        };
+        shape.iter().enumerate().fold(self.clone(), restrict)
+    }
+
+    /// Views `axis` as two axes with these `lengths`, of which the second becomes the last axis. `steps` has
+    /// the number of elements of the old axis that one index along each passes.
+    pub(super) fn with_split_axis(
+        &self,
+        axis: usize,
+        lengths: [usize; 2],
+        steps: [usize; 2],
+    ) -> Self {
+        // The caller may give any stride for an axis of one element.
+        let stride = if self.shape[axis] > 1 { self.strides[axis] } else { 0 };
+        let mut array = StridedArray {
+            shape: self.shape.clone(),
+            strides: self.strides.clone(),
+            offset: self.offset,
+        };
+        (array.shape[axis], array.strides[axis]) = (lengths[0], stride.saturating_mul(steps[0]));
+        array.shape.push(lengths[1]);
+        array.strides.push(stride.saturating_mul(steps[1]));
+        let split =
+            Self::new(self.element, array, self.planes).expect("the view has no new elements");
+        if self.span == 0 { split.without_memory() } else { split }
+    }
+
+    /// Repeats each axis of one element to its length in `shape`.
+    pub(super) fn broadcast_to(&self, shape: &[usize]) -> Self {
+        let axes = Vec::from_iter((0..shape.len()).filter(|&axis| self.shape[axis] == 1));
+        Self { shape: shape.to_vec(), ..self.clone() }.broadcast_along(&axes)
+    }
+
+    /// Returns an interleaved array without gaps, whose axes are in the same order in memory as this one's.
+    pub(super) fn packed_like(&self, element: ElementType, shape: &[usize]) -> Result<Self> {
+        let strides = nested_like(shape, (0..shape.len()).rev(), |axis| self.strides[axis]);
+        Self::new(element, StridedArray { shape: shape.to_vec(), strides, offset: 0 }, None).ok_or_else(|| {
+            error!(Unsupported, "an intermediate array of shape {shape:?} spans more bytes than can be addressed")
+        })
+    }
+
+    /// Returns the size of the runs of adjacent elements that the array consists of.
+    pub(super) fn contiguous_bytes(&self) -> u64 {
+        let mut axes = Vec::from_iter(self.strides.iter().zip(&self.shape));
+        axes.sort();
+        let extend =
+            |run: usize, (&stride, &length)| if stride == run { run * length } else { run };
+        axes.into_iter().fold(1, extend) as u64 * self.element.bytes() as u64
     }
 
     /// Returns this layout with a stride of 0 along `axes`, so that every index along them reads the

@@ -13,6 +13,7 @@ mod layout;
 mod norm;
 mod operation;
 mod overlap;
+pub mod partition;
 mod round_trip;
 mod stft;
 mod stream;
@@ -37,7 +38,7 @@ pub use round_trip::{Half, half_of_round_trip};
 pub use stft::{Detrend, Frames, Stft};
 pub use stream::{BlockView, StreamProblem};
 pub use validated::Problem;
-pub use validation::{MAX_LENGTH, check_rank, validate};
+pub use validation::{MAX_LENGTH, check_is_indexable, check_rank, validate};
 
 #[cfg(test)]
 mod tests;

@@ -49,6 +49,11 @@ pub enum Operation {
     Copy {
         is_complex: bool,
     },
+    /// Multiplies each element by that of a complex array with these strides, which is bound in place of a
+    /// filter's spectrum. A real output gets the real parts. Only a partition has this operation.
+    Product {
+        strides: Vec<usize>,
+    },
 }
 
 /// A forward transform, a function of each bin, and the inverse transform.
@@ -131,6 +136,12 @@ impl fmt::Display for FourierKind {
 }
 
 impl Operation {
+    /// Returns a Fourier transform without any options.
+    pub(super) fn plain_fourier(kind: FourierKind) -> Self {
+        let (centered, resized, windows) = Default::default();
+        Self::Fourier { kind, centered, is_signal_centered: false, resized, windows }
+    }
+
     /// Returns the type of a Fourier transform, or of the transform of each frame of an STFT.
     pub fn fourier_kind(&self) -> Option<FourierKind> {
         match *self {
@@ -159,7 +170,7 @@ impl Operation {
             Self::Trig { .. } => Io::splat(false),
             Self::Convolution(convolution) => Io::splat(convolution.taps.element().is_complex()),
             Self::RoundTrip(round_trip) => Io::splat(round_trip.forward.is_complex().input),
-            Self::ChirpZ { .. } => Io::splat(true),
+            Self::ChirpZ { .. } | Self::Product { .. } => Io::splat(true),
             Self::Copy { is_complex } => Io::splat(*is_complex),
         }
     }
@@ -208,7 +219,7 @@ impl Operation {
             | Self::Trig { windows, .. }
             | Self::ChirpZ { windows, .. } => windows,
             Self::RoundTrip(round_trip) => round_trip.forward.windows(),
-            Self::Convolution(_) | Self::Stft { .. } | Self::Copy { .. } => &[],
+            _ => &[],
         }
     }
 

@@ -40,7 +40,7 @@ pub fn half_of_round_trip(problem: &Problem, round_trip: &RoundTrip, half: &Half
     }
     let (layouts, placement) = match (half.is_spectrum_in_output, side) {
         (true, Side::Input) => {
-            (Io::new(own.clone(), with_shape(&problem.output, &shapes.output)), problem.placement)
+            (Io::new(own.clone(), problem.output.part(&[], &shapes.output)), problem.placement)
         }
         (true, Side::Output) => (Io::splat(own.clone()), Placement::InPlace),
         (false, _) => (shapes.map(|shape| packed(own, shape)), Placement::TwoBuffers),
@@ -86,12 +86,7 @@ fn half_operation(forward: &Operation, half: &Half<'_>, resized: Vec<(usize, usi
     }
 }
 
-fn with_shape(layout: &Layout, shape: &[usize]) -> Layout {
-    let truncate = |layout: Layout, (axis, &length)| layout.truncated(axis, length);
-    shape.iter().enumerate().fold(layout.clone(), truncate)
-}
-
 fn packed(like: &Layout, shape: Vec<usize>) -> Layout {
     let array = StridedArray { strides: row_major(&shape), shape, offset: 0 };
-    Layout::new(like.element(), array, None).expect("validation has bounded the number of points")
+    Layout::of_valid(like.element(), array)
 }

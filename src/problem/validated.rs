@@ -62,6 +62,43 @@ pub struct SideFormat {
     /// Only an output has a form other than the plain value.
     pub form: Form,
     pub callback: Option<Callback>,
+    pub numbering: Numbering,
+}
+
+/// Gives each element of a side the number from which its callback's index is decoded.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Numbering {
+    /// The number of the first element. It is not 0 if the side is a part of the caller's array.
+    pub first: usize,
+    /// The list is empty if the side has no callback.
+    pub strides: Vec<usize>,
+}
+
+impl Numbering {
+    pub(super) fn advance(&mut self, axis: usize, elements: usize) {
+        self.first += elements * self.strides.get(axis).unwrap_or(&0);
+    }
+}
+
+impl SideFormat {
+    /// Returns the format of unconverted elements in the precision's own type.
+    pub(super) fn plain(is_complex: bool) -> Self {
+        Self {
+            storage: Storage::Full,
+            texels: None,
+            conversion: None,
+            is_complex,
+            is_conjugated: false,
+            form: Form::Value,
+            callback: None,
+            numbering: Numbering::default(),
+        }
+    }
+
+    pub(super) fn with_callback(self, callback: Option<Callback>) -> Self {
+        let strides = callback.iter().flat_map(Callback::index_strides).collect();
+        Self { callback, numbering: Numbering { first: 0, strides }, ..self }
+    }
 }
 
 impl Problem {
@@ -273,7 +310,14 @@ impl Problem {
         problem
     }
 
-    fn set_batch_length(&mut self, axis: usize, length: usize) {
+    /// Moves a side forward by some elements along an axis, within the array that it is a part of.
+    pub(super) fn advance(&mut self, side: Side, axis: usize, elements: usize) {
+        let layout = if side == Side::Input { &mut self.input } else { &mut self.output };
+        *layout = layout.with_offset(layout.offset() + elements * layout.strides()[axis]);
+        self.formats[side].numbering.advance(axis, elements);
+    }
+
+    pub(super) fn set_batch_length(&mut self, axis: usize, length: usize) {
         self.shape[axis] = length;
         self.input = self.input.truncated(axis, length);
         self.output = self.output.truncated(axis, length);
@@ -310,7 +354,9 @@ impl fmt::Display for Problem {
             Operation::ChirpZ { contour, .. } => {
                 write!(f, "chirp-z transform of {points} to {} points", contour.0.points)?;
             }
+            Operation::Copy { .. } if self.axes.is_empty() => f.write_str("copy")?,
             Operation::Copy { .. } => write!(f, "copy of {points} points")?,
+            Operation::Product { .. } => write!(f, "product of {points} points")?,
         }
         if self.precision != Precision::Single {
             write!(f, " of {}", self.precision.name())?;

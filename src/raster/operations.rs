@@ -43,7 +43,10 @@ pub fn problem_steps(
         Operation::Convolution(convolution) => {
             add_convolution(&mut list, problem, convolution, spectrum_strides);
         }
-        Operation::RoundTrip(_) | Operation::ChirpZ { .. } | Operation::Copy { .. } => {
+        Operation::RoundTrip(_)
+        | Operation::ChirpZ { .. }
+        | Operation::Copy { .. }
+        | Operation::Product { .. } => {
             unreachable!("this operation is refused without compute shaders")
         }
     }

@@ -4,8 +4,8 @@ use super::plan::RasterPlan;
 use super::texture_limits::TextureLimits;
 use crate::Result;
 use crate::error::ensure;
-use crate::planner::{check_buffer_size, check_precision, host_chunk};
-use crate::problem::{Problem, chunks};
+use crate::planner::{check_precision, host_chunk};
+use crate::problem::{Problem, check_is_indexable, chunks};
 use crate::target::Limits;
 
 /// The most frames that may overlap in an inverse STFT. A fragment has straight-line code for each
@@ -29,6 +29,7 @@ pub struct RasterPlanSet {
 impl RasterPlanSet {
     pub fn new(problem: &Problem, limits: Limits, texture_limits: TextureLimits) -> Result<Self> {
         check_precision(limits, problem)?;
+        check_is_indexable(problem)?;
         check_overlapping_frames(problem)?;
         let filter = plan_filter(problem, limits, texture_limits)?;
         let spectrum_strides = filter.as_ref().map_or(Vec::new(), RasterPlan::spectrum_strides);
@@ -61,7 +62,12 @@ fn plan_filter(
     };
     let plan = RasterPlan::for_filter(problem, convolution);
     check_texture_size(&plan, texture_limits, "the filter of this")?;
-    check_buffer_size(limits, "filter's spectrum", plan.spectrum().bytes(), problem)?;
+    let (bytes, largest) = (plan.spectrum().bytes(), limits.buffer_bytes);
+    ensure!(
+        bytes <= largest,
+        Unsupported,
+        "the filter's spectrum of this {problem} spans {bytes} bytes, but the device's largest buffer has {largest}: use a smaller filter"
+    );
     Ok(Some(plan))
 }
 

@@ -5,6 +5,7 @@
 //!
 //! To add a GPU, give it a [`GpuFamily`], a row in `known_gpus.rs` and a rule in `identify.rs`.
 
+mod budget;
 mod family;
 mod fusion;
 mod h100;
@@ -17,6 +18,7 @@ mod register_need;
 mod tuning;
 mod weights;
 
+pub use budget::MemoryBudget;
 pub use family::GpuFamily;
 pub use hardware::Hardware;
 pub use identify::{AdapterIdentity, identify};

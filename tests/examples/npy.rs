@@ -93,6 +93,14 @@ fn each_function_has_numpys_axes_and_norms() {
 }
 
 #[test]
+fn a_file_may_exceed_the_limit_on_device_memory() {
+    let data = noise(2 * 512 * 512, 3);
+    let file = npy("<c8", false, &[512, 512], bytemuck::cast_slice(&data));
+    let expected = Kind::C2c.of_array(&[512, 512], &[0, 1], &data);
+    assert_result(run("fft", &file, "--memory-limit 1"), "<c8", &[512, 512], &expected, 1.0);
+}
+
+#[test]
 fn irfft_crops_or_pads_the_bins_to_the_last_length() {
     let data = noise(2 * 2 * 4, 2);
     let file = npy("<c8", false, &[2, 4], bytemuck::cast_slice(&data));
@@ -283,8 +291,8 @@ fn bad_input_is_refused() {
         ("fft", "good --last 4", "irfft only"),
         ("rfft", "good", "complex"),
         ("irfft", "good", "--last"),
-        ("irfft", "good --last 999999999999", "kernels can index at most"),
-        ("fft", "vast", "a line of 4294967296 points"),
+        ("irfft", "good --last 999999999999", "the most that a plan takes"),
+        ("fft", "vast", "truncated"),
         ("fft", "good --kernel good", "convolve and correlate only"),
         ("convolve", "good", "--kernel"),
         ("convolve", "good --kernel scalar", "as many axes"),

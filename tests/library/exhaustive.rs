@@ -12,7 +12,8 @@ use wgfft_testkit::generate::{RandomCase, check_extras, check_index_maps};
 use wgfft_testkit::on_all_cores;
 use wgfft_testkit::oracle::{Kind, is_smooth, noise, relative_error};
 
-use crate::jobs::{chirp_z, frames, reductions, resizing, round_trips, streams};
+use crate::jobs::{chirp_z, frames, partitioned, reductions, resizing, round_trips, streams};
+use crate::large::results::{check_partitioned_cases, check_partitioned_stfts};
 use crate::results::cropping::check_cropping;
 use crate::results::emulated::{check_constant_rows, check_emulated};
 use crate::results::layouts::check_columns_to_rows_in_place;
@@ -210,7 +211,23 @@ fn a_thousand_spectral_jobs_follow_their_definitions() {
         round_trips::check_round_trips,
         streams::check_streams,
     ];
-    let cases = Vec::from_iter((100..103).flat_map(|seed| checks.map(|check| (check, seed))));
+    assert_all_pass(&checks);
+}
+
+#[test]
+#[ignore = "needs a real GPU"]
+fn four_hundred_partitioned_transforms_follow_their_definitions() {
+    assert_all_pass(&[
+        check_partitioned_cases,
+        check_partitioned_stfts,
+        partitioned::check_partitioned_jobs,
+    ]);
+}
+
+/// Calls each check with three seeds, for 45 cases each.
+fn assert_all_pass(checks: &[fn(u64, usize)]) {
+    let cases =
+        Vec::from_iter((100..103).flat_map(|seed| checks.iter().map(move |&check| (check, seed))));
     let outcomes = on_all_cores(&cases, |&(check, seed)| catch_unwind(|| check(seed, 45)).is_ok());
     assert_eq!(
         outcomes.iter().filter(|&&passed| !passed).count(),

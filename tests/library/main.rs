@@ -3,6 +3,7 @@
 mod exhaustive;
 mod host_texture;
 mod jobs;
+mod large;
 mod results;
 mod rigs;
 mod robustness;

@@ -25,6 +25,11 @@ cufftResult wgfftGetPlanText(cufftHandle plan, const char **text);
  * then at most 1e-13. This overrides the environment variable WGFFT_ALLOW_EMULATED_F64. */
 void wgfftAllowEmulatedDouble(int allow);
 
+/* Limits the device memory that each later plan may take for one transform, counting its arrays.
+ * A transform that needs more, or that exceeds the device's largest buffer, goes through the device
+ * in parts from host memory. The default is 0, which sets no limit. */
+cufftResult wgfftSetMemoryLimit(size_t bytes);
+
 /* Measuring. docs/wisdom.md says when stored results apply. */
 
 /* Makes each later plan time candidate kernels on the device, for up to about this long. Half of

@@ -207,3 +207,34 @@ TEST(versions_match_the_headers) {
     OK(cudaDriverGetVersion(&major));
     EXPECT(version == CUDART_VERSION && major == CUDART_VERSION);
 }
+
+TEST(a_transform_can_exceed_the_limit_on_memory) {
+    enum {
+        NUMBERS = 2 * 96 * 96,
+        BYTES = NUMBERS * sizeof(float)
+    };
+    const int n[] = {96, 96};
+    float *noise = malloc(BYTES);
+    fill_with_noise(noise, NUMBERS);
+    double *expected = direct_dft(noise, 2, n, 1, CUFFT_FORWARD);
+    cufftHandle plan;
+    OK(wgfftSetMemoryLimit(BYTES / 2));
+    OK(cufftPlan2d(&plan, n[0], n[1], CUFFT_C2C));
+    OK(wgfftSetMemoryLimit(0));
+    for (MemoryKind kind = DEVICE; kind <= PINNED; kind++) {
+        cufftComplex *input = allocate(kind, BYTES), *other = allocate(kind, BYTES);
+        OK(cudaMemcpy(input, noise, BYTES, cudaMemcpyDefault));
+        cufftComplex *outputs[] = {other, input};
+        for (int i = 0; i < COUNT(outputs); i++) {
+            OK(cufftExecC2C(plan, input, outputs[i], CUFFT_FORWARD));
+            float *actual = download(outputs[i], BYTES);
+            EXPECT(error_of(actual, expected, NUMBERS) < 4e-7);
+            free(actual);
+        }
+        release(kind, input);
+        release(kind, other);
+    }
+    OK(cufftDestroy(plan));
+    free(expected);
+    free(noise);
+}

@@ -52,6 +52,7 @@ pub struct Placement {
     input_offset: usize,
     output_offset: usize,
     is_in_place: bool,
+    pub memory_limit: Option<u64>,
 }
 
 /// The fields of `wgfft.Callbacks`.

@@ -64,8 +64,7 @@ pub struct Reader<'a> {
 
 /// A writable array as the sink of a transfer.
 pub struct Writer<'a> {
-    array: &'a HostArray,
-    cancellation: &'a Cancellation,
+    reader: Reader<'a>,
     /// Whether the array is newly allocated, so that it has no gaps and no pages yet.
     #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
     is_new: bool,
@@ -110,7 +109,7 @@ impl HostArray {
                 "the elements of the output array may overlap: give one whose strides nest";
             return Err(PyValueError::new_err(message));
         }
-        Ok(Writer { array: self, cancellation, is_new })
+        Ok(Writer { reader: self.reader(cancellation), is_new })
     }
 
     /// Returns the elements, converted to `T`.
@@ -248,12 +247,12 @@ impl<T: Value> Source<T> for Reader<'_> {
 
 impl<T: Value> Sink<T> for Writer<'_> {
     fn length(&self) -> usize {
-        self.array.length()
+        self.reader.array.length()
     }
 
     fn write(&self, start: usize, mut values: &[T]) -> io::Result<()> {
-        self.cancellation.check()?;
-        for row in self.array.rows(start..start + values.len()) {
+        self.reader.cancellation.check()?;
+        for row in self.reader.array.rows(start..start + values.len()) {
             let part = values.split_off(..row.axis.length).expect("the rows cover the values");
             match row.as_pointer::<T>() {
                 // SAFETY: The row is writable and holds this many `T`. The values are in a staging buffer.
@@ -266,13 +265,18 @@ impl<T: Value> Sink<T> for Writer<'_> {
         Ok(())
     }
 
+    /// An array of another type would round the intermediate results.
+    fn as_source(&self) -> Option<&dyn Source<T>> {
+        (self.reader.array.dtype == T::DTYPE).then_some(&self.reader)
+    }
+
     /// Only Linux can give a range its pages without a write, which could overwrite a result.
     #[cfg(target_os = "linux")]
     fn prepare(&self, elements: Range<usize>) {
         if !self.is_new {
             return;
         }
-        for Row { first, axis, dtype } in self.array.rows(elements) {
+        for Row { first, axis, dtype } in self.reader.array.rows(elements) {
             let to_page_start = first.addr() % PAGE_BYTES;
             let start = first.wrapping_sub(to_page_start).cast();
             let bytes = to_page_start + axis.length * dtype.bytes;

@@ -58,7 +58,13 @@ impl Plan {
         let bytes = description.bytes();
         device.gpu.interruptible(py, move |gpu, cancellation| {
             let context = gpu.context_for(bytes);
-            let plan = plan_within(context, &transform, measuring_budget, cancellation)?;
+            let limited = placement.memory_limit.map(|bytes| context.with_memory_limit(bytes));
+            let plan = plan_within(
+                limited.as_ref().unwrap_or(context),
+                &transform,
+                measuring_budget,
+                cancellation,
+            )?;
             let id = Some(NEXT_ID.fetch_add(1, Ordering::Relaxed));
             let estimated_time = plan.estimated_time();
             Ok(State {
@@ -77,6 +83,12 @@ impl Plan {
     #[getter]
     fn scratch_bytes(&self, py: Python<'_>) -> PyResult<u64> {
         self.0.gpu.without_gil(py, || Ok(self.0.plan.scratch_bytes()))
+    }
+
+    /// Whether the transform is too large to be on the device at once.
+    #[getter]
+    fn is_partitioned(&self) -> bool {
+        self.0.plan.trips().is_some()
     }
 
     /// The names of the callbacks' buffers, each with the WGSL type of its numbers if they have only one.

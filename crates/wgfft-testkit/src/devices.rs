@@ -88,6 +88,19 @@ pub fn noop_device(required_limits: wgpu::Limits) -> Context {
     Context::from_device(device, queue).unwrap()
 }
 
+/// Returns `gpu` with the least limit on memory from `bytes` on, in steps of a half, under which the
+/// transform can be planned.
+pub fn with_least_memory(gpu: &Context, transform: &Transform, bytes: u64) -> Context {
+    let limits = std::iter::successors(Some(bytes), |bytes| Some(bytes + bytes / 2)).take(30);
+    let mut contexts = limits.map(|bytes| gpu.with_memory_limit(bytes));
+    let plans = |gpu: &Context| {
+        gpu.plan(transform)
+            .inspect_err(|error| assert_eq!(error.kind(), Unsupported, "{error}"))
+            .is_ok()
+    };
+    contexts.find(plans).unwrap_or_else(|| panic!("no limit lets {transform:?} be planned"))
+}
+
 /// Returns limits with such small workgroups that a line of over 96 points takes several passes.
 pub fn tiny() -> wgpu::Limits {
     wgpu::Limits {

@@ -33,7 +33,7 @@ impl<'a> Dispatch<'a> {
         profile: &'a DeviceProfile,
     ) -> Self {
         let mut subproblem = pass.subproblem.clone();
-        subproblem.set_start_index(&problem.start_index);
+        subproblem.move_to_chunk(problem);
         for Chunk { axis, range, first_local_temporary } in chunks {
             subproblem.select_chunk(*axis, range.clone(), *first_local_temporary);
         }

@@ -1,15 +1,14 @@
 //! Prints an execution plan.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
 
 use super::fused::Fusion;
 use super::pass::Pass;
-use super::plan::ExecPlan;
+use super::plan::{ExecPlan, table_bytes};
 use crate::Storage;
 use crate::ir::{
-    IndexMap, IndexMapKind, IoConfig, Kernel, Step, Tables, Tile, Word, WorkgroupMemory, form_name,
+    IndexMap, IndexMapKind, IoConfig, Kernel, Step, Tile, Word, WorkgroupMemory, form_name,
 };
 use crate::planner::subproblem::{Array, ValueId};
 use crate::problem::{Placement, Problem};
@@ -22,12 +21,7 @@ pub fn explain(
     problem: &Problem,
     chunks: impl Iterator<Item = (Problem, usize)>,
 ) -> fmt::Result {
-    let placement = match problem.placement {
-        Placement::TwoBuffers => "out of place",
-        Placement::SharedBuffer => "out of place within one buffer",
-        Placement::InPlace => "in place",
-    };
-    writeln!(f, "{problem}, {placement}")?;
+    write_title(f, problem)?;
     let (mut total, mut dispatches, mut moved) = (0, vec![0; plan.passes.len()], 0);
     for (chunk, repeats) in chunks {
         total += plan.dispatches(&chunk) * repeats;
@@ -44,12 +38,20 @@ pub fn explain(
     if let Some(fusion) = &plan.fusion {
         explain_fusion(f, plan, fusion)?;
     }
-    let tables = plan.passes.iter().flat_map(|pass| [pass.kernel.tables(), pass.filter()]);
-    let distinct: HashSet<_> = tables.collect();
-    writeln!(f, "tables: {} bytes", distinct.iter().map(Tables::bytes).sum::<u64>())?;
+    writeln!(f, "tables: {} bytes", table_bytes(&[plan]))?;
     writeln!(f, "scratch: {} bytes", plan.scratch_bytes())?;
     writeln!(f, "moved: {moved} bytes")?;
     write!(f, "profile: {}", plan.profile.family)
+}
+
+/// Prints the first line of a plan.
+pub fn write_title(f: &mut fmt::Formatter<'_>, problem: &Problem) -> fmt::Result {
+    let placement = match problem.placement {
+        Placement::TwoBuffers => "out of place",
+        Placement::SharedBuffer => "out of place within one buffer",
+        Placement::InPlace => "in place",
+    };
+    writeln!(f, "{problem}, {placement}")
 }
 
 fn explain_fusion(f: &mut fmt::Formatter<'_>, plan: &ExecPlan, fusion: &Fusion) -> fmt::Result {

@@ -9,9 +9,9 @@ mod plan;
 mod schedule;
 
 pub use dispatch::Dispatch;
-pub use explain::explain;
+pub use explain::{explain, write_title};
 pub use fusable::FusablePasses;
 pub use fused::{FusedDispatch, Fusion, tiles_in_a_slab};
 pub use pass::Pass;
-pub use plan::{ExecPlan, Launch, ScratchLayout};
+pub use plan::{ExecPlan, Launch, ScratchLayout, table_bytes};
 pub use schedule::Schedule;

@@ -1,5 +1,6 @@
 //! The [`ExecPlan`] type.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use super::dispatch::Dispatch;
@@ -7,7 +8,7 @@ use super::fusable::FusablePasses;
 use super::fused::{DISPATCHES_OF_A_FUSION, FusedDispatch, Fusion};
 use super::pass::Pass;
 use super::schedule::{Chunk, Schedule};
-use crate::ir::{Kernel, Shader, Sharing};
+use crate::ir::{Kernel, Shader, Sharing, Tables};
 use crate::planner::choice::{Choice, Grouping};
 use crate::planner::graph::{Graph, PlanContext};
 use crate::planner::subproblem::{Aliasing, Port, ValueId};
@@ -208,4 +209,12 @@ impl ExecPlan {
         (pass.aliasing == Aliasing::Disjoint && usable > limits.binding_bytes)
             .then(|| Kernel { sharing: Sharing::TwoBindings, ..pass.kernel.clone() })
     }
+}
+
+/// Returns the size of the distinct tables of some plans.
+pub fn table_bytes(plans: &[&ExecPlan]) -> u64 {
+    let passes = plans.iter().flat_map(|plan| &plan.passes);
+    let distinct: HashSet<_> =
+        passes.flat_map(|pass| [pass.kernel.tables(), pass.filter()]).collect();
+    distinct.iter().map(Tables::bytes).sum()
 }

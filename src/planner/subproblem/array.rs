@@ -120,7 +120,7 @@ impl Array {
             form: format.form,
             terms: None,
             callback: format.callback.clone(),
-            element_number: element_number(problem, side),
+            element_number: Linear::new(format.numbering.strides.clone()),
         }
     }
 
@@ -238,14 +238,6 @@ fn planes(problem: &Problem, side: Side, limits: Limits) -> (Imaginary, usize) {
         Some(Planes::Offset(distance)) => (Imaginary::OwnBinding, distance),
         Some(Planes::Buffers) => (Imaginary::OwnBinding, 0),
     }
-}
-
-fn element_number(problem: &Problem, side: Side) -> Linear {
-    let is_broadcast =
-        |axis| side == Side::Input && problem.operation.broadcast_axes().contains(&axis);
-    let strides =
-        problem.formats[side].callback.iter().flat_map(Callback::index_strides).enumerate();
-    Linear::new(strides.map(|(axis, stride)| if is_broadcast(axis) { 0 } else { stride }).collect())
 }
 
 impl FullLine {

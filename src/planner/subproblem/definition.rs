@@ -8,7 +8,7 @@ use super::linear::Linear;
 use super::port::Port;
 use crate::ir::{Map, Step, Table};
 use crate::planner::model::{Line, LineOperation, Objective};
-use crate::problem::FourierKind;
+use crate::problem::{FourierKind, Problem};
 use crate::side::{Io, Side};
 use crate::{Precision, Window, strides};
 
@@ -279,14 +279,21 @@ impl Subproblem {
         }
     }
 
-    /// Makes these the lines that start at `start_index` of a larger problem. The input and output
-    /// buffers hold only these lines, so just the callbacks' indices and the filter's address move.
-    pub fn set_start_index(&mut self, start_index: &[usize]) {
-        for (axis, &start) in start_index.iter().enumerate() {
-            for array in self.arrays.iter_mut().chain(&mut self.filter) {
+    /// Makes these the lines of a chunk of a larger problem. The input and output buffers hold only that
+    /// chunk, so just the callbacks' indices and the address in a bank of filters move.
+    pub fn move_to_chunk(&mut self, chunk: &Problem) {
+        for array in self.arrays.iter_mut().chain(&mut self.filter) {
+            for (axis, &start) in chunk.start_index.iter().enumerate() {
                 array.element_number.advance(axis, start);
+                if array.value == ValueId::Filter && chunk.operation.convolution().is_some() {
+                    array.address.advance(axis, start);
+                }
             }
-            self.filter.iter_mut().for_each(|filter| filter.address.advance(axis, start));
+            array.element_number.offset += match array.value {
+                ValueId::Input => chunk.formats.input.numbering.first,
+                ValueId::Output => chunk.formats.output.numbering.first,
+                _ => 0,
+            };
         }
     }
 }

@@ -49,8 +49,8 @@ fn host_data_goes_in_even_chunks_of_at_most_one_transfer() {
 fn what_a_device_cannot_do_is_refused_with_its_cause() {
     let doubles = Transform::c2c(&[8]).precision(Precision::Double);
     assert_unsupported(doubles, METAL, "lacks SHADER_F64");
-    assert_unsupported(Transform::c2c(&[1 << 26]), WEBGPU, "each fit");
-    assert_unsupported(Transform::stft_real(Stft::new(1 << 27, 8)), WEBGPU, "signal in parts");
+    assert_unsupported(Transform::c2c(&[1 << 26]), WEBGPU, "host memory");
+    assert_unsupported(Transform::stft_real(Stft::new(1 << 27, 8)), WEBGPU, "host memory");
     assert_unsupported(Transform::c2c(&[20_000_003]), WEBGPU, "bytes of scratch");
     let long_taps = Transform::convolve_real(&[8], &[1 << 27], Mode::Same);
     assert_unsupported(long_taps, WEBGPU, "the filter of");

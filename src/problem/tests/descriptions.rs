@@ -5,7 +5,8 @@ use crate::ErrorKind;
 use crate::storage::Conversion;
 
 fn is_too_large(transform: Transform) -> bool {
-    transform.check().inspect_err(|error| assert_eq!(error.kind(), ErrorKind::Unsupported)).is_err()
+    let checked = transform.check().and_then(|problem| check_is_indexable(&problem));
+    checked.inspect_err(|error| assert_eq!(error.kind(), ErrorKind::Unsupported)).is_err()
 }
 
 #[test]

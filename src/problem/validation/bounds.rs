@@ -1,9 +1,10 @@
 //! Checks the limits that apply on any device. These checks come early, so that the time and memory
 //! of all later work is bounded.
 
-use super::axes::Domain;
 use crate::error::ensure;
 use crate::problem::description::{Description, Kind};
+use crate::problem::operation::{Operation, along};
+use crate::problem::validated::Problem;
 use crate::side::Side;
 use crate::{Basis, Result};
 
@@ -13,7 +14,7 @@ const MAX_RANK: usize = 32;
 pub const MAX_LENGTH: usize = 1 << 30;
 
 /// The most points in a transform with its batch. That is terabytes, which only a mapped file holds.
-const MAX_POINTS: u64 = 1 << 40;
+pub const MAX_POINTS: u64 = 1 << 40;
 
 /// Checks the length of each list that has an entry for each axis.
 pub fn check_ranks(description: &Description) -> Result<()> {
@@ -46,27 +47,43 @@ pub fn check_rank(name: &str, entries: usize, extra: usize) -> Result<()> {
     Ok(())
 }
 
-/// Checks the size of a signal or of a filter. `bases` lists the axes of an R2R with their bases.
-pub fn check_size(Domain { shape, axes }: &Domain, bases: &[(usize, Basis)]) -> Result<()> {
-    for &axis in axes {
-        let max_length = match bases.iter().find(|(basis_axis, _)| *basis_axis == axis) {
-            // These are computed as an FFT of the line's symmetric extension, about twice as long.
-            Some((_, Basis::Dct1)) => MAX_LENGTH / 2 + 1,
-            Some((_, Basis::Dst1)) => MAX_LENGTH / 2 - 1,
-            _ => MAX_LENGTH,
-        };
-        ensure!(
-            shape[axis] <= max_length,
-            Unsupported,
-            "the shape {shape:?} has a line of {} points, but kernels can index at most {max_length}: use a shorter one",
-            shape[axis]
-        );
-    }
+/// Checks the number of points in a signal or in a filter.
+pub fn check_size(shape: &[usize]) -> Result<()> {
     ensure!(
         saturating_count(shape) <= MAX_POINTS,
         Unsupported,
         "the shape {shape:?} has more than {MAX_POINTS} points, the most that a plan takes: plan a smaller batch"
     );
+    Ok(())
+}
+
+/// Checks that kernels can index the lines of a problem. A longer line has to be partitioned.
+pub fn check_is_indexable(problem: &Problem) -> Result<()> {
+    let operation = problem.operation.round_trip().map_or(&problem.operation, |trip| &trip.forward);
+    for &axis in &problem.axes {
+        let others = match operation {
+            Operation::Convolution(convolution) => convolution.taps.shape()[axis],
+            Operation::Stft { kind, frames, .. } => {
+                let signal = if kind.is_inverse() { &problem.output } else { &problem.input };
+                signal.shape()[axis - 1] + 2 * frames.lead + problem.shape[axis]
+            }
+            _ => operation.resized_length(axis).unwrap_or(problem.points(Side::Output, axis)),
+        };
+        let basis =
+            if let Operation::Trig { bases, .. } = operation { along(bases, axis) } else { None };
+        let max_length = match basis {
+            // These are computed as an FFT of the line's symmetric extension, about twice as long.
+            Some(Basis::Dct1) => MAX_LENGTH / 2 + 1,
+            Some(Basis::Dst1) => MAX_LENGTH / 2 - 1,
+            _ => MAX_LENGTH,
+        };
+        let length = problem.shape[axis].max(others);
+        ensure!(
+            length <= max_length,
+            Unsupported,
+            "this {problem} has a line of {length} points, but kernels can index at most {max_length}: only a run on host data can have a longer one"
+        );
+    }
     Ok(())
 }
 

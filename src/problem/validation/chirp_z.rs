@@ -36,7 +36,7 @@ pub fn check_chirp_z(description: &Description, domain: &Domain) -> Result<()> {
     );
     let mut shape = domain.shape.clone();
     shape[domain.last_axis()] = spiral.points;
-    check_size(&Domain { shape, axes: domain.axes.clone() }, &[])?;
+    check_size(&shape)?;
     check_radii(spiral, length, description.precision)
 }
 

@@ -33,7 +33,7 @@ pub fn checked_convolution(
         "a convolution is always the plain sum of products: use `scale` in place of `normalize`"
     );
     let taps = Domain { shape: checked_filter_shape(filter, signal)?, axes: signal.axes.clone() };
-    check_size(&taps, &[])?;
+    check_size(&taps.shape)?;
     let to_taps =
         filter_transform(&taps.shape, filter.is_complex, &taps.axes, description.precision);
     let layouts = checked_layouts(&to_taps, &taps, &Reshaping::default())?;
@@ -47,6 +47,7 @@ pub fn checked_convolution(
         spectrum: filter.is_spectrum.then_some(layouts.input),
         broadcast_axes: (0..signal.shape.len()).filter(is_broadcast).collect(),
         decimation: description.decimation,
+        segment: Vec::new(),
     }))
 }
 

@@ -17,6 +17,6 @@ mod stft;
 mod stft_coverage;
 mod validate;
 
-pub use bounds::{MAX_LENGTH, check_rank};
+pub use bounds::{MAX_LENGTH, check_is_indexable, check_rank};
 pub use convolution::filter_transform;
 pub use validate::{validate, validate_any_rank};

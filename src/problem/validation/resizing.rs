@@ -63,6 +63,6 @@ fn changed_axes(
     );
     let changed = domain.axes.iter().map(|&axis| (axis, shape[axis]));
     let changed = changed.filter(|&(axis, length)| length != domain.shape[axis]).collect();
-    check_size(&Domain { shape, axes: domain.axes.clone() }, &[])?;
+    check_size(&shape)?;
     Ok(changed)
 }

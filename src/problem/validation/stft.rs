@@ -1,6 +1,6 @@
 //! Checks the settings of a short-time Fourier transform.
 
-use super::bounds::MAX_LENGTH;
+use super::bounds::{MAX_LENGTH, MAX_POINTS};
 use crate::error::ensure;
 use crate::problem::description::{Description, Kind, Placement};
 use crate::problem::norm::Norm;
@@ -55,9 +55,9 @@ fn check_lengths(stft: &Stft) -> Result<()> {
         "the STFT's hop, segment and FFT length are {hop}, {segment} and {fft_length}: each has to be from 1 to {MAX_LENGTH}, and the FFT length at least the segment"
     );
     ensure!(
-        stft.extended_length().saturating_add(*fft_length) <= MAX_LENGTH,
+        *samples as u64 <= MAX_POINTS && *samples <= usize::MAX / 2 && *fft_length <= MAX_LENGTH,
         Unsupported,
-        "the STFT has {samples} samples and an FFT length of {fft_length}, but kernels index at most {MAX_LENGTH} together: take the signal in parts"
+        "the STFT has {samples} samples and an FFT length of {fft_length}, but a plan takes at most {MAX_POINTS} and {MAX_LENGTH}: take the signal in parts"
     );
     ensure!(*samples > 0, InvalidTransform, "the STFT has no samples: give at least 1");
     let to_reflect = if *boundary == Boundary::Odd { stft.lead() + 1 } else { 1 };

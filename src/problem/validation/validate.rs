@@ -52,7 +52,7 @@ pub fn validate_any_rank(description: &Description) -> Result<Problem> {
     check_stft(description)?;
     let mut domain = checked_domain(description)?;
     let bases = checked_bases(description, &domain)?;
-    check_size(&domain, &bases)?;
+    check_size(&domain.shape)?;
     check_stft_is_invertible(description)?;
     check_chirp_z(description, &domain)?;
     check_in_place_options(description)?;
@@ -66,12 +66,16 @@ pub fn validate_any_rank(description: &Description) -> Result<Problem> {
     let layouts = checked_layouts(description, &domain, &reshaping)?;
     if let Some(convolution) = &convolution {
         domain.shape = convolution.broadcast_shape(&domain.shape);
-        check_size(&domain, &bases)?;
+        check_size(&domain.shape)?;
         // A bank of filters may have made the reduced axis empty.
         checked_reduction(description, &domain)?;
     }
     check_outputs_are_distinct(description, &layouts.output)?;
-    let (formats, spectrum_callback) = checked_formats(description, &domain, &layouts)?;
+    let (mut formats, spectrum_callback) = checked_formats(description, &domain, &layouts)?;
+    for &axis in convolution.iter().flat_map(|convolution| &convolution.broadcast_axes) {
+        // Every filter of a bank reads the same element of the input.
+        formats.input.numbering.strides.get_mut(axis).into_iter().for_each(|stride| *stride = 0);
+    }
     let scale = checked_scale(description, &domain, &bases)?;
     let windows = checked_windows(description, &domain, &layouts.input)?;
     check_conversion(description)?;
@@ -178,10 +182,10 @@ fn checked_formats(
         storage: description.sides[side].storage,
         texels: texels[side].take(),
         conversion: description.sides[side].conversion,
-        is_complex: description.has_complex_elements(side),
         is_conjugated: description.conjugates_spectrum && side == description.kind.spectrum_side(),
         form: description.sides[side].form,
-        callback: callbacks.sides[side].take(),
+        ..SideFormat::plain(description.has_complex_elements(side))
+            .with_callback(callbacks.sides[side].take())
     });
     Ok((formats, callbacks.spectrum))
 }

@@ -12,6 +12,7 @@ mod fused_dispatch;
 mod kernel_checks;
 pub mod launches;
 pub mod loader;
+pub mod partitioned;
 pub mod program;
 pub mod scratch;
 pub mod texture;

@@ -36,6 +36,13 @@ impl Default for Scratch {
 }
 
 impl Scratch {
+    /// Returns scratch that is allocated now, for executions that only one run of the library submits.
+    pub fn for_one_run(gpu: &Gpu, plan: &Label, bytes: u64) -> Result<Self> {
+        let scratch = LazyScratch::default();
+        scratch.buffer(gpu, plan, bytes)?;
+        Ok(Self::Owned { common: scratch.clone(), private: scratch })
+    }
+
     /// Returns the buffer for an execution that takes one submit, or `None` if `bytes` is 0.
     pub fn buffer(&self, gpu: &Gpu, plan: &Label, bytes: u64) -> Result<Option<wgpu::Buffer>> {
         match self {

@@ -167,8 +167,7 @@ fn create(
 }
 
 fn free_unused_memory(gpu: &Gpu) -> Result<()> {
-    gpu.pool().clear();
-    gpu.tables().evict_large();
+    gpu.empty_caches();
     if gpu.only_records {
         return Ok(());
     }

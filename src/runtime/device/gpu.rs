@@ -10,13 +10,15 @@ use super::table_cache::TableCache;
 use crate::codegen::ExactProduct;
 use crate::runtime::primitives::capabilities::{no_compute_reason, planning_limits};
 use crate::runtime::util::threads::ThreadPool;
-use crate::target::{DeviceProfile, GpuFamily, Limits};
+use crate::target::{DeviceProfile, GpuFamily, Limits, MemoryBudget};
 
-/// A handle to a device. Clones share everything but the profile and the two flags.
+/// A handle to a device. Clones share everything but the profile, the limit on memory and the two flags.
 #[derive(Clone)]
 pub struct Gpu {
     shared: Arc<Shared>,
     profile: Arc<DeviceProfile>,
+    /// The most memory that a host run may take, with a pool that is small enough for it.
+    memory_limit: Option<(u64, Arc<BufferPool>)>,
     /// Whether waits poll in a loop instead of sleeping.
     pub spins: bool,
     /// Whether this handle serves a call that only records, and so must neither submit nor wait.
@@ -51,7 +53,13 @@ impl Gpu {
             pool: BufferPool::default(),
             tables: TableCache::default(),
         };
-        Self { shared: Arc::new(shared), profile, spins: false, only_records: false }
+        Self {
+            shared: Arc::new(shared),
+            profile,
+            memory_limit: None,
+            spins: false,
+            only_records: false,
+        }
     }
 
     pub(super) fn set_completion_check(&self, check: CompletionCheck) {
@@ -60,6 +68,12 @@ impl Gpu {
 
     pub fn with_profile(&self, profile: DeviceProfile) -> Self {
         Self { profile: Arc::new(profile), ..self.clone() }
+    }
+
+    pub fn with_memory_limit(&self, bytes: u64) -> Self {
+        let pool =
+            BufferPool::for_transfers_of(MemoryBudget::new(self.limits(), bytes).transfer_bytes);
+        Self { memory_limit: Some((bytes, Arc::new(pool))), ..self.clone() }
     }
 
     pub fn spinning(&self) -> Self {
@@ -80,6 +94,13 @@ impl Gpu {
 
     pub fn limits(&self) -> Limits {
         self.profile.limits
+    }
+
+    pub fn budget(&self) -> MemoryBudget {
+        MemoryBudget::new(
+            self.limits(),
+            self.memory_limit.as_ref().map_or(u64::MAX, |(bytes, _)| *bytes),
+        )
     }
 
     pub fn profile(&self) -> &DeviceProfile {
@@ -105,7 +126,14 @@ impl Gpu {
     }
 
     pub fn pool(&self) -> &BufferPool {
-        &self.shared.pool
+        self.memory_limit.as_ref().map_or(&self.shared.pool, |(_, pool)| pool)
+    }
+
+    /// Drops the buffers and the tables that are kept only for speed.
+    pub fn empty_caches(&self) {
+        self.pool().clear();
+        self.shared.pool.clear();
+        self.tables().evict_large();
     }
 
     pub fn tables(&self) -> &TableCache {

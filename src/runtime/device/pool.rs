@@ -11,33 +11,49 @@ use crate::lock::lock;
 const MAX_BUFFERS: usize = 32;
 const MAX_BYTES: u64 = 256 << 20;
 
-/// The idle buffers. The one that has been idle for longest comes first.
-#[derive(Default)]
-pub struct BufferPool(Mutex<VecDeque<wgpu::Buffer>>);
+/// One submit is being filled, one is on the device, and one is being emptied.
+pub const SUBMITS_IN_FLIGHT: usize = 3;
+
+pub struct BufferPool {
+    /// The buffer that has been idle for longest comes first.
+    idle: Mutex<VecDeque<wgpu::Buffer>>,
+    max_bytes: u64,
+}
+
+impl Default for BufferPool {
+    fn default() -> Self {
+        Self { idle: Mutex::default(), max_bytes: MAX_BYTES }
+    }
+}
 
 impl BufferPool {
+    /// Returns a pool that has just enough room for the staging buffers of one run.
+    pub fn for_transfers_of(bytes: u64) -> Self {
+        Self { max_bytes: 2 * SUBMITS_IN_FLIGHT as u64 * bytes, ..Self::default() }
+    }
+
     /// Removes and returns an idle buffer of `bytes` to twice that size. It holds stale data.
     pub fn take(&self, bytes: u64, usage: wgpu::BufferUsages) -> Option<wgpu::Buffer> {
-        let mut idle = lock(&self.0);
+        let mut idle = lock(&self.idle);
         let index = idle.iter().rposition(|buffer| suits(buffer, bytes, usage))?;
         idle.remove(index)
     }
 
     pub fn has(&self, bytes: u64, usage: wgpu::BufferUsages) -> bool {
-        lock(&self.0).iter().any(|buffer| suits(buffer, bytes, usage))
+        lock(&self.idle).iter().any(|buffer| suits(buffer, bytes, usage))
     }
 
     pub fn clear(&self) {
-        lock(&self.0).clear();
+        lock(&self.idle).clear();
     }
 
     pub fn put_back(&self, buffer: wgpu::Buffer) {
-        let mut idle = lock(&self.0);
-        if buffer.size() <= MAX_BYTES {
+        let mut idle = lock(&self.idle);
+        if buffer.size() <= self.max_bytes {
             idle.push_back(buffer);
         }
         while idle.len() > MAX_BUFFERS
-            || idle.iter().map(wgpu::Buffer::size).sum::<u64>() > MAX_BYTES
+            || idle.iter().map(wgpu::Buffer::size).sum::<u64>() > self.max_bytes
         {
             idle.pop_front();
         }

@@ -17,6 +17,8 @@ use crate::runtime::primitives::label::Label;
 #[derive(Clone, Debug)]
 pub struct Spectrum {
     pub buffer: wgpu::Buffer,
+    /// The filter as the caller gave it, if it is kept. A partitioned run computes its own spectra from it.
+    pub filter: Option<Arc<Vec<u8>>>,
     status: Arc<Mutex<Status>>,
     /// This is `Some` if the commands were recorded into the user's encoder.
     hook: Option<SubmitHook>,
@@ -39,8 +41,13 @@ struct DropGuard(Spectrum);
 
 impl Spectrum {
     /// Returns a spectrum whose commands the library has submitted.
-    pub fn accepted(buffer: wgpu::Buffer) -> Self {
-        Self { buffer, status: Arc::new(Status::Accepted.into()), hook: None }
+    pub fn accepted(buffer: wgpu::Buffer, filter: Option<Vec<u8>>) -> Self {
+        Self {
+            buffer,
+            filter: filter.map(Arc::new),
+            status: Arc::new(Status::Accepted.into()),
+            hook: None,
+        }
     }
 
     /// Returns a spectrum whose commands go into the user's `encoder`. After an error the encoder
@@ -56,7 +63,7 @@ impl Spectrum {
         let ones = buffer::with_contents(gpu, &label, &[1; 4], BufferUsages::COPY_SRC)?;
         let marker = buffer::allocate(gpu, &label, ones.size(), READ_BACK)?;
         let status = Arc::new(Status::Recorded.into());
-        let spectrum = Self { buffer, status, hook: Some(hook.clone()) };
+        let spectrum = Self { buffer, filter: None, status, hook: Some(hook.clone()) };
 
         let guard = DropGuard(spectrum.clone());
         hook.add(Recorder::Encoder(encoder), move || guard.submitted());

@@ -1,11 +1,11 @@
-//! Creates a plan's engine. This is the only file that distinguishes the two engines.
+//! Creates a plan's engine. This is the only file that distinguishes the engines.
 
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::caches::PlanCaches;
-use crate::codegen::callback_bindings;
+use crate::codegen::{CallbackBinding, callback_bindings};
 use crate::error::error;
 use crate::ir::Shader;
 use crate::planner::{CostModel, Objective, PlanSet};
@@ -15,6 +15,7 @@ use crate::runtime::compute::bound_side::BoundSide;
 use crate::runtime::compute::callback_buffers::CallbackBuffers;
 use crate::runtime::compute::engine::{BoundExecution, ComputeEngine};
 use crate::runtime::compute::loader::ComputeLoader;
+use crate::runtime::compute::partitioned::PartitionedEngine;
 use crate::runtime::device::commands::{Commands, Submitter};
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::primitives::label::Label;
@@ -23,15 +24,17 @@ use crate::runtime::primitives::version::directives;
 use crate::runtime::raster::engine::RasterEngine;
 use crate::runtime::timing::profile::{Profile, profile_dispatches, profile_passes};
 use crate::runtime::timing::tuning::{imported_wisdom, tune};
-use crate::runtime::transfer::device_buffers::Execution;
+use crate::runtime::transfer::device_buffers::{BufferSizes, Execution};
 use crate::runtime::transfer::method::{self, TransferMethod};
 use crate::runtime::transfer::warm_up::warm_up_pool;
 use crate::side::Io;
-use crate::{Error, Result, raster};
+use crate::{Error, ErrorKind, Result, raster};
 
 #[derive(Clone)]
 pub enum Engine {
     Compute(ComputeEngine),
+    /// The problem runs only on host data, in several parts.
+    Partitioned(PartitionedEngine),
     Raster(Arc<RasterEngine>),
 }
 
@@ -47,6 +50,7 @@ pub enum Strategy<'a> {
 }
 
 /// The arguments for creating an engine.
+#[derive(Clone, Copy)]
 pub struct EngineRequest<'a> {
     pub gpu: &'a Gpu,
     pub caches: &'a PlanCaches,
@@ -60,7 +64,12 @@ impl Engine {
     pub async fn new(request: EngineRequest<'_>) -> Result<Self> {
         let EngineRequest { gpu, caches, label, problem, .. } = request;
         if gpu.can_compute() {
-            return new_compute_engine(request).await.map(Self::Compute);
+            return match new_compute_engine(request).await {
+                Err(error) if error.kind() == ErrorKind::Unsupported && can_partition(problem) => {
+                    new_partitioned_engine(request, error).await.map(Self::Partitioned)
+                }
+                outcome => outcome.map(Self::Compute),
+            };
         }
         check_suits_raster(gpu, problem)?;
         let raster = RasterEngine::new(gpu, &caches.draw_pipelines, label, problem).await?;
@@ -71,6 +80,7 @@ impl Engine {
     pub fn compute(&self, gpu: &Gpu) -> Result<&ComputeEngine> {
         match self {
             Self::Compute(compute) => Ok(compute),
+            Self::Partitioned(partitioned) => Err(partitioned.too_large.clone()),
             Self::Raster(_) => Err(needs_compute(
                 gpu,
                 "a plan on storage buffers",
@@ -79,10 +89,36 @@ impl Engine {
         }
     }
 
+    pub fn partitioned(&self) -> Option<&PartitionedEngine> {
+        if let Self::Partitioned(partitioned) = self { Some(partitioned) } else { None }
+    }
+
+    /// Returns the buffers of the callbacks, or an error if the device has no compute shaders.
+    pub fn callback_buffers(&self, gpu: &Gpu) -> Result<&CallbackBuffers> {
+        match self {
+            Self::Partitioned(partitioned) => Ok(&partitioned.callback_buffers),
+            _ => Ok(&self.compute(gpu)?.callback_buffers),
+        }
+    }
+
+    pub fn with_callback_buffers(&self, callback_buffers: CallbackBuffers) -> Self {
+        match self.clone() {
+            Self::Compute(mut compute) => {
+                compute.callback_buffers = callback_buffers;
+                Self::Compute(compute)
+            }
+            Self::Partitioned(engine) => {
+                Self::Partitioned(PartitionedEngine { callback_buffers, ..engine })
+            }
+            raster => raster,
+        }
+    }
+
     /// Returns the problem that the plan of this `scope` solves, with its layouts on the device.
     pub fn problem(&self, scope: BatchScope) -> Result<&Problem> {
         Ok(match self {
             Self::Compute(compute) => &compute.compiled(scope)?.exec_plan.problem,
+            Self::Partitioned(partitioned) => return Err(partitioned.too_large.clone()),
             Self::Raster(raster) => &raster.exec_plan(scope)?.problem,
         })
     }
@@ -90,6 +126,7 @@ impl Engine {
     pub fn scratch_bytes(&self, scope: BatchScope) -> Result<u64> {
         Ok(match self {
             Self::Compute(compute) => compute.compiled(scope)?.exec_plan.scratch_bytes(),
+            Self::Partitioned(partitioned) => partitioned.plan.device_memory.scratch,
             Self::Raster(raster) => raster.exec_plan(scope)?.scratch_bytes(),
         })
     }
@@ -105,7 +142,7 @@ impl Engine {
             Self::Compute(compute) => {
                 method::choose(gpu, &compute.compiled(scope)?.exec_plan, chunk_count)
             }
-            Self::Raster(_) => Io::splat(TransferMethod::Staged),
+            Self::Partitioned(_) | Self::Raster(_) => Io::splat(TransferMethod::Staged),
         })
     }
 
@@ -114,13 +151,14 @@ impl Engine {
     pub fn main_scope(&self) -> BatchScope {
         match self {
             Self::Compute(compute) => compute.main_scope(),
-            Self::Raster(_) => BatchScope::Chunk,
+            Self::Partitioned(_) | Self::Raster(_) => BatchScope::Chunk,
         }
     }
 
     pub fn dispatch_count(&self, problem: &Problem) -> usize {
         match self {
             Self::Compute(compute) => compute.dispatch_count(problem),
+            Self::Partitioned(partitioned) => partitioned.dispatch_count(problem),
             Self::Raster(raster) => raster.host_exec_plan().draws(problem),
         }
     }
@@ -128,12 +166,11 @@ impl Engine {
     /// Writes the printed plan.
     pub fn explain(&self, f: &mut fmt::Formatter<'_>, gpu: &Gpu, problem: &Problem) -> fmt::Result {
         match self {
-            Self::Compute(compute) => compute.explain(f, problem),
-            Self::Raster(raster) => {
-                raster.host_exec_plan().explain(f, problem)?;
-                write!(f, "\nprofile: {}", gpu.profile().family)
-            }
+            Self::Compute(compute) => return compute.explain(f, problem),
+            Self::Partitioned(partitioned) => partitioned.explain(f, problem)?,
+            Self::Raster(raster) => raster.host_exec_plan().explain(f, problem)?,
         }
+        write!(f, "\nprofile: {}", gpu.profile().family)
     }
 
     pub fn record(
@@ -143,18 +180,12 @@ impl Engine {
         execution: &Execution<'_>,
         commands: &mut Commands<'_>,
     ) -> Result<()> {
-        match self {
-            Self::Compute(compute) => {
-                let bound = bind(gpu, compute, execution)?;
-                add_dispatches(
-                    commands,
-                    DispatchBatch::new(label, &bound.dispatches),
-                    bound.may_split,
-                );
-                Ok(())
-            }
-            Self::Raster(raster) => raster.record(gpu, execution, commands),
+        if let Self::Raster(raster) = self {
+            return raster.record(gpu, execution, commands);
         }
+        let bound = bind(gpu, self.compute(gpu)?, execution)?;
+        add_dispatches(commands, DispatchBatch::new(label, &bound.dispatches), bound.may_split);
+        Ok(())
     }
 
     /// Runs the execution, and times each dispatch or draw.
@@ -165,10 +196,15 @@ impl Engine {
         execution: &Execution<'_>,
     ) -> Result<Profile> {
         match self {
-            Self::Compute(compute) => {
-                profile_dispatches(gpu, label, &bind(gpu, compute, execution)?.dispatches).await
-            }
             Self::Raster(raster) => profile_passes(gpu, label, &raster.bind(gpu, execution)?).await,
+            _ => {
+                profile_dispatches(
+                    gpu,
+                    label,
+                    &bind(gpu, self.compute(gpu)?, execution)?.dispatches,
+                )
+                .await
+            }
         }
     }
 
@@ -176,6 +212,7 @@ impl Engine {
     pub fn spectrum_bytes(&self) -> u64 {
         match self {
             Self::Compute(compute) => compute.filter_plans.spectrum_bytes,
+            Self::Partitioned(_) => 0,
             Self::Raster(raster) => raster.spectrum_bytes(),
         }
     }
@@ -189,10 +226,13 @@ impl Engine {
         commands: &mut Commands<'_>,
     ) -> Result<()> {
         match self {
-            Self::Compute(ComputeEngine { filter_plans, .. }) => {
-                filter_plans.record(gpu, BufferRegion::whole(taps), spectrum, commands)
-            }
             Self::Raster(raster) => raster.record_filter(gpu, taps, spectrum, commands),
+            _ => self.compute(gpu)?.filter_plans.record(
+                gpu,
+                BufferRegion::whole(taps),
+                spectrum,
+                commands,
+            ),
         }
     }
 }
@@ -201,23 +241,19 @@ impl Engine {
 async fn new_compute_engine(request: EngineRequest<'_>) -> Result<ComputeEngine> {
     let EngineRequest { gpu, caches, label, description, problem, strategy } = request;
     let cost_model = &caches.cost_model;
-    let callbacks = callback_bindings(
-        &problem.all_callbacks(),
-        problem.precision,
-        directives(problem.precision),
-    )?;
+    let callbacks = bindings_of(problem)?;
     let (related, wisdom) = match strategy {
-        Strategy::Estimate => (None, imported_wisdom(cost_model, &caches.wisdom, description)?),
+        Strategy::ShareWith(Engine::Compute(related)) => (Some(related), related.wisdom.clone()),
         Strategy::Measure(budget) => {
+            // Measuring allocates the arrays, so they have to fit first.
+            check_budget(gpu, problem, &PlanSet::new(problem, cost_model, &[])?)?;
             (None, tune(gpu, cost_model, &caches.wisdom, description, budget).await?)
         }
-        Strategy::ShareWith(engine) => {
-            let related = engine.compute(gpu)?;
-            (Some(related), related.wisdom.clone())
-        }
+        _ => (None, imported_wisdom(cost_model, &caches.wisdom, description)?),
     };
     let overrides = wisdom.as_ref().map_or(&[][..], |wisdom| &wisdom.overrides);
     let plans = PlanSet::new(problem, cost_model, overrides)?;
+    check_budget(gpu, problem, &plans)?;
     if let Err(reason) = &plans.whole {
         log::info!("{problem} can run only on host data, in chunks: {reason}");
     }
@@ -241,6 +277,40 @@ async fn new_compute_engine(request: EngineRequest<'_>) -> Result<ComputeEngine>
         engine.scratch = related.scratch.clone();
     }
     Ok(engine)
+}
+
+/// Partitions the problem, which cannot run in one piece for this reason.
+pub async fn new_partitioned_engine(
+    request: EngineRequest<'_>,
+    too_large: Error,
+) -> Result<PartitionedEngine> {
+    let EngineRequest { gpu, caches, label, problem, .. } = request;
+    let (buffers, caches) =
+        (CallbackBuffers::new(bindings_of(problem)?), (&*caches.cost_model, &*caches.programs));
+    let engine = PartitionedEngine::new(gpu, caches, label, problem, buffers, too_large).await?;
+    log::info!("{problem} can run only on host data, in parts: {}", engine.too_large);
+    Ok(engine)
+}
+
+fn can_partition(problem: &Problem) -> bool {
+    problem.device_only_operand().is_none() && !problem.is_streamed && !problem.is_empty()
+}
+
+/// Checks that a run on host data would stay within the context's limit on memory.
+fn check_budget(gpu: &Gpu, problem: &Problem, plans: &PlanSet) -> Result<()> {
+    if !can_partition(problem) {
+        return Ok(());
+    }
+    let exec_plan = plans.for_host_data();
+    let BufferSizes { first, second, .. } = BufferSizes::new(&exec_plan.problem);
+    let bytes = first + second.unwrap_or(0) + exec_plan.scratch_bytes() + plans.fixed_bytes();
+    gpu.budget().check(bytes).map_err(|cause| {
+        error!(Unsupported, "this {problem} cannot be on the device at once, because {cause}")
+    })
+}
+
+fn bindings_of(problem: &Problem) -> Result<Vec<CallbackBinding>> {
+    callback_bindings(&problem.all_callbacks(), problem.precision, directives(problem.precision))
 }
 
 /// A small and a large batch of the same transform may use different kernels. Given one of

@@ -2,12 +2,14 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
+use super::host_arrays::HostArrays;
 use super::runtime_plan::RuntimePlan;
 use super::slices::{Call, check_input, check_side, check_takes_host_data, check_types};
+use super::trips::{RunState, run_trips};
 use crate::error::ensure;
-use crate::host_memory::zeros;
 use crate::problem::{BatchScope, Placement, chunks};
 use crate::runtime::device::commands::{Commands, Submitter};
+use crate::runtime::device::pool::SUBMITS_IN_FLIGHT;
 use crate::runtime::timing::profile::Profile;
 use crate::runtime::transfer::chunk_buffers::ChunkBuffers;
 use crate::runtime::transfer::device_buffers::{DeviceBuffers, Execution};
@@ -15,17 +17,20 @@ use crate::runtime::transfer::host::{AsBytes, HostData, HostInput, HostOutput};
 use crate::runtime::transfer::new_output::{
     self, LARGE_BYTES, NewOutput, PAGE_BYTES, while_preparing,
 };
-use crate::runtime::transfer::pipeline::{SUBMITS_IN_FLIGHT, TransferPipeline};
+use crate::runtime::transfer::pipeline::TransferPipeline;
 use crate::runtime::transfer::runs::Runs;
 use crate::side::Side;
-use crate::{Element, Result, Sink, Source};
+use crate::{Element, ErrorKind, Result, Sink, Source};
+
+/// A device that has less memory than this left is considered full.
+const MIN_FALLBACK_BYTES: u64 = 1 << 20;
 
 pub async fn run<I: Element, O: Element>(plan: &RuntimePlan, input: &[I]) -> Result<Vec<O>> {
     // The checks come first, so that a wrong call does not allocate the result.
     check_types::<I, O>(&plan.problem)?;
     check_input(plan, &plan.problem, input, Call::Run)?;
     let mut output = new_output::allocate(&plan.gpu, plan.problem.output.span(), "the result")?;
-    if is_worth_preparing(plan)? {
+    if plan.engine.partitioned().is_none() && is_worth_preparing(plan)? {
         let sink = NewOutput::new(cast_slice_mut(&mut output));
         stream_to_sink(plan, HostInput::Slice(cast_slice(input)), &sink).await?;
     } else {
@@ -79,30 +84,31 @@ pub async fn run_in_place<T: Element>(plan: &RuntimePlan, data: &mut [T]) -> Res
     );
     check_input(plan, problem, data, Call::Run)?;
     check_side(problem, Side::Output, data)?;
-    let data: &mut [u8] = cast_slice_mut(data);
-    let template = plan.engine.problem(BatchScope::Chunk)?;
-    if chunks::split(problem, template).len() <= 1 || !problem.transforms_collide() {
-        return stream(plan, HostData::InPlace(data)).await;
+    stream(plan, HostData::InPlace(cast_slice_mut(data))).await
+}
+
+/// Returns the host memory that a run on slices allocates, besides its result.
+pub fn host_scratch_bytes(plan: &RuntimePlan) -> u64 {
+    match plan.engine.partitioned() {
+        Some(engine) => engine.plan.partition.host_scratch_bytes(&plan.problem),
+        None if chunks_collide(plan) => plan.problem.input.span_bytes(),
+        None => 0,
     }
-    log::info!(
-        "copying the input on the host, because a chunk could overwrite a later one's input"
-    );
-    let input_bytes = problem.input.span_bytes() as usize;
-    let mut copy = zeros(input_bytes, "a copy of the input")?;
-    copy.copy_from_slice(&data[..input_bytes]);
-    stream(plan, HostData::slices(&copy, data)).await
 }
 
 /// Returns the most device memory that a host run takes, with its staging and its scratch. A
 /// mapped side takes less than this, since its buffers replace the staging buffers.
 pub fn device_bytes(plan: &RuntimePlan) -> u64 {
     let scope = BatchScope::Chunk;
+    let staging = SUBMITS_IN_FLIGHT as u64 * plan.gpu.budget().transfer_bytes;
+    if let Some(engine) = plan.engine.partitioned() {
+        return engine.plan.device_memory.total() + 2 * staging;
+    }
     let (Ok(template), Ok(scratch)) =
         (plan.engine.problem(scope), plan.engine.scratch_bytes(scope))
     else {
         return 0;
     };
-    let staging = SUBMITS_IN_FLIGHT as u64 * plan.gpu.limits().transfer_bytes();
     let is_one_chunk = chunks::split(&plan.problem, template).len() <= 1;
     let with_staging = |bytes: u64| bytes + if is_one_chunk { bytes.min(staging) } else { staging };
     with_staging(template.input.span_bytes()) + with_staging(template.output.span_bytes()) + scratch
@@ -154,8 +160,71 @@ async fn stream_to_sink(
     while_preparing(&plan.gpu, sink, stream(plan, host)).await
 }
 
+/// Runs the plan. If the device is out of memory, the run is partitioned into ever smaller parts.
+async fn stream(plan: &RuntimePlan, mut host: HostData<'_>) -> Result<()> {
+    let mut state = RunState::default();
+    let mut outcome = attempt(plan, host.reborrow(), &mut state).await?;
+    let mut bytes = device_bytes(plan);
+    while let Err(error) = &outcome
+        && error.kind() == ErrorKind::OutOfMemory
+        && !state.has_started
+        && bytes >= 2 * MIN_FALLBACK_BYTES
+        && (plan.filter.is_none() || plan.kept_filter()?.is_some())
+        && let Ok(smaller) = plan.partitioned(bytes / 2, error).await
+    {
+        bytes = device_bytes(&smaller).min(bytes / 2);
+        log::warn!(
+            "the device has no room for this {}: trying again with {bytes} bytes",
+            plan.problem
+        );
+        outcome = attempt(&smaller, host.reborrow(), &mut state).await?;
+    }
+    // An empty problem has no chunk that would report its end.
+    if let Some(report) = plan.progress.as_ref().filter(|_| plan.problem.is_empty()) {
+        report(1.0);
+    }
+    outcome.map_err(|error| match host {
+        HostData::InPlace(_) if state.has_stored => {
+            let message = format!("{error}. The data is partly transformed");
+            error.with_message(message)
+        }
+        _ => error,
+    })
+}
+
+/// Returns the outcome of one run, or an error if the host has no room for its scratch.
+async fn attempt(
+    plan: &RuntimePlan,
+    mut host: HostData<'_>,
+    state: &mut RunState,
+) -> Result<Result<()>> {
+    if let Some(engine) = plan.engine.partitioned() {
+        let arrays = HostArrays::new(plan, &engine.plan.partition, host)?;
+        return Ok(run_trips(plan, engine, arrays, state).await);
+    } else if !matches!(host, HostData::InPlace(_)) || !chunks_collide(plan) {
+        return Ok(run_chunks(plan, host, state).await);
+    }
+    log::info!(
+        "copying the input on the host, because a chunk could overwrite a later one's input"
+    );
+    let copy = host.input().copy(plan.problem.input.span_bytes() as usize)?;
+    Ok(run_chunks(
+        plan,
+        HostData::Separate { input: HostInput::Slice(&copy), output: host.output() },
+        state,
+    )
+    .await)
+}
+
+/// Returns whether, in place, a chunk may overwrite the input of a later one.
+fn chunks_collide(plan: &RuntimePlan) -> bool {
+    let has_several = |template| chunks::split(&plan.problem, template).len() > 1;
+    plan.problem.transforms_collide()
+        && plan.engine.problem(BatchScope::Chunk).is_ok_and(has_several)
+}
+
 /// Uploads, transforms and downloads each chunk in turn.
-async fn stream(plan: &RuntimePlan, host: HostData<'_>) -> Result<()> {
+async fn run_chunks(plan: &RuntimePlan, host: HostData<'_>, state: &mut RunState) -> Result<()> {
     let scope = BatchScope::Chunk;
     let template = plan.engine.problem(scope)?;
     // All chunks use this filter, even if another thread sets a new one meanwhile.
@@ -166,27 +235,26 @@ async fn stream(plan: &RuntimePlan, host: HostData<'_>) -> Result<()> {
     let mut pipeline =
         TransferPipeline::new(&plan.gpu, &plan.label, host, plan.progress.as_deref());
     let count = host_chunks.len() as f64;
-    for (index, on_host) in host_chunks.enumerate() {
-        let on_device = chunks::on_device(template, &on_host);
-        pipeline.begin_chunk(index as f64 / count..(index + 1) as f64 / count).await?;
-        let buffers = chunk_buffers.next_chunk(&plan.gpu)?;
-        let sides = buffers.sides();
+    let all_chunks = async {
+        for (index, on_host) in host_chunks.enumerate() {
+            let on_device = chunks::on_device(template, &on_host);
+            pipeline.begin_chunk(index as f64 / count..(index + 1) as f64 / count).await?;
+            let buffers = chunk_buffers.next_chunk(&plan.gpu)?;
+            pipeline
+                .upload_array(None, &buffers.sides().input, &on_host.input, &on_device.input)
+                .await?;
 
-        let runs = Runs::allowing_gaps(&on_host.input, &on_device.input);
-        pipeline.upload(&sides.input, on_device.input.word_range(), &runs).await?;
-
-        let spectrum = spectrum.as_ref();
-        let execution = Execution { scope, problem: &on_device, buffers: &buffers, spectrum };
-        plan.record(&execution, pipeline.commands())?;
-
-        let runs = Runs::without_gaps(&on_host.output, &on_device.output);
-        pipeline.download(&sides.output, on_device.output.word_range(), &runs).await?;
-    }
-    pipeline.finish().await?;
-    chunk_buffers.release(&plan.gpu);
-    // An empty problem has no chunk that would report its end.
-    if let Some(report) = plan.progress.as_ref().filter(|_| plan.problem.is_empty()) {
-        report(1.0);
-    }
-    Ok(())
+            let spectrum = spectrum.as_ref();
+            let execution = Execution { scope, problem: &on_device, buffers: &buffers, spectrum };
+            plan.record(&execution, pipeline.commands())?;
+            state.has_started = true;
+            pipeline
+                .download_array(&buffers.sides().output, &on_host.output, &on_device.output)
+                .await?;
+        }
+        pipeline.finish().await
+    };
+    let outcome = all_chunks.await;
+    state.has_stored = pipeline.has_stored;
+    outcome.map(|()| chunk_buffers.release(&plan.gpu))
 }

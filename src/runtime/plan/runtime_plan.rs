@@ -5,8 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::caches::PlanCaches;
-use super::engine::{Engine, EngineRequest, Strategy};
-use crate::Result;
+use super::engine::{Engine, EngineRequest, Strategy, new_partitioned_engine};
 use crate::error::ensure;
 use crate::problem::{BatchScope, Description, Problem, exact_inverse, validate};
 use crate::runtime::compute::engine::ComputeEngine;
@@ -19,6 +18,7 @@ use crate::runtime::primitives::label::Label;
 use crate::runtime::primitives::region::BufferRegion;
 use crate::runtime::transfer::device_buffers::Execution;
 use crate::runtime::transfer::pipeline::Progress;
+use crate::{Error, Result};
 
 /// A problem, with the engine that solves it on one device.
 #[derive(Clone)]
@@ -92,9 +92,19 @@ impl RuntimePlan {
     pub async fn variant(&self, description: &Description) -> Result<Self> {
         let strategy = Strategy::ShareWith(&self.engine);
         let variant = Self::new(&self.gpu, &self.caches, description, strategy).await?;
-        let mut compute = variant.compute()?.clone();
-        compute.callback_buffers = self.compute()?.callback_buffers.clone();
-        Ok(Self { engine: Engine::Compute(compute), ..variant })
+        let engine =
+            variant.engine.with_callback_buffers(self.engine.callback_buffers(&self.gpu)?.clone());
+        Ok(Self { engine, ..variant })
+    }
+
+    /// Returns this plan partitioned within `bytes` of device memory, after it ran out of memory with this error.
+    pub async fn partitioned(&self, bytes: u64, cause: &Error) -> Result<Self> {
+        let Self { caches, label, description, problem, .. } = self;
+        let (gpu, strategy) = (self.gpu.with_memory_limit(bytes), Strategy::Estimate);
+        let callback_buffers = self.engine.callback_buffers(&gpu)?.clone();
+        let request = EngineRequest { gpu: &gpu, caches, label, description, problem, strategy };
+        let engine = Engine::Partitioned(new_partitioned_engine(request, cause.clone()).await?);
+        Ok(Self { engine: engine.with_callback_buffers(callback_buffers), gpu, ..self.clone() })
     }
 
     pub fn with_batch(&self, count: usize) -> Result<Self> {
@@ -118,9 +128,9 @@ impl RuntimePlan {
     }
 
     pub fn with_callback_buffer(&self, name: &str, region: BufferRegion<'_>) -> Result<Self> {
-        let mut compute = self.compute()?.clone();
-        compute.callback_buffers.set(name, region, &self.gpu.device().limits())?;
-        Ok(Self { engine: Engine::Compute(compute), ..self.clone() })
+        let mut buffers = self.engine.callback_buffers(&self.gpu)?.clone();
+        buffers.set(name, region, &self.gpu.device().limits())?;
+        Ok(Self { engine: self.engine.with_callback_buffers(buffers), ..self.clone() })
     }
 
     /// Returns the compute engine, or an error if the device has no compute shaders.
@@ -147,6 +157,12 @@ impl RuntimePlan {
     pub fn spectrum(&self, submitter: Submitter) -> Result<Option<wgpu::Buffer>> {
         let Some(slot) = &self.filter else { return Ok(None) };
         Ok(Some(slot.current(&self.gpu, submitter)?.buffer))
+    }
+
+    /// Returns a convolution's current filter as the caller gave it, if that has been kept.
+    pub fn kept_filter(&self) -> Result<Option<Arc<Vec<u8>>>> {
+        let Some(slot) = &self.filter else { return Ok(None) };
+        Ok(slot.current(&self.gpu, Submitter::Library)?.filter)
     }
 
     /// Records one execution on the library's own buffers.

@@ -14,7 +14,11 @@ use crate::runtime::device::commands::Commands;
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::filter::spectrum::Spectrum;
 use crate::runtime::primitives::region::BufferRegion;
+use crate::runtime::transfer::host::HostInput;
 use crate::{Element, Layout, Result};
+
+/// A filter up to this size is also kept on the host, so that a run can be partitioned if the device is full.
+const MAX_KEPT_BYTES: usize = 1 << 20;
 
 /// Returns the layout in which a convolution takes its filter.
 pub fn filter_layout(problem: &Problem) -> Option<&Layout> {
@@ -47,15 +51,21 @@ pub fn from_slice<T: Element>(plan: &RuntimePlan, filter: &[T]) -> Result<()> {
         layout.shape()
     );
     let Some(slot) = &plan.filter else { return Ok(()) };
+    let (bytes, is_partitioned) = (cast_slice(numbers), plan.engine.partitioned().is_some());
+    let kept = (is_partitioned || bytes.len() <= MAX_KEPT_BYTES)
+        .then(|| HostInput::Slice(bytes).copy(bytes.len()));
+    let kept = kept.transpose()?;
     // The spectrum outlives the taps, so allocating it first leaves no hole in device memory.
     let spectrum = allocate_spectrum(gpu, plan)?;
-    let label = plan.label.with("filter");
-    let mut commands = Commands::new(gpu, &label);
-    let taps = buffer::with_contents(gpu, &label, cast_slice(numbers), GENERAL)?;
-    plan.engine.record_filter(gpu, &taps, &spectrum, &mut commands)?;
-    drop(taps);
-    commands.submit()?;
-    slot.set(Spectrum::accepted(spectrum));
+    if !is_partitioned {
+        let label = plan.label.with("filter");
+        let mut commands = Commands::new(gpu, &label);
+        let taps = buffer::with_contents(gpu, &label, bytes, GENERAL)?;
+        plan.engine.record_filter(gpu, &taps, &spectrum, &mut commands)?;
+        drop(taps);
+        commands.submit()?;
+    }
+    slot.set(Spectrum::accepted(spectrum, kept));
     Ok(())
 }
 
@@ -68,7 +78,7 @@ pub fn submit_from_buffer(plan: &RuntimePlan, taps: BufferRegion<'_>) -> Result<
     let mut commands = Commands::new(&plan.gpu, &plans.label);
     plans.record(&plan.gpu, taps, &spectrum, &mut commands)?;
     commands.submit()?;
-    slot.set(Spectrum::accepted(spectrum));
+    slot.set(Spectrum::accepted(spectrum, None));
     Ok(())
 }
 

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use bytemuck::{Pod, cast_slice, pod_collect_to_vec, try_cast_slice};
 
-use crate::{Sink, Source};
+use crate::error::{ensure, error};
+use crate::host_memory::with_capacity;
+use crate::{Result, Sink, Source};
 
 /// The host memory that uploads read and downloads write.
 pub enum HostData<'a> {
@@ -32,6 +34,15 @@ impl<'a> HostData<'a> {
         Self::Separate { input: HostInput::Slice(input), output: HostOutput::Slice(output) }
     }
 
+    pub fn reborrow(&mut self) -> HostData<'_> {
+        match self {
+            Self::Separate { input, output } => {
+                HostData::Separate { input: *input, output: output.reborrow() }
+            }
+            Self::InPlace(data) => HostData::InPlace(data),
+        }
+    }
+
     pub fn input(&self) -> HostInput<'_> {
         match self {
             Self::Separate { input, .. } => *input,
@@ -54,9 +65,48 @@ impl HostInput<'_> {
             Self::Source(source) => source.length(),
         }
     }
+
+    /// Returns a copy of the first `bytes`.
+    pub fn copy(self, bytes: usize) -> Result<Vec<u8>> {
+        let mut copy = with_capacity(bytes, "a copy of the input")?;
+        match self {
+            Self::Slice(slice) => copy.extend(&slice[..bytes]),
+            Self::Source(source) => {
+                let outcome = source.read(0..bytes, &mut |values| copy.extend(values));
+                outcome
+                    .map_err(|cause| error!(Io, "the source failed: {cause}").with_source(cause))?;
+            }
+        }
+        let supplied = copy.len();
+        ensure!(
+            supplied == bytes,
+            Io,
+            "the source was asked for {bytes} bytes, but supplied {supplied}"
+        );
+        Ok(copy)
+    }
 }
 
-impl HostOutput<'_> {
+impl<'a> HostOutput<'a> {
+    /// Returns the output for reading, unless it is a sink that cannot be read.
+    pub fn into_input(self) -> Option<HostInput<'a>> {
+        match self {
+            Self::Slice(slice) => Some(HostInput::Slice(slice)),
+            Self::Sink(sink) => sink.as_source().map(HostInput::Source),
+        }
+    }
+
+    /// Returns the output as both sides of a transfer, unless it is a sink that cannot be read.
+    pub fn into_both_sides(self) -> Option<HostData<'a>> {
+        match self {
+            Self::Slice(slice) => Some(HostData::InPlace(slice)),
+            Self::Sink(sink) => Some(HostData::Separate {
+                input: HostInput::Source(sink.as_source()?),
+                output: self,
+            }),
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         match self {
             Self::Slice(slice) => slice.len(),
@@ -96,8 +146,23 @@ impl<T: Pod> Sink<u8> for AsBytes<'_, dyn Sink<T> + '_> {
         }
     }
 
+    fn as_source(&self) -> Option<&dyn Source<u8>> {
+        self.0.as_source().map(|_| self as _)
+    }
+
     fn prepare(&self, bytes: Range<usize>) {
         self.0.prepare(elements_of::<T>(bytes));
+    }
+}
+
+/// Reads a sink back.
+impl<T: Pod> Source<u8> for AsBytes<'_, dyn Sink<T> + '_> {
+    fn length(&self) -> usize {
+        Sink::length(self)
+    }
+
+    fn read(&self, bytes: Range<usize>, consume: &mut dyn FnMut(&[u8])) -> io::Result<()> {
+        AsBytes(self.0.as_source().ok_or(io::ErrorKind::Unsupported)?).read(bytes, consume)
     }
 }
 

@@ -26,7 +26,7 @@ pub fn choose(gpu: &Gpu, exec_plan: &ExecPlan, chunk_count: usize) -> Io<Transfe
     // wgpu selects mappable memory for the host's speed. Even on unified memory the GPU may not
     // cache it, or may have to snoop the CPU's caches, so it must hold no intermediate results.
     let holds_intermediates = exec_plan.sides_with_intermediates();
-    let fits_transfer = bytes.map(|bytes| bytes <= gpu.limits().transfer_bytes());
+    let fits_transfer = bytes.map(|bytes| bytes <= gpu.budget().transfer_bytes);
     let is_mapped = if problem.placement == Placement::TwoBuffers {
         // Each chunk in flight has its own mapped buffers, so large ones would take too much memory.
         Io::from_fn(|side| !holds_intermediates[side] && (fits_transfer[side] || chunk_count == 1))

@@ -2,6 +2,7 @@
 
 pub mod chunk_buffers;
 pub mod device_buffers;
+pub mod formula_source;
 pub mod host;
 pub mod memcpy;
 pub mod method;

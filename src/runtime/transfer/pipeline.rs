@@ -6,16 +6,14 @@ use std::ops::Range;
 
 use wgpu::MapMode;
 
-use super::host::HostData;
+use super::host::{HostData, HostInput};
 use super::runs::Runs;
 use super::staged_submit::{CopyRegion, PendingSubmit, StagedSubmit, is_mappable};
-use crate::Result;
 use crate::runtime::device::commands::Commands;
 use crate::runtime::device::gpu::Gpu;
+use crate::runtime::device::pool::SUBMITS_IN_FLIGHT;
 use crate::runtime::primitives::region::BufferRegion;
-
-/// One submit is being filled, one is on the device, and one is being emptied.
-pub const SUBMITS_IN_FLIGHT: usize = 3;
+use crate::{Layout, Result};
 
 /// A callback that takes the fraction of the work that is done.
 pub type Progress = dyn Fn(f64) + Send + Sync;
@@ -32,6 +30,8 @@ pub struct TransferPipeline<'a> {
     pending: VecDeque<(PendingSubmit, f64)>,
     /// The progress before and after the current chunk.
     chunk_progress: Range<f64>,
+    /// Whether any result has reached the host's output.
+    pub has_stored: bool,
 }
 
 impl<'a> TransferPipeline<'a> {
@@ -42,7 +42,16 @@ impl<'a> TransferPipeline<'a> {
         progress: Option<&'a Progress>,
     ) -> Self {
         let pending = VecDeque::new();
-        Self { gpu, label, host, progress, current: None, pending, chunk_progress: 0.0..1.0 }
+        Self {
+            gpu,
+            label,
+            host,
+            progress,
+            current: None,
+            pending,
+            chunk_progress: 0.0..1.0,
+            has_stored: false,
+        }
     }
 
     /// Starts a chunk that covers this range of the overall progress.
@@ -59,13 +68,51 @@ impl<'a> TransferPipeline<'a> {
         bytes: Range<u64>,
         runs: &Runs,
     ) -> Result<()> {
+        self.upload_from(None, target, bytes, runs).await
+    }
+
+    /// Copies an array from its layout on the host to its layout in `target`. It is read from `other`, or
+    /// else from the host's input.
+    pub async fn upload_array(
+        &mut self,
+        other: Option<HostInput<'_>>,
+        target: &BufferRegion<'_>,
+        on_host: &Layout,
+        on_device: &Layout,
+    ) -> Result<()> {
+        self.upload_from(
+            other,
+            target,
+            on_device.word_range(),
+            &Runs::allowing_gaps(on_host, on_device),
+        )
+        .await
+    }
+
+    /// Copies an array from its layout in `source` to its layout in the host's output.
+    pub async fn download_array(
+        &mut self,
+        source: &BufferRegion<'_>,
+        on_host: &Layout,
+        on_device: &Layout,
+    ) -> Result<()> {
+        self.download(source, on_device.word_range(), &Runs::without_gaps(on_host, on_device)).await
+    }
+
+    async fn upload_from(
+        &mut self,
+        other: Option<HostInput<'_>>,
+        target: &BufferRegion<'_>,
+        bytes: Range<u64>,
+        runs: &Runs,
+    ) -> Result<()> {
         for region in self.split(bytes, runs, is_mappable(target, MapMode::Write)) {
             if self.current.as_ref().is_some_and(StagedSubmit::has_upload) {
                 self.submit(self.chunk_progress.start).await?;
             }
             let current =
                 self.current.get_or_insert_with(|| StagedSubmit::new(self.gpu, self.label));
-            current.upload(self.host.input(), region, target)?;
+            current.upload(other.unwrap_or(self.host.input()), region, target)?;
         }
         Ok(())
     }
@@ -93,8 +140,8 @@ impl<'a> TransferPipeline<'a> {
     }
 
     /// Submits what is left, and waits for everything.
-    pub async fn finish(mut self) -> Result<()> {
-        self.submit(1.0).await?;
+    pub async fn finish(&mut self) -> Result<()> {
+        self.submit(self.chunk_progress.end).await?;
         self.finish_all_but(0).await
     }
 
@@ -110,7 +157,7 @@ impl<'a> TransferPipeline<'a> {
         runs: &'r Runs,
         is_mappable: bool,
     ) -> impl Iterator<Item = CopyRegion> + use<'r> {
-        let max_bytes = if is_mappable { u64::MAX } else { self.gpu.limits().transfer_bytes() };
+        let max_bytes = if is_mappable { u64::MAX } else { self.gpu.budget().transfer_bytes };
         let staging_bytes = max_bytes.min(bytes.end - bytes.start).max(1);
         bytes.clone().step_by(staging_bytes as usize).map(move |start| CopyRegion {
             bytes: start..bytes.end.min(start + staging_bytes),
@@ -131,6 +178,7 @@ impl<'a> TransferPipeline<'a> {
     async fn finish_all_but(&mut self, count: usize) -> Result<()> {
         for (submit, progress) in self.pending.drain(..self.pending.len().saturating_sub(count)) {
             submit.wait(self.gpu).await?;
+            self.has_stored |= submit.has_read_back();
             submit.finish(self.gpu, self.host.output())?;
             if let Some(report) = self.progress {
                 report(progress);

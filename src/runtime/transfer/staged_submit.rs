@@ -138,6 +138,10 @@ impl PendingSubmit {
         self.mappings().all(Mapping::is_done)
     }
 
+    pub fn has_read_back(&self) -> bool {
+        self.read_back.is_some()
+    }
+
     pub async fn wait(&self, gpu: &Gpu) -> Result<()> {
         // A `Submission` is `Copy` only with some versions of wgpu.
         wait::poll_until(gpu, Clone::clone(&self.submission), || self.is_done())?;

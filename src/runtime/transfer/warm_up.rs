@@ -22,7 +22,7 @@ const MAX_BYTES: u64 = 1 << 20;
 /// them.
 pub async fn warm_up_pool(gpu: &Gpu, problem: &Problem, methods: Io<TransferMethod>) -> Result<()> {
     let layouts = Io::new(&problem.input, &problem.output);
-    let limit = MAX_BYTES.min(gpu.limits().transfer_bytes());
+    let limit = MAX_BYTES.min(gpu.budget().transfer_bytes);
     if !layouts.iter().all(|layout| (1..=limit).contains(&layout.span_bytes())) {
         return Ok(());
     }

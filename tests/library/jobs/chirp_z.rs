@@ -9,7 +9,7 @@ use wgfft_testkit::devices::{gpu, noop_device};
 
 use super::job::{ANY, Draw, Job, for_each_draw};
 
-fn random_chirp_z(draw: &mut Draw) -> Job {
+pub(super) fn random_chirp_z(draw: &mut Draw) -> Job {
     let (n, m, is_real) = (draw.length(), draw.length(), draw.one_in(2));
     let axis = draw.random.usize(..2);
     let mut shape = vec![draw.random.usize(1..5); 2];

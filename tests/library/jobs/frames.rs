@@ -131,22 +131,22 @@ impl Framing {
     }
 }
 
+pub(super) fn random_framing(draw: &mut Draw) -> Job {
+    let framing = Framing::random(draw);
+    let longest = framing.segment * draw.random.choice([0, 1, 6]).unwrap() + 3;
+    let shape =
+        [draw.random.usize(1..=3), framing.shortest_signal() + 2 + draw.random.usize(..longest)];
+    let signals = draw.noise(&shape, framing.is_complex).map(|x, _| x + 0.5);
+    let job = Job::new(
+        framing.transform(shape[1]).batch(shape[0]),
+        signals.clone(),
+        framing.spectra(&signals),
+    );
+    Job { may_run_in_place: false, error_factor: 2.0, ..job }
+}
+
 pub fn check_framing(seed: u64, count: usize) {
-    for_each_draw(seed, count, ANY, |gpu, draw| {
-        let framing = Framing::random(draw);
-        let longest = framing.segment * draw.random.choice([0, 1, 6]).unwrap() + 3;
-        let shape = [
-            draw.random.usize(1..=3),
-            framing.shortest_signal() + 2 + draw.random.usize(..longest),
-        ];
-        let signals = draw.noise(&shape, framing.is_complex).map(|x, _| x + 0.5);
-        let job = Job::new(
-            framing.transform(shape[1]).batch(shape[0]),
-            signals.clone(),
-            framing.spectra(&signals),
-        );
-        Job { may_run_in_place: false, error_factor: 2.0, ..job }.assert_right(gpu, draw);
-    });
+    for_each_draw(seed, count, ANY, |gpu, draw| random_framing(draw).assert_right(gpu, draw));
 }
 
 #[test]

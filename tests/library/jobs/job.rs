@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use wgfft::{Complex64, Context, ElementType, Layout, Plan, Precision, Transform};
 use wgfft_testkit::case::{SMALL_SAMPLE_FACTOR, run_on_slices};
-use wgfft_testkit::devices::{gpu, is_available, limited, narrow, tiny};
+use wgfft_testkit::devices::{gpu, is_available, limited, narrow, tiny, with_least_memory};
 use wgfft_testkit::oracle::{relative_error, tolerance, within_promise};
 use wgfft_testkit::sampling::affordable;
 
@@ -29,12 +29,29 @@ pub struct Draw {
     pub precision: Precision,
     /// The lengths that are worth trying on this device. The last ones take several passes on a small device.
     lengths: &'static [usize],
+    /// Whether the job runs with so little device memory that it has to be partitioned.
+    is_partitioned: bool,
 }
 
 impl Draw {
     /// Returns a draw in single precision, for a job whose lengths are fixed.
     pub fn single(seed: u64) -> Self {
-        Self { random: Rng::with_seed(seed), precision: Precision::Single, lengths: &[] }
+        Self {
+            random: Rng::with_seed(seed),
+            precision: Precision::Single,
+            lengths: &[],
+            is_partitioned: false,
+        }
+    }
+
+    /// Returns a draw for a job that gets too little device memory.
+    pub fn partitioned(seed: u64, precision: Precision) -> Self {
+        Self {
+            random: Rng::with_seed(seed),
+            precision,
+            lengths: &[8, 37, 45, 96, 256, 315],
+            is_partitioned: true,
+        }
     }
 
     pub fn length(&mut self) -> usize {
@@ -82,7 +99,7 @@ pub fn for_each_draw(
             let mut random = Rng::with_seed(seed << 32 | number << 24 | case);
             let precision = *random.choice(precisions).unwrap();
             if is_available(&gpu, precision) {
-                check(&gpu, &mut Draw { random, precision, lengths });
+                check(&gpu, &mut Draw { random, precision, lengths, is_partitioned: false });
             }
         }
     }
@@ -117,6 +134,10 @@ impl Job {
         if is_in_place {
             transform = transform.in_place();
         }
+        let gpu = match draw.is_partitioned {
+            true => &with_least_memory(gpu, &transform, 1024 << draw.random.u8(..5)),
+            false => gpu,
+        };
         let plan = gpu.plan(&transform).unwrap_or_else(|error| panic!("{error}\n{transform:?}"));
         if let Some(taps) = &self.taps {
             set_filter(taps, &plan);

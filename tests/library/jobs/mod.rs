@@ -5,6 +5,7 @@ pub mod chirp_z;
 pub mod frames;
 mod grid;
 mod job;
+pub mod partitioned;
 pub mod reductions;
 pub mod resizing;
 pub mod round_trips;

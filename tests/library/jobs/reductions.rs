@@ -51,7 +51,7 @@ fn term_count(points: usize, draw: &mut Draw) -> usize {
     draw.random.choice([1, 3, 40, 150, 2500]).unwrap().min(40_000 / points + 1)
 }
 
-fn random_fourier(draw: &mut Draw) -> Job {
+pub(super) fn random_fourier(draw: &mut Draw) -> Job {
     let ((mut shape, axes), is_real) = (draw.shape_and_axes(), draw.one_in(2));
     // Two lines of a pass have to fit in one binding of the narrow device.
     let is_cross = draw.one_in(3) && shape.iter().all(|&length| length < 600);
@@ -86,7 +86,7 @@ fn random_fourier(draw: &mut Draw) -> Job {
     }
 }
 
-fn random_stft(draw: &mut Draw) -> Job {
+pub(super) fn random_stft(draw: &mut Draw) -> Job {
     let framing = Framing::random(draw);
     // Two frames have to fit in one binding of the narrow device.
     let is_cross = draw.one_in(3) && framing.segment < 100;
@@ -108,7 +108,7 @@ fn random_stft(draw: &mut Draw) -> Job {
 }
 
 /// Returns a batch of decimating filters. Sometimes their results are combined, as in a beamformer.
-fn random_filter(draw: &mut Draw) -> Job {
+pub(super) fn random_filter(draw: &mut Draw) -> Job {
     let (m, factor, is_complex) =
         (draw.length().min(135), draw.random.choice([1, 2, 3, 8]).unwrap(), draw.one_in(2));
     let (channels, n) = (draw.random.usize(1..=3), m + draw.random.choice([0, 30, 2500]).unwrap());

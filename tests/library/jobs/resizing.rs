@@ -29,7 +29,7 @@ pub fn resized(grid: &Grid, axes: &[usize], lengths: &[usize]) -> Grid {
     changed.fold(grid.clone(), |grid, &axis| grid.resized(axis, lengths[axis]))
 }
 
-fn random_resizing(draw: &mut Draw) -> Job {
+pub(super) fn random_resizing(draw: &mut Draw) -> Job {
     let (shape, axes) = draw.shape_and_axes();
     let (lengths, last) = (other_lengths(&shape, &axes, draw), axes[axes.len() - 1]);
     let (is_real, is_inverse) = (draw.one_in(2), draw.one_in(2));

@@ -66,7 +66,7 @@ fn job_around(
     Job { error_factor: 2.0, ..Job::new(transform.scale(-3.0), input, expected) }
 }
 
-fn random_fourier(draw: &mut Draw, has_callback: bool, is_resampled: bool) -> Job {
+pub(super) fn random_fourier(draw: &mut Draw, has_callback: bool, is_resampled: bool) -> Job {
     let ((shape, axes), is_real) = (draw.shape_and_axes(), draw.one_in(2));
     let (last, points) =
         (axes[axes.len() - 1], axes.iter().map(|&axis| shape[axis] as f64).product::<f64>());
@@ -107,7 +107,7 @@ fn inverse_of(basis: Basis) -> Basis {
         .map_or(basis, |[a, b]| if a == basis { b } else { a })
 }
 
-fn random_trig(draw: &mut Draw) -> Job {
+pub(super) fn random_trig(draw: &mut Draw) -> Job {
     let ((shape, axes), is_ortho) = (draw.shape_and_axes(), draw.one_in(2));
     let basis_for = |&axis: &usize| {
         let is_possible = |&basis: &Basis| basis != Basis::Dct1 || shape[axis] > 1;

@@ -161,7 +161,10 @@ fn a_bank_of_filters_reads_one_signal_without_copying_it() {
         long.extras.loads = small.can_compute();
         Case { on_the_host: true, ..long }.assert_right(&small);
         let too_many = small.plan(&banked(3000, 99, Mode::Full, [true; 2]).transform());
-        assert_error(too_many, Unsupported, &["filter's spectrum", "largest buffer"]);
+        match small.can_compute() {
+            true => assert!(too_many.unwrap().trips().is_some()),
+            false => assert_error(too_many, Unsupported, &["filter's spectrum", "largest buffer"]),
+        }
     }
 }
 

@@ -45,6 +45,10 @@ impl StftCase {
         }
     }
 
+    pub fn lengthened_by(self, samples: usize) -> Self {
+        Self { samples: self.samples + samples, ..self }
+    }
+
     pub fn emulated(self) -> Self {
         Self { precision: Precision::EmulatedDouble, ..self }
     }

@@ -23,12 +23,10 @@ fn exceeding_a_limit_allocates_only_the_error_message() {
         (line().output_strides(&many), "`output_strides`"),
         (Transform::r2r(&[8], &[Basis::Dct2; 33]), "bases"),
         (Transform::convolve_real(&[8], &many, Mode::Full), "filter's shape"),
-        (Transform::c2c(&[(1 << 30) + 1]), "at most 1073741824"),
-        (Transform::r2c(&[usize::MAX]).batch(usize::MAX).in_place(), "at most 1073741824"),
-        (Transform::r2r(&[(1 << 29) + 2], &[Basis::Dct1]), "at most 536870913"),
-        (Transform::r2r(&[1 << 29], &[Basis::Dst1]), "at most 536870911"),
-        (Transform::convolve_real(&[8], &[(1 << 30) + 1], Mode::Valid), "at most 1073741824"),
-        (Transform::stft_real(Stft::new(1 << 30, 2)), "at most 1073741824"),
+        (Transform::r2c(&[usize::MAX]).batch(usize::MAX).in_place(), "1099511627776 points"),
+        (Transform::convolve_real(&[8], &[(1 << 40) + 1], Mode::Valid), "1099511627776 points"),
+        (Transform::stft_real(Stft::new(1 << 41, 2).hop(8)), "at most 1099511627776"),
+        (Transform::stft_real(Stft::new(8, 2).fft_length((1 << 30) + 1)), "and 1073741824"),
         (line().batch((1 << 37) + 1), "1099511627776 points"),
         (Transform::c2c(&[1 << 30; 32]).batch(0), "1099511627776 points"),
     ];
@@ -43,6 +41,25 @@ fn exceeding_a_limit_allocates_only_the_error_message() {
         assert_error(rfftfreq(n, 1.0), InvalidArgument, &["1073741824"]);
     }
     assert_error(fftfreq(8, 0.0), InvalidArgument, &["`spacing` 0"]);
+}
+
+#[test]
+fn a_line_that_kernels_cannot_index_runs_only_on_host_data() {
+    let gpu = noop_device(Default::default());
+    let buffer = gpu.buffer::<u8>(8).unwrap();
+    for (transform, phrase) in [
+        (Transform::c2c(&[(1 << 30) + 1]), "at most 1073741824"),
+        (Transform::r2r(&[(1 << 29) + 2], &[Basis::Dct1]), "at most 536870913"),
+        (Transform::r2r(&[1 << 29], &[Basis::Dst1]), "at most 536870911"),
+        (Transform::convolve_real(&[8], &[(1 << 30) + 1], Mode::Valid), "at most 1073741824"),
+        (Transform::stft_real(Stft::new(1 << 30, 2)), "at most 1073741824"),
+    ] {
+        assert_error(
+            gpu.plan(&transform).unwrap().submit(&buffer, &buffer),
+            Unsupported,
+            &[phrase, "host data"],
+        );
+    }
 }
 
 #[test]

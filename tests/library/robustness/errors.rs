@@ -44,11 +44,13 @@ fn transforms_beyond_the_devices_limits_are_unsupported() {
             Transform::c2c(&[8]).precision(Precision::Double),
             &["f64", "SHADER_F64", "EmulatedDouble", "Single"],
         ),
-        (Transform::c2c(&[1024, 40000]), &["327680000 bytes", "268435456", "each fit"]),
+        (Transform::c2c(&[1024, 40000]), &["327680000 bytes", "268435456", "host memory"]),
         (Transform::c2c(&[30_000_001]), &["bytes of scratch", "268435456"]),
     ];
+    let buffer = webgpu.buffer::<u8>(8).unwrap();
     for (transform, phrases) in cases {
-        assert_error(webgpu.plan(&transform), Unsupported, phrases);
+        let on_buffers = webgpu.plan(&transform).and_then(|plan| plan.submit(&buffer, &buffer));
+        assert_error(on_buffers, Unsupported, phrases);
     }
 }
 
@@ -180,7 +182,8 @@ fn a_batch_that_cannot_be_streamed_is_refused_with_the_reason_why() {
     let capped = noop.plan(&Transform::c2c(&[65537]).batch(20000).max_scratch_bytes(1024));
     assert!(!capped.as_ref().unwrap_err().to_string().contains("largest buffer"));
     assert_error(capped, InvalidArgument, &["`max_scratch_bytes` is 1024", "batch of 20000"]);
-    assert_error(noop.plan(&Transform::c2c(&[1 << 26]).batch(2)), Unsupported, &["largest buffer"]);
+    let zoom = Transform::zoom_fft(&[1 << 26], 8, 0.0..0.1).batch(2);
+    assert_error(noop.plan(&zoom), Unsupported, &["largest buffer"]);
 }
 
 #[test]

@@ -9,5 +9,5 @@ mod measuring;
 mod plans;
 mod scratch;
 mod slice_lengths;
-mod sources_and_sinks;
+pub mod sources_and_sinks;
 mod unified_memory;

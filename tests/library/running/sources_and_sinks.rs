@@ -13,21 +13,23 @@ use wgfft_testkit::devices::{gpu, limited};
 use wgfft_testkit::oracle::noise;
 
 /// An array that is read in short slices, and that fails from the element `fails_from` on.
-struct Array {
+pub struct Array {
     values: Mutex<Vec<Complex32>>,
     fails_from: usize,
+    /// Whether the array can be read while it is a sink.
+    pub is_readable: bool,
 }
 
 impl Array {
-    fn new(values: Vec<Complex32>) -> Self {
-        Self { values: values.into(), fails_from: usize::MAX }
+    pub fn new(values: Vec<Complex32>) -> Self {
+        Self { values: values.into(), fails_from: usize::MAX, is_readable: false }
     }
 
     fn filled(length: usize) -> Self {
         Self::new(vec![Complex32::new(7.0, 7.0); length])
     }
 
-    fn to_vec(&self) -> Vec<Complex32> {
+    pub fn to_vec(&self) -> Vec<Complex32> {
         self.values.lock().unwrap().clone()
     }
 
@@ -58,6 +60,10 @@ impl Sink<Complex32> for Array {
         self.values.lock().unwrap()[start..][..values.len()].copy_from_slice(values);
         Ok(())
     }
+
+    fn as_source(&self) -> Option<&dyn Source<Complex32>> {
+        self.is_readable.then_some(self)
+    }
 }
 
 /// A source that supplies this many elements, whatever it is asked for.
@@ -74,7 +80,7 @@ impl Source<Complex32> for Miscounting {
     }
 }
 
-fn samples(count: usize) -> Vec<Complex32> {
+pub fn samples(count: usize) -> Vec<Complex32> {
     bytemuck::cast_slice(&noise(2 * count, 8)).to_vec()
 }
 

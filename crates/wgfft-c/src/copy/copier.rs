@@ -41,6 +41,12 @@ impl Temporary {
         };
         Ok(region.packed_at(Pointer::start_of(allocation)))
     }
+
+    /// Returns a new packed array in host memory, with the shape of `region`.
+    pub fn on_host_like(gpu: &Arc<Gpu>, region: &Region) -> Result<Region> {
+        let allocation = Allocation::new(gpu, Kind::Pinned { flags: 0 }, region.packed_bytes())?;
+        Ok(region.packed_at(Pointer::start_of(allocation)))
+    }
 }
 
 impl Copier {

@@ -9,7 +9,7 @@ use super::boundary::cufft_call;
 use super::descriptions::{DataType, Layout, describe, embeddings, shape};
 use super::planning::create_and_make;
 use crate::error::{Result, ensure, error};
-use crate::fft::{Convolution, Description, Io, Operation, allow_emulated_f64};
+use crate::fft::{Convolution, Description, Io, Operation, allow_emulated_f64, set_memory_limit};
 use crate::handles::plans;
 
 /// These are in the order of the header's enumerations.
@@ -145,4 +145,12 @@ fn change(plan: c_int, change: impl FnOnce(Description) -> Result<Description>) 
 fn choose<T: Copy>(type_name: &str, values: &[T], index: i64) -> Result<T> {
     let value = usize::try_from(index).ok().and_then(|index| values.get(index));
     value.copied().ok_or_else(|| error!(InvalidValue, "{index} is not a {type_name}"))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn wgfftSetMemoryLimit(bytes: usize) -> c_int {
+    cufft_call(|| {
+        set_memory_limit((bytes > 0).then_some(bytes as u64));
+        Ok(())
+    })
 }

@@ -16,6 +16,6 @@ pub use call::Call;
 pub use description::{Convolution, Description, Embedding, Operation, Scalar};
 pub use io::Io;
 pub use plan::FftPlan;
-pub use planner::set_measuring_budget;
+pub use planner::{set_measuring_budget, set_memory_limit};
 pub use precision::allow_emulated_f64;
 pub use runner::Runner;

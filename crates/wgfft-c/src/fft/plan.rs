@@ -47,13 +47,6 @@ impl FftPlan {
     pub fn new(gpu: &Arc<Gpu>, description: Description) -> Result<Self> {
         let [out_of_place, in_place] =
             [false, true].map(|is_in_place| Arrays::new(&description, is_in_place));
-        let transform_bytes = out_of_place.packed_bytes(1);
-        ensure!(
-            transform_bytes <= gpu.limits.buffer,
-            NotSupported,
-            "each transform has to fit the device's largest buffer, which has {} bytes, but this one has {transform_bytes}",
-            gpu.limits.buffer
-        );
         let has_small_calls = out_of_place.packed_bytes(description.batch) <= MAX_MERGED_CALL_BYTES;
         let planner = Planner::new(gpu, &description, has_small_calls)?;
         let keys = [(&out_of_place, Placement::TwoBuffers), (&in_place, Placement::InPlace)].map(
@@ -66,7 +59,14 @@ impl FftPlan {
             },
         );
         let [base, in_place_plan] = planner.plan_both(&keys);
-        let (base, in_place_plan) = (base?, in_place_plan.ok());
+        let (base, in_place_plan) =
+            (base?, in_place_plan.ok().filter(|plan| plan.trips().is_none()));
+        ensure!(
+            base.trips().is_none() || base.filter().is_none(),
+            NotSupported,
+            "a convolution has to fit the device's largest buffer, which has {} bytes, and any limit on memory: convolve the signal in parts",
+            gpu.limits.buffer
+        );
         ensure!(
             description.has_interchangeable_entries()
                 || base.estimated_time().is_some()
@@ -77,8 +77,13 @@ impl FftPlan {
         );
 
         let plans = [Some(base.clone()), in_place_plan.clone()];
-        let work_bytes =
-            plans.iter().flatten().map(Plan::scratch_bytes).max().unwrap_or(0) as usize;
+        let work_bytes = plans
+            .iter()
+            .flatten()
+            .filter(|plan| plan.trips().is_none())
+            .map(Plan::scratch_bytes)
+            .max()
+            .unwrap_or(0) as usize;
         let mut variants = Variants::default();
         for (key, plan) in keys.into_iter().zip(plans) {
             plan.map(|plan| variants.get_or_plan(key, |_| Ok(plan))).transpose()?;
@@ -86,6 +91,7 @@ impl FftPlan {
         Ok(Self {
             is_mergeable: description.has_interchangeable_entries()
                 && has_small_calls
+                && base.trips().is_none()
                 && work_bytes as u64 <= MAX_MERGED_WORK_BYTES,
             has_in_place_plan: in_place_plan.is_some(),
             variants: Mutex::new(variants),

@@ -20,12 +20,14 @@ pub const MERGED_SCRATCH_BYTES: u64 = 128 << 20;
 const LONG_LINE: usize = 1 << 18;
 
 static MEASURING_BUDGET: Mutex<Duration> = Mutex::new(Duration::ZERO);
+static MEMORY_LIMIT: Mutex<Option<u64>> = Mutex::new(None);
 
 pub struct Planner {
     gpu: Arc<Gpu>,
     description: Description,
     precision: Precision,
     budget: Duration,
+    memory_limit: Option<u64>,
     /// Whether the calls are small enough to be merged, so that they need the same kernels in any number.
     has_small_calls: bool,
     /// A context with the wisdom of the first two variants, so that later ones have the same kernels.
@@ -34,6 +36,10 @@ pub struct Planner {
 
 pub fn set_measuring_budget(budget: Duration) {
     *MEASURING_BUDGET.lock() = budget;
+}
+
+pub fn set_memory_limit(bytes: Option<u64>) {
+    *MEMORY_LIMIT.lock() = bytes;
 }
 
 impl Planner {
@@ -45,6 +51,7 @@ impl Planner {
             description: description.clone(),
             precision,
             budget,
+            memory_limit: *MEMORY_LIMIT.lock(),
             has_small_calls,
             later_context: OnceLock::new(),
         })
@@ -88,6 +95,10 @@ impl Planner {
     fn plan_within(&self, context: &Context, key: &Key, budget: Duration) -> Result<Plan> {
         let context =
             if self.budget.is_zero() { context.clone() } else { context.measuring(budget) };
+        let context = self
+            .memory_limit
+            .into_iter()
+            .fold(context, |context, bytes| context.with_memory_limit(bytes));
         Ok(context.plan(&self.transform(key))?)
     }
 

@@ -26,6 +26,9 @@ impl Runner {
             return singles.try_for_each(|single| self.run(copier, &single));
         }
         let (mut arrays, gpu) = (call.regions(), &call.plan.gpu);
+        if call.plan.base.trips().is_some() {
+            return run_partitioned(copier, call, &arrays);
+        }
         if could_overwrite_unread_input(call, &arrays) {
             let copy = Temporary::default().like(gpu, &arrays.input)?;
             copier.copy(&arrays.input, &copy)?;
@@ -149,6 +152,26 @@ fn dispatch(copier: &mut Copier, call: &Call, arrays: &Io<Region>) -> Result<()>
         .iter()
         .for_each(|buffer| recorder.declare(&buffer.memory, true));
     work.map_or(Ok(()), |(work, time)| recorder.push(work, time))
+}
+
+/// Runs a transform that is too large to be on the device at once. An array that is not in host memory is
+/// copied there first, and so is an input that the output overlaps.
+fn run_partitioned(copier: &mut Copier, call: &Call, arrays: &Io<Region>) -> Result<()> {
+    let (gpu, mut on_host) = (&call.plan.gpu, arrays.clone());
+    if !arrays.input.start.is_on_host() || arrays.input.overlaps(&arrays.output) {
+        on_host.input = Temporary::on_host_like(gpu, &arrays.input)?;
+        copier.copy(&arrays.input, &on_host.input)?;
+    }
+    if !arrays.output.start.is_on_host() {
+        on_host.output = Temporary::on_host_like(gpu, &arrays.output)?;
+    }
+    copier.recorder.finish()?;
+    stream(copier, call, &on_host)?;
+    if arrays.output.start.is_on_host() {
+        Ok(())
+    } else {
+        copier.copy(&on_host.output, &arrays.output)
+    }
 }
 
 /// Both arrays must be in host memory.

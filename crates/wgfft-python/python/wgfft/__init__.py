@@ -13,7 +13,15 @@ does.
 from . import signal
 from ._array import DeviceArray, asarray
 from ._backend import Backend, FallbackWarning
-from ._device import Adapter, adapters, allow_emulated_f64, get_adapter, set_adapter, synchronize
+from ._device import (
+    Adapter,
+    adapters,
+    allow_emulated_f64,
+    get_adapter,
+    set_adapter,
+    set_memory_limit,
+    synchronize,
+)
 from ._fourier import (
     fft,
     fft2,
@@ -99,6 +107,7 @@ __all__ = [
     "rfftfreq",
     "rfftn",
     "set_adapter",
+    "set_memory_limit",
     "signal",
     "synchronize",
 ]

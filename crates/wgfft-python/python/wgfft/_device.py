@@ -1,4 +1,4 @@
-"""Chooses and opens the GPU, and holds the setting for emulated f64."""
+"""Chooses and opens the GPU, and holds the settings for emulated f64 and for its memory."""
 
 import operator
 import os
@@ -28,6 +28,7 @@ _device: Device | None = None
 _chosen_index: int | None = None
 _opening = threading.Lock()
 _allows_emulation: bool | None = None
+_memory_limit: int | None = None
 
 
 def adapters() -> list[Adapter]:
@@ -60,6 +61,22 @@ def allow_emulated_f64(allow: bool = True) -> None:
     """
     global _allows_emulation
     _allows_emulation = bool(allow)
+
+
+def set_memory_limit(limit: int | None) -> None:
+    """Limits the device memory that each later function call on NumPy arrays takes, in bytes.
+
+    A transform that needs more goes through the GPU in parts. None removes the limit. It does not
+    apply to device arrays, to streams, or to a `Plan`.
+    """
+    global _memory_limit
+    if limit is not None and not 0 < operator.index(limit) < 1 << 64:
+        raise ValueError(f"limit is {limit}, but must be a positive number of bytes, or None")
+    _memory_limit = None if limit is None else operator.index(limit)
+
+
+def memory_limit() -> int | None:
+    return _memory_limit
 
 
 def synchronize() -> None:

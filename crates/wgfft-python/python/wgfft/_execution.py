@@ -7,7 +7,7 @@ import numpy as np
 
 from . import _native
 from ._array import Array, DeviceArray, HostArray, as_parts, empty
-from ._device import current_device
+from ._device import current_device, memory_limit
 from ._dtypes import Dtype, as_complex, promoted
 from ._layout import Ints, is_packed, memory_order, packed_strides, span
 from ._native import Buffer, Device
@@ -66,7 +66,8 @@ def run_on_host(
         x, out = (array[..., None].view(array.real.dtype) for array in (x, out))
     # A large array is transferred in the order of its memory, and the kernels transpose it.
     orders = [_transfer_order(array, plans) for array in (x, out)]
-    placement = Placement(packed_strides(x.shape, orders[0]), packed_strides(out.shape, orders[1]))
+    strides = packed_strides(x.shape, orders[0]), packed_strides(out.shape, orders[1])
+    placement = Placement(*strides, memory_limit=memory_limit())
     device = plans.device or current_device()
     plan = retry_if_full(device, lambda: plans.get(device, transform, placement))
 

@@ -15,13 +15,15 @@ T = TypeVar("T")
 
 
 class Placement(NamedTuple):
-    """Where a plan finds its input and its output. Everything counts elements."""
+    """Where a plan finds its input and its output. Strides and offsets count elements."""
 
     input_strides: Ints
     output_strides: Ints
     input_offset: int = 0
     output_offset: int = 0
     is_in_place: bool = False
+    memory_limit: int | None = None
+    """The most bytes of device memory for a run on NumPy arrays."""
 
 
 class CacheInfo(NamedTuple):

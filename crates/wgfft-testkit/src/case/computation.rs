@@ -2,7 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use wgfft::{Basis, Complex32, Context, Form, Norm, Plan, Precision, Transform, Window, wgpu};
+use wgfft::{
+    Basis, Complex, Context, Element, Form, Norm, Plan, Precision, Transform, Window, wgpu,
+};
 
 use super::callbacks::{callbacks, gain, generated_sample};
 use super::execution::to_f32;
@@ -113,7 +115,8 @@ impl Computation<'_> {
         Ok((plan.with_binding("tally", &tally)?, Some(tally)))
     }
 
-    /// A host case in f32 sets its filter from a slice. Any other case sets it from a buffer.
+    /// A host case in f32 sets its filter from a slice, and so does a partitioned plan. Any other case sets it
+    /// from a buffer.
     fn set_filter(
         &self,
         gpu: &Context,
@@ -126,12 +129,11 @@ impl Computation<'_> {
             let kind = if filter.is_real { Kind::R2c } else { Kind::C2c };
             numbers = kind.of_array(&filter.shape, self.axes, &numbers);
         }
+        let is_real = filter.is_real && !self.extras.filter_as_spectrum;
         if is_on_the_host && self.precision == Precision::Single {
-            let numbers = to_f32(&numbers);
-            return match filter.is_real && !self.extras.filter_as_spectrum {
-                true => plan.set_filter(&numbers),
-                false => plan.set_filter::<Complex32>(bytemuck::cast_slice(&numbers)),
-            };
+            return set_filter_from_slice(plan, &to_f32(&numbers), is_real);
+        } else if plan.trips().is_some() {
+            return set_filter_from_slice(plan, &numbers, is_real);
         }
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
         plan.encode_filter(&mut encoder, &self.upload(gpu, &numbers)?)?;
@@ -309,5 +311,15 @@ fn pad_and_roll(
 fn conjugate_if(condition: bool, array: &mut [f64]) {
     if condition {
         array.iter_mut().skip(1).step_by(2).for_each(|imaginary| *imaginary = -*imaginary);
+    }
+}
+
+fn set_filter_from_slice<T: Element>(plan: &Plan, numbers: &[T], is_real: bool) -> wgfft::Result<()>
+where
+    Complex<T>: Element,
+{
+    match is_real {
+        true => plan.set_filter(numbers),
+        false => plan.set_filter::<Complex<T>>(bytemuck::cast_slice(numbers)),
     }
 }

@@ -260,7 +260,7 @@ impl Case {
         output_start: usize,
     ) -> Result<Vec<f64>, Failure> {
         let mut plan = plan.clone();
-        if gpu.can_compute() {
+        if gpu.can_compute() && plan.trips().is_none() {
             let scratch = gpu.upload(&vec![u8::MAX; plan.scratch_bytes() as usize])?;
             plan = plan.with_scratch(&scratch)?;
         }

@@ -88,8 +88,7 @@ impl LengthSearch<'_> {
         if self.convolution.mode == Mode::Circular {
             return 2 * self.length;
         }
-        let kept = self.convolution.kept(self.axis, self.length);
-        (self.length + (self.taps() - 1 - kept.start)).max(kept.end).max(self.taps())
+        self.convolution.min_padded_length(self.axis, self.length)
     }
 
     /// Returns the factors of a circular convolution's own length, unless it is better to double it.

@@ -23,6 +23,9 @@ from .._transform import IntsLike, Transform, checked_axes
 
 _MODES = ("full", "same", "valid")
 
+# A signal of this size may fill the device. It can then run in parts, if its filter is on the host.
+_MIN_LARGE_ELEMENTS = 1 << 22
+
 # A sum of integers up to these sizes has a rounding error well below 0.5.
 _MAX_EXACT_SUM_IN_F64 = 2.0**46
 _MAX_EXACT_SUM_IN_EMULATED_F64 = 2.0**40
@@ -124,9 +127,10 @@ def _convolve(kind: str, a: Array, b: Array, mode: str, axes: Ints, dtype: Dtype
 def _plans_with_filter(taps: Array) -> PlanSource:
     def plan(device: Device, transform: Transform, placement: Placement) -> _native.Plan:
         convolution, dtype = cached_plan(device, transform, placement), transform.input_dtype
+        is_large = math.prod(transform.shape) >= _MIN_LARGE_ELEMENTS
         if isinstance(taps, DeviceArray):
             on_device = packed(taps.astype(dtype, copy=misalignment(taps) != 0))
-        elif device.can_compute:
+        elif device.can_compute and not (is_large or convolution.is_partitioned):
             on_device = upload(device, taps, dtype)
         else:
             return convolution.with_host_filter(np.asarray(taps, dtype))

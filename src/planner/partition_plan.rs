@@ -1,0 +1,180 @@
+//! Chooses how to cut a problem that is too large for the device, and plans the chunks of its steps.
+
+use std::fmt;
+
+use super::chunking::{cut_order, largest_chunk};
+use super::exec_plan::write_title;
+use super::model::CostModel;
+use super::plan_set::PlanSet;
+use crate::Result;
+use crate::error::{ensure, error};
+use crate::problem::chunks::{MAX_CHUNKS, largest_side};
+use crate::problem::partition::{Partition, Step, partitions};
+use crate::problem::{Placement, Problem};
+use crate::target::MemoryBudget;
+
+/// The smallest chunks that are tried are this many times smaller than one transfer.
+const SMALLEST_CHUNKS_PER_TRANSFER: u64 = 16;
+
+/// An estimate of what submitting a chunk costs, as a fraction of a full transfer.
+const CHUNK_OVERHEAD_IN_TRANSFERS: f64 = 1.0 / 32.0;
+
+/// A partition with the size of each step's chunks. It is plain data, with no GPU object.
+pub struct PartitionPlan {
+    pub partition: Partition,
+    /// For each step, the template of each link.
+    pub templates: Vec<Vec<Problem>>,
+    pub device_memory: DeviceMemory,
+}
+
+/// The sizes of the buffers that all steps share.
+#[derive(Clone, Copy, Default)]
+pub struct DeviceMemory {
+    /// The links of a step alternate between two buffers.
+    pub data: [u64; 2],
+    pub multipliers: u64,
+    pub scratch: u64,
+    /// The tables and the filters.
+    pub fixed: u64,
+}
+
+impl PartitionPlan {
+    /// Returns the cheapest partition that fits the device and the budget. It comes with the execution
+    /// plans of each link of each step.
+    pub fn new(
+        problem: &Problem,
+        cost_model: &CostModel,
+        budget: MemoryBudget,
+    ) -> Result<(Self, Vec<Vec<PlanSet>>)> {
+        let largest = cost_model.profile.limits.buffer_bytes.min(budget.bytes);
+        let smallest = (budget.transfer_bytes / SMALLEST_CHUNKS_PER_TRANSFER).max(1);
+        let capacities =
+            (0..u64::BITS).map(|power| 1 << power).filter(|it| (smallest..largest).contains(it));
+        let mut candidates = Vec::new();
+        let mut failure = error!(Unsupported, "the limit on memory leaves no room for any data");
+        for capacity in capacities.chain([largest]) {
+            for partition in partitions(problem, capacity) {
+                match partition.and_then(|partition| Self::with_chunks(partition, capacity)) {
+                    Ok(plan) => candidates.push((plan.cost(problem, budget), plan)),
+                    Err(error) => failure = error,
+                }
+            }
+        }
+        candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (_, plan) in candidates {
+            match plan.with_exec_plans(cost_model, budget) {
+                Ok(planned) => return Ok(planned),
+                Err(error) => failure = error,
+            }
+        }
+        Err(failure)
+    }
+
+    /// Returns each step with the templates of its links.
+    pub fn steps(&self) -> impl Iterator<Item = (&Step, &[Problem])> {
+        self.partition.steps().zip(self.templates.iter().map(Vec::as_slice))
+    }
+
+    /// Returns the cost of each step's transfers, in bytes.
+    pub fn step_costs(&self) -> impl Iterator<Item = f64> {
+        self.steps().map(|(step, templates)| {
+            let last = &templates[templates.len() - 1];
+            step.chunk_count(last) as f64 * step.chunk_cost(last.shape())
+        })
+    }
+
+    /// Prints the trips. `problem` is the one that was planned, or the same with a smaller batch.
+    pub fn explain(&self, f: &mut fmt::Formatter<'_>, problem: &Problem) -> fmt::Result {
+        write_title(f, problem)?;
+        writeln!(f, "trips: {}, from host memory only", self.partition.trips.len())?;
+        let numbers =
+            (1..).zip(&self.partition.trips).flat_map(|(number, trip)| vec![number; trip.len()]);
+        for (number, (step, templates)) in numbers.zip(self.steps()) {
+            let names = step.places.map(|place| self.partition.storage_of(place));
+            let count = step.chunk_count(&templates[templates.len() - 1]);
+            writeln!(f, "  {number}. {} to {}, chunks: {count}", names.input, names.output)?;
+            templates.iter().try_for_each(|template| writeln!(f, "     {template}"))?;
+        }
+        write!(f, "host scratch: {} bytes", self.partition.host_scratch_bytes(problem))
+    }
+
+    /// Gives each step the largest chunks that have at most `capacity` bytes in any of its arrays.
+    fn with_chunks(partition: Partition, capacity: u64) -> Result<Self> {
+        let templates = |step: &Step| {
+            let fits = |shape: &[usize]| {
+                step.templates(shape).iter().all(|it| largest_side(it) <= capacity)
+            };
+            step.templates(&largest_chunk(step.batch().shape(), &cut_order(step.batch()), fits))
+        };
+        let templates = partition.steps().map(templates).collect();
+        let plan = Self { partition, templates, device_memory: DeviceMemory::default() };
+        ensure!(
+            plan.chunk_count() <= MAX_CHUNKS,
+            Unsupported,
+            "it would take more than {MAX_CHUNKS} chunks"
+        );
+        Ok(plan)
+    }
+
+    fn chunk_count(&self) -> usize {
+        let counts =
+            self.steps().map(|(step, templates)| step.chunk_count(&templates[templates.len() - 1]));
+        counts.fold(0, usize::saturating_add)
+    }
+
+    /// Estimates the time of a run, in bytes transferred. The first upload and the last download overlap
+    /// with no other work, so a large chunk counts once more. Host scratch costs its page faults.
+    fn cost(&self, problem: &Problem, budget: MemoryBudget) -> f64 {
+        let largest_chunk = self.templates.iter().flatten().map(largest_side).max().unwrap_or(0);
+        let overhead = CHUNK_OVERHEAD_IN_TRANSFERS * budget.transfer_bytes as f64;
+        self.step_costs().sum::<f64>()
+            + self.chunk_count() as f64 * overhead
+            + (largest_chunk + self.partition.host_scratch_bytes(problem)) as f64
+    }
+
+    fn with_exec_plans(
+        mut self,
+        cost_model: &CostModel,
+        budget: MemoryBudget,
+    ) -> Result<(Self, Vec<Vec<PlanSet>>)> {
+        let (mut memory, mut plan_sets) = (DeviceMemory::default(), Vec::new());
+        for (step, templates) in self.steps() {
+            let mut of_step = Vec::new();
+            for (index, (link, template)) in step.links.iter().zip(templates).enumerate() {
+                let plan_set = PlanSet::of_template(template, cost_model)?;
+                let multipliers =
+                    link.multipliers.as_ref().map(|it| it.on_device(template).span_bytes());
+                memory.make_room_for(index, &plan_set, multipliers.unwrap_or(0));
+                of_step.push(plan_set);
+            }
+            plan_sets.push(of_step);
+        }
+        budget.check(memory.total())?;
+        self.device_memory = memory;
+        Ok((self, plan_sets))
+    }
+}
+
+impl DeviceMemory {
+    pub fn total(self) -> u64 {
+        self.data[0] + self.data[1] + self.multipliers + self.scratch + self.fixed
+    }
+
+    /// Returns which of the two buffers hold the input and the output of the link with this index.
+    pub fn buffers_of(index: usize, template: &Problem) -> [usize; 2] {
+        [index % 2, (index + usize::from(template.placement != Placement::InPlace)) % 2]
+    }
+
+    fn make_room_for(&mut self, index: usize, plan_set: &PlanSet, multipliers: u64) {
+        let exec_plan = plan_set.for_host_data();
+        let template = &exec_plan.problem;
+        for (buffer, layout) in
+            Self::buffers_of(index, template).into_iter().zip([&template.input, &template.output])
+        {
+            self.data[buffer] = self.data[buffer].max(layout.word_range().end);
+        }
+        self.multipliers = self.multipliers.max(multipliers);
+        self.scratch = self.scratch.max(exec_plan.scratch_bytes());
+        self.fixed += plan_set.fixed_bytes();
+    }
+}

@@ -1,0 +1,280 @@
+//! A transform along an axis whose lines do not fit the device.
+//!
+//! A line of `n1 * n2` points is a matrix. The four-step algorithm transforms its columns in one trip, and
+//! its rows in another. A length without two such factors takes Bluestein's algorithm, which is a
+//! convolution of a length that has them.
+//!
+//! In the steps, the line's own axis counts the first factor, and a new last axis counts the second.
+
+use std::ops::Range;
+
+use super::builder::{Builder, Ending};
+use super::chain::Chain;
+use super::host_array::{HostArray, Place};
+use super::line_formula::LineFormula;
+use super::multipliers::{Formula, MultiplierSource, Multipliers};
+use crate::Result;
+use crate::error::ensure;
+use crate::integers::{divisors, next_smooth};
+use crate::problem::layout::{Layout, StridedArray};
+use crate::problem::operation::{FourierKind, Operation};
+
+/// The factors of a line along `axis`, in an array of `rank` axes.
+#[derive(Clone, Copy)]
+struct Factors {
+    axis: usize,
+    rank: usize,
+    lengths: [usize; 2],
+}
+
+/// A rectangle of the matrix, which has whole lines of one factor except for their padding.
+#[derive(Clone)]
+struct Rectangle {
+    factors: Factors,
+    /// The factor that is the most significant in the index of an element.
+    outer: usize,
+    /// The number of elements along that factor.
+    count: usize,
+    /// The indices along the other factor.
+    lines: Range<usize>,
+}
+
+/// Adds the trips of a line, and returns the array that holds the result.
+pub fn add_long_line(
+    builder: &mut Builder<'_>,
+    line: &LineFormula,
+    source: HostArray,
+    ending: &Ending,
+) -> Result<HostArray> {
+    let (axis, rank) = (line.axis, source.shape().len());
+    let longest = builder.capacity / builder.whole.precision.complex().bytes() as u64;
+    let first = divisors(line.length).into_iter().rfind(|&it| it <= line.length / it).unwrap_or(1);
+    if (line.length / first) as u64 <= longest {
+        add_four_step(
+            builder,
+            line,
+            Factors { axis, rank, lengths: [first, line.length / first] },
+            source,
+            ending,
+        )
+    } else {
+        let padded = source.shape()[axis] + line.results - 1;
+        let first = 1 << padded.isqrt().ilog2();
+        let lengths = [first, next_smooth(padded.div_ceil(first))];
+        ensure!(
+            lengths[1] as u64 <= longest,
+            Unsupported,
+            "a line of {} points is cut into pieces of {}, but the device has room for {longest}",
+            line.length,
+            lengths[1]
+        );
+        add_bluestein(builder, line, Factors { axis, rank, lengths }, source, ending)
+    }
+}
+
+/// The first trip transposes the matrix, so that the second can work in place.
+fn add_four_step(
+    builder: &mut Builder<'_>,
+    line: &LineFormula,
+    factors: Factors,
+    source: HostArray,
+    ending: &Ending,
+) -> Result<HostArray> {
+    let products = line.products(false);
+    let middle = builder.add_temporary(&factors.shape_with(&source, factors.length()), true)?;
+    add_columns(builder, factors.all(1), line.is_inverse, &source, products.input, &middle);
+    add_last_trip(
+        builder,
+        line,
+        factors.rectangles(1, line.results),
+        line.is_inverse,
+        &middle,
+        products.output,
+        ending,
+    )
+}
+
+/// The spectra are only multiplied, so no trip transposes them into the order of their frequencies.
+fn add_bluestein(
+    builder: &mut Builder<'_>,
+    line: &LineFormula,
+    factors: Factors,
+    source: HostArray,
+    ending: &Ending,
+) -> Result<HostArray> {
+    let (products, all, axes) = (line.products(true), factors.all(0), [factors.rank]);
+    let chirp = add_chirp_spectrum(builder, line, factors)?;
+    let middle = builder.add_temporary(&factors.shape_with(&source, factors.length()), true)?;
+    add_columns(builder, all.clone(), false, &source, products.input, &middle);
+
+    let spectrum = chirp.layout.broadcast_to(middle.shape());
+    let chirp = Multipliers { source: MultiplierSource::Stored(chirp.place), layout: spectrum };
+    let (rows, lengths) = (all.of(&middle), [[factors.lengths[1]; 2]]);
+    let chain = Chain::new(builder.whole, rows.clone(), &axes)
+        .transform(c2c(false), &lengths, 1.0)
+        .multiply([all.of_multipliers(&chirp)])
+        .transform(c2c(true), &lengths, 1.0)
+        .multiply([all.of_multipliers(&all.twiddles(builder, &middle, true))]);
+    builder.add_trip([chain.finish(&rows)]);
+    add_last_trip(
+        builder,
+        line,
+        factors.rectangles(0, line.results),
+        true,
+        &middle,
+        products.output,
+        ending,
+    )
+}
+
+/// Returns the spectrum of Bluestein's filter, which includes the normalisation of the convolution.
+fn add_chirp_spectrum(
+    builder: &mut Builder<'_>,
+    line: &LineFormula,
+    factors: Factors,
+) -> Result<HostArray> {
+    let (length, all) = (factors.length(), factors.all(0));
+    let mut shape = vec![1; factors.rank];
+    shape[factors.axis] = length;
+    let repeated = StridedArray { shape: shape.clone(), strides: vec![0; factors.rank], offset: 0 };
+    let ones =
+        HostArray::plain(Place::One, Layout::of_valid(builder.whole.precision.real(), repeated));
+    let spectrum = builder.add_temporary(&shape, true)?;
+    add_columns(builder, all.clone(), false, &ones, line.chirp(length), &spectrum);
+    let rows = all.of(&spectrum);
+    let chain = Chain::new(builder.whole, rows.clone(), &[factors.rank]);
+    builder.add_trip([chain
+        .transform(c2c(false), &[[factors.lengths[1]; 2]], 1.0 / length as f64)
+        .finish(&rows)]);
+    Ok(spectrum)
+}
+
+/// Adds the trip that multiplies `source` by a formula, transforms along the first factor and applies the
+/// twiddles. `stored` gives the order of the factors in `target`.
+fn add_columns(
+    builder: &mut Builder<'_>,
+    stored: Rectangle,
+    is_inverse: bool,
+    source: &HostArray,
+    formula: Formula,
+    target: &HostArray,
+) {
+    let Factors { axis, rank, lengths } = stored.factors;
+    let (whole, inputs) = (builder.whole, source.shape()[axis]);
+    if inputs < lengths[1] {
+        builder.keep_zeros(target);
+    }
+    let weights = multipliers_unless_one(builder, axis, source.shape(), formula);
+    let twiddles = stored.of_multipliers(&stored.twiddles(builder, target, is_inverse));
+    let step = |columns: Rectangle| {
+        let layout = twiddles.layout.restricted(rank, columns.lines.clone());
+        Chain::new(whole, columns.of(source), &[axis])
+            .multiply(weights.iter().map(|weights| columns.of_multipliers(weights)))
+            .transform(c2c(is_inverse), &[[lengths[0]; 2]], 1.0)
+            .multiply([Multipliers { layout, ..twiddles.clone() }])
+            .finish(&stored.of(target).restricted(rank, columns.lines))
+    };
+    builder.add_trip(stored.factors.rectangles(0, inputs).into_iter().map(step));
+}
+
+/// Adds the trip that transforms along the outer factor of the `rectangles`, which cover the results.
+fn add_last_trip(
+    builder: &mut Builder<'_>,
+    line: &LineFormula,
+    rectangles: Vec<Rectangle>,
+    is_inverse: bool,
+    source: &HostArray,
+    formula: Formula,
+    ending: &Ending,
+) -> Result<HostArray> {
+    let (whole, shape) = (builder.whole, rectangles[0].factors.shape_with(source, line.results));
+    let target = builder.target(source, &shape, line.is_result_complex, ending)?;
+    let weights = multipliers_unless_one(builder, line.axis, &shape, formula);
+    let step = |results: Rectangle| {
+        let (factors, outer) = (results.factors, results.outer);
+        let lines = Rectangle { count: factors.lengths[outer], ..results.clone() };
+        Chain::new(whole, lines.of(source), &[factors.axes()[outer]])
+            .transform(c2c(is_inverse), &[[lines.count, results.count]], ending.scale)
+            .multiply(
+                weights.iter().chain(&ending.multipliers).map(|it| results.of_multipliers(it)),
+            )
+            .finish(&results.of(&target))
+    };
+    builder.add_trip(rectangles.into_iter().map(step));
+    Ok(HostArray::plain(target.place, target.layout))
+}
+
+fn multipliers_unless_one(
+    builder: &Builder<'_>,
+    axis: usize,
+    shape: &[usize],
+    formula: Formula,
+) -> Option<Multipliers> {
+    (!formula.is_one()).then(|| Multipliers::along(axis, shape, builder.whole.precision, formula))
+}
+
+fn c2c(inverse: bool) -> Operation {
+    Operation::plain_fourier(FourierKind::C2c { inverse })
+}
+
+impl Factors {
+    fn length(self) -> usize {
+        self.lengths[0] * self.lengths[1]
+    }
+
+    /// Returns the axis that counts each factor.
+    fn axes(self) -> [usize; 2] {
+        [self.axis, self.rank]
+    }
+
+    /// Returns the shape of an array, with another length along the line.
+    fn shape_with(self, array: &HostArray, length: usize) -> Vec<usize> {
+        let mut shape = array.shape().to_vec();
+        shape[self.axis] = length;
+        shape
+    }
+
+    /// Returns the whole matrix, with this factor as the most significant.
+    fn all(self, outer: usize) -> Rectangle {
+        Rectangle {
+            factors: self,
+            outer,
+            count: self.lengths[outer],
+            lines: 0..self.lengths[1 - outer],
+        }
+    }
+
+    /// Covers the first `elements` of a line. The first lines of the outer factor have one more than the others.
+    fn rectangles(self, outer: usize, elements: usize) -> Vec<Rectangle> {
+        let line_count = self.lengths[1 - outer];
+        let (count, longer) = (elements / line_count, elements % line_count);
+        let both = [(count + 1, 0..longer), (count, longer..line_count)].into_iter();
+        let existing = both.filter(|(count, lines)| *count > 0 && !lines.is_empty());
+        existing.map(|(count, lines)| Rectangle { factors: self, outer, count, lines }).collect()
+    }
+}
+
+impl Rectangle {
+    fn of(&self, array: &HostArray) -> HostArray {
+        let Factors { axis, lengths, .. } = self.factors;
+        let (mut shape, mut steps) = ([self.lines.end; 2], [1; 2]);
+        (shape[self.outer], steps[self.outer]) = (self.count, lengths[1 - self.outer]);
+        let inner_axis = self.factors.axes()[1 - self.outer];
+        array.with_split_axis(axis, shape, steps).restricted(inner_axis, self.lines.clone())
+    }
+
+    fn of_multipliers(&self, multipliers: &Multipliers) -> Multipliers {
+        let array = HostArray::plain(Place::One, multipliers.layout.clone());
+        Multipliers { source: multipliers.source.clone(), layout: self.of(&array).layout }
+    }
+
+    /// Returns the twiddles of an array whose factors are in this rectangle's order.
+    fn twiddles(&self, builder: &Builder<'_>, array: &HostArray, is_inverse: bool) -> Multipliers {
+        let formula = Formula::twiddles(
+            self.factors.length(),
+            self.factors.lengths[1 - self.outer],
+            is_inverse,
+        );
+        Multipliers::along(self.factors.axis, array.shape(), builder.whole.precision, formula)
+    }
+}

@@ -1,0 +1,128 @@
+//! The arrays that a step multiplies its data by. They are as large as the data, so they are uploaded
+//! with each chunk.
+
+use super::host_array::Place;
+use crate::problem::layout::{Layout, StridedArray};
+use crate::problem::validated::Problem;
+use crate::{Precision, Window};
+
+/// A complex array with the shape of the data. Its strides are 0 along the axes that it does not vary along.
+#[derive(Clone, Debug)]
+pub struct Multipliers {
+    pub source: MultiplierSource,
+    pub layout: Layout,
+}
+
+#[derive(Clone, Debug)]
+pub enum MultiplierSource {
+    /// An earlier trip has computed the multipliers.
+    Stored(Place),
+    /// The host computes each multiplier from its position in the layout.
+    Computed(Formula),
+}
+
+/// The function `amplitude(i) * exp(-2πi * exponent(i) / order)`.
+#[derive(Clone, Debug)]
+pub struct Formula {
+    pub order: usize,
+    exponent: Exponent,
+    amplitudes: Amplitudes,
+}
+
+#[derive(Clone, Debug)]
+enum Exponent {
+    /// The product of the row and the column, in a matrix with rows of this length.
+    Twiddle { row_length: usize, is_inverse: bool },
+    /// A polynomial whose coefficients are below the order, with the constant first.
+    Polynomial([usize; 3]),
+    /// `factor * d²`, where `d` is the index, or from `positive` on the index minus the `period`.
+    Chirp { factor: usize, positive: usize, period: usize },
+}
+
+/// The real weights of the elements of a line.
+#[derive(Clone, Debug)]
+pub struct Amplitudes {
+    pub gain: f64,
+    /// The elements that have a further weight.
+    pub exceptions: Vec<(usize, f64)>,
+    /// A window function, with the number of elements that it spans.
+    pub window: Option<(Window, usize)>,
+}
+
+impl Multipliers {
+    /// Returns the values of a formula along one axis of an array of this shape.
+    pub fn along(axis: usize, shape: &[usize], precision: Precision, formula: Formula) -> Self {
+        let strides = (0..shape.len()).map(|other| usize::from(other == axis)).collect();
+        let array = StridedArray { shape: shape.to_vec(), strides, offset: 0 };
+        let layout = Layout::of_valid(precision.complex(), array);
+        Self { source: MultiplierSource::Computed(formula), layout }
+    }
+
+    /// Returns the layout on the device, for the chunks of this template.
+    pub fn on_device(&self, template: &Problem) -> Layout {
+        self.layout.part(&[], template.shape()).dense()
+    }
+}
+
+impl Formula {
+    /// Returns the twiddles between two factors of a line, as a matrix with rows of `row_length`.
+    pub fn twiddles(length: usize, row_length: usize, is_inverse: bool) -> Self {
+        let exponent = Exponent::Twiddle { row_length, is_inverse };
+        Self { order: length, exponent, amplitudes: Amplitudes::ONES }
+    }
+
+    /// Returns a formula whose exponent has these coefficients, with the constant first.
+    pub fn polynomial(order: usize, coefficients: [i128; 3], amplitudes: Amplitudes) -> Self {
+        let coefficients = coefficients.map(|it| it.rem_euclid(order as i128) as usize);
+        // Without phases, the host needs no table of roots.
+        let order = if coefficients == [0; 3] { 1 } else { order };
+        Self { order, exponent: Exponent::Polynomial(coefficients), amplitudes }
+    }
+
+    /// Returns the exponents `factor * d²` in a periodic line, whose first `positive` points have `d >= 0`.
+    pub fn chirp(order: usize, factor: i128, positive: usize, period: usize) -> Self {
+        let factor = factor.rem_euclid(order as i128) as usize;
+        let exponent = Exponent::Chirp { factor, positive, period };
+        Self { order, exponent, amplitudes: Amplitudes::ONES }
+    }
+
+    /// Returns whether every value is 1.
+    pub fn is_one(&self) -> bool {
+        let Amplitudes { gain, exceptions, window } = &self.amplitudes;
+        self.order == 1 && *gain == 1.0 && exceptions.is_empty() && window.is_none()
+    }
+
+    /// Returns the exponent at an index. It is exact, and below the order.
+    pub fn exponent(&self, index: usize) -> usize {
+        let times = |a: usize, b: usize| match a.checked_mul(b) {
+            Some(product) => product % self.order,
+            None => (a as u128 * b as u128 % self.order as u128) as usize,
+        };
+        match self.exponent {
+            Exponent::Twiddle { row_length, is_inverse } => {
+                match (index / row_length) * (index % row_length) {
+                    product if is_inverse && product > 0 => self.order - product,
+                    product => product,
+                }
+            }
+            Exponent::Polynomial([constant, linear, quadratic]) => {
+                (constant + times(linear + times(quadratic, index), index)) % self.order
+            }
+            Exponent::Chirp { factor, positive, period } => {
+                let distance = if index < positive { index } else { period - index };
+                times(times(factor, distance), distance)
+            }
+        }
+    }
+
+    pub fn amplitude(&self, index: usize) -> f64 {
+        let Amplitudes { gain, exceptions, window } = &self.amplitudes;
+        let exceptions = exceptions.iter().filter(|(element, _)| *element == index);
+        let windowed = window.iter().map(|(window, length)| window.weight(index, *length));
+        gain * exceptions.map(|(_, weight)| *weight).chain(windowed).product::<f64>()
+    }
+}
+
+impl Amplitudes {
+    pub const ONES: Self = Self { gain: 1.0, exceptions: Vec::new(), window: None };
+}

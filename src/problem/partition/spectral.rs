@@ -1,0 +1,161 @@
+//! The operations that change a spectrum between a forward and an inverse transform.
+
+use super::builder::{Builder, Ending};
+use super::host_array::{HostArray, Place};
+use super::multipliers::{Amplitudes, Formula, MultiplierSource, Multipliers};
+use super::separable::{Group, add_group, add_separable, groups};
+use crate::Result;
+use crate::error::ensure;
+use crate::integers::next_smooth;
+use crate::problem::convolution::{Convolution, Mode};
+use crate::problem::filter::spectrum_to_taps;
+use crate::problem::layout::Layout;
+use crate::problem::operation::{FourierKind, Operation, RoundTrip};
+use crate::problem::round_trip::{Half, half_of_round_trip};
+use crate::problem::validated::Problem;
+use crate::side::Side;
+
+/// Adds a round trip that has a callback. Both directions share the trip of the last group, unless that is
+/// a long axis or the only group.
+pub fn add_round_trip(builder: &mut Builder<'_>, trip: &RoundTrip) -> Result<()> {
+    let whole = builder.whole;
+    let longest = |axis: usize| whole.shape[axis].max(whole.output.shape()[axis]);
+    // No spectrum is larger than this array, which has to be addressable.
+    whole.output.packed_like(
+        whole.output.element(),
+        &Vec::from_iter((0..whole.shape.len()).map(longest)),
+    )?;
+    let shared = match &groups(whole, builder.capacity)[..] {
+        [_, .., Group::Axes(axes)] => axes.clone(),
+        _ => Vec::new(),
+    };
+    let axes = Vec::from_iter(whole.axes.iter().copied().filter(|axis| !shared.contains(axis)));
+    let half = |side| {
+        half_of_round_trip(
+            whole,
+            trip,
+            &Half { side, axes: &axes, chunk: &whole.shape, is_spectrum_in_output: false },
+        )
+    };
+    let ending = match shared.is_empty() {
+        true => Ending {
+            scale: trip.spectrum_scale,
+            callback: trip.callback.clone(),
+            ..Ending::TEMPORARY
+        },
+        false => Ending::TEMPORARY,
+    };
+    let mut spectrum = add_separable(builder, &half(Side::Input), builder.input(), &ending)?;
+    if !shared.is_empty() {
+        spectrum = add_group(builder, whole, &shared, spectrum, &Ending::TEMPORARY)?;
+    }
+    add_separable(
+        builder,
+        &half(Side::Output),
+        spectrum,
+        &Ending::output(whole.scale / ending.scale),
+    )
+    .map(drop)
+}
+
+/// Adds a convolution as the product of two whole spectra. It suits any mode, and a filter of any size.
+pub fn add_convolution(builder: &mut Builder<'_>, convolution: &Convolution) -> Result<()> {
+    let whole = builder.whole;
+    ensure!(
+        convolution.decimation == 1,
+        Unsupported,
+        "a convolution that decimates needs a filter that fits the device, and a mode other than `Circular`"
+    );
+    let mut shape = whole.shape.clone();
+    whole
+        .axes
+        .iter()
+        .for_each(|&axis| shape[axis] = padded_length(convolution, axis, whole.shape[axis]));
+    let is_complex = convolution.taps.element().is_complex();
+    let kind = if is_complex { FourierKind::C2c { inverse: false } } else { FourierKind::R2c };
+
+    let filter = add_filter_spectrum(builder, convolution, kind, &shape)?;
+    let signal = HostArray { layout: whole.input.broadcast_to(&whole.shape), ..builder.input() };
+    let forward = fourier(whole, kind, &shape, &signal.layout)?;
+    let layout = filter.layout.broadcast_to(forward.output.shape());
+    let multipliers = vec![Multipliers { source: MultiplierSource::Stored(filter.place), layout }];
+    let ending = Ending { multipliers, ..Ending::TEMPORARY };
+    let product = add_separable(builder, &forward, signal, &ending)?;
+    let inverse = Problem {
+        operation: Operation::plain_fourier(kind.opposite()),
+        input: product.layout.clone(),
+        output: whole.output.clone(),
+        ..forward
+    };
+    add_separable(builder, &inverse, product, &Ending::output(whole.scale)).map(drop)
+}
+
+/// Returns the spectrum that the signal's is multiplied by. It includes the normalisation, and phases that
+/// move the first result of the mode to index 0.
+fn add_filter_spectrum(
+    builder: &mut Builder<'_>,
+    convolution: &Convolution,
+    kind: FourierKind,
+    shape: &[usize],
+) -> Result<HostArray> {
+    let whole = builder.whole;
+    let mut taps = HostArray::plain(Place::Filter, convolution.filter_layout().clone());
+    if let Some(to_taps) = spectrum_to_taps(whole) {
+        taps = add_separable(
+            builder,
+            &to_taps,
+            taps,
+            &Ending { scale: to_taps.scale, ..Ending::TEMPORARY },
+        )?;
+    }
+    // A correlation needs the conjugate of the spectrum. That comes last, so the phases are conjugated too.
+    let conjugates = convolution.correlates;
+    let forward = fourier(whole, kind, shape, &taps.layout)?;
+    let shift = |&axis: &usize| {
+        let first_kept = convolution.kept(axis, whole.shape[axis]).start as i128;
+        let is_reversed = convolution.correlates && convolution.mode != Mode::Circular;
+        let first = first_kept - if is_reversed { taps.shape()[axis] as i128 - 1 } else { 0 };
+        let formula = Formula::polynomial(
+            shape[axis],
+            [0, if conjugates { first } else { -first }, 0],
+            Amplitudes::ONES,
+        );
+        (!formula.is_one())
+            .then(|| Multipliers::along(axis, forward.output.shape(), whole.precision, formula))
+    };
+    let ending = Ending {
+        scale: whole.axes.iter().map(|&axis| 1.0 / shape[axis] as f64).product(),
+        multipliers: whole.axes.iter().filter_map(shift).collect(),
+        conjugates,
+        ..Ending::TEMPORARY
+    };
+    add_separable(builder, &forward, taps, &ending)
+}
+
+/// Returns the length at which no result that the mode keeps wraps around.
+fn padded_length(convolution: &Convolution, axis: usize, length: usize) -> usize {
+    match convolution.mode {
+        Mode::Circular => length,
+        _ => next_smooth(convolution.min_padded_length(axis, length)),
+    }
+}
+
+/// Returns the forward transform of `input`, which is padded to `padded` along the transformed axes.
+fn fourier(
+    whole: &Problem,
+    kind: FourierKind,
+    padded: &[usize],
+    input: &Layout,
+) -> Result<Problem> {
+    let mut shape = input.shape().to_vec();
+    whole.axes.iter().for_each(|&axis| shape[axis] = padded[axis]);
+    let mut forward = Problem {
+        operation: Operation::plain_fourier(kind),
+        shape,
+        input: input.clone(),
+        ..whole.clone()
+    };
+    let bins = Vec::from_iter((0..padded.len()).map(|axis| forward.points(Side::Output, axis)));
+    forward.output = whole.output.packed_like(whole.precision.complex(), &bins)?;
+    Ok(forward)
+}

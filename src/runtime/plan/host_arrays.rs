@@ -1,0 +1,114 @@
+//! The host memory of a partitioned run.
+
+use std::sync::Arc;
+
+use super::runtime_plan::RuntimePlan;
+use crate::Result;
+use crate::host_memory::zeros;
+use crate::problem::partition::{Partition, Place};
+use crate::runtime::transfer::host::{HostData, HostInput, HostOutput};
+use crate::side::Io;
+
+/// The memory behind each [`Place`].
+pub struct HostArrays<'a> {
+    caller: HostData<'a>,
+    /// This replaces the caller's input, if the run could overwrite that too early.
+    input_copy: Option<Vec<u8>>,
+    temporaries: Vec<Vec<u8>>,
+    /// The temporary that lies in the caller's output.
+    in_output: Option<Place>,
+    pub filter: Option<Arc<Vec<u8>>>,
+    one: Vec<u8>,
+}
+
+/// The memory of one step.
+pub struct StepArrays<'a> {
+    pub sides: HostData<'a>,
+    /// Whether the step writes to the caller's memory.
+    pub writes_output: bool,
+    /// The temporaries that the step does not write. The others are empty.
+    pub temporaries: Vec<&'a [u8]>,
+}
+
+impl<'a> HostArrays<'a> {
+    /// Allocates all that the run needs, so that it cannot run out of host memory after it has begun.
+    pub fn new(
+        plan: &RuntimePlan,
+        partition: &Partition,
+        mut caller: HostData<'a>,
+    ) -> Result<Self> {
+        let (problem, filter) = (&plan.problem, plan.kept_filter()?);
+        // A source and a sink with the same layout may be one storage.
+        let may_share_memory = match caller {
+            HostData::InPlace(_) => problem.sides_overlap(),
+            HostData::Separate { output: HostOutput::Sink(_), .. } => {
+                problem.input == problem.output
+            }
+            HostData::Separate { .. } => false,
+        };
+        let collides = may_share_memory && partition.overwrites_unread_input;
+        let is_readable = caller.output().into_input().is_some();
+        let in_output = partition.temporary_in_output.filter(|_| is_readable && !collides);
+        let allocate = |(number, &bytes): (usize, &u64)| {
+            let bytes = if Some(number) == in_output {
+                0
+            } else {
+                usize::try_from(bytes).unwrap_or(usize::MAX)
+            };
+            zeros(bytes, format_args!("the intermediate results of this {problem}"))
+        };
+        let temporaries =
+            partition.temporaries.iter().enumerate().map(allocate).collect::<Result<_>>()?;
+        // Only a single trip has no temporary between the input and the output.
+        let copy = || caller.input().copy(problem.input.span_bytes() as usize);
+        let input_copy = (collides && partition.trips.len() == 1).then(copy).transpose()?;
+        let one = problem.precision.encode(1.0).collect();
+        Ok(Self {
+            caller,
+            input_copy,
+            temporaries,
+            in_output: in_output.map(Place::Temporary),
+            filter,
+            one,
+        })
+    }
+
+    pub fn of_step(&mut self, places: Io<Place>) -> StepArrays<'_> {
+        let is_input_in_output =
+            matches!(self.caller, HostData::InPlace(_)) && self.input_copy.is_none();
+        let Io { input: source, output: target } = places.map(|place| match place {
+            Place::Input if is_input_in_output => Place::Output,
+            _ if Some(place) == self.in_output => Place::Output,
+            _ => place,
+        });
+        let (mut temporaries, mut written) = (Vec::new(), None);
+        for (number, temporary) in self.temporaries.iter_mut().enumerate() {
+            if target == Place::Temporary(number) {
+                written = Some(HostOutput::Slice(temporary));
+                temporaries.push(&[][..]);
+            } else {
+                temporaries.push(temporary);
+            }
+        }
+        let (input, output) = match self.caller.reborrow() {
+            HostData::Separate { input, output } => (Some(input), output),
+            HostData::InPlace(data) => (None, HostOutput::Slice(data)),
+        };
+        let input = match source {
+            Place::Input => self.input_copy.as_deref().map(HostInput::Slice).or(input),
+            Place::Filter => self.filter.as_ref().map(|filter| HostInput::Slice(filter)),
+            Place::One => Some(HostInput::Slice(&self.one)),
+            Place::Temporary(number) => Some(HostInput::Slice(temporaries[number])),
+            Place::Output => None,
+        };
+        let separate =
+            |input: Option<_>, output| Some(HostData::Separate { input: input?, output });
+        let sides = match written {
+            _ if source == target => written.unwrap_or(output).into_both_sides(),
+            Some(temporary) => separate(input.or_else(|| output.into_input()), temporary),
+            None => separate(input, output),
+        };
+        let sides = sides.expect("every place that is read has readable memory");
+        StepArrays { sides, writes_output: target == Place::Output, temporaries }
+    }
+}
