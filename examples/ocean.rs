@@ -58,7 +58,7 @@ fn ocean(Args { output, explain }: Args) -> Result<()> {
 
     let pixels: Vec<[u8; 4]> = gpu.download(&pixels)?;
     let colours = Vec::from_iter(pixels.into_iter().flat_map(|[r, g, b, _]| [r, g, b]));
-    common::save(&[(&output, &common::png(PICTURE, &colours)?)])?;
+    common::files::save(&[(&output, &common::png(PICTURE, &colours)?)])?;
     println!("drew {SIDE} × {SIDE} waves into {}", output.display());
     Ok(())
 }

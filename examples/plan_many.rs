@@ -75,7 +75,7 @@ fn main() -> ExitCode {
 
 fn plan_many(args: Args) -> Result<()> {
     let transform = args.transform()?;
-    let data = common::read(&args.input)?;
+    let data = common::files::read(&args.input)?;
     let gpu = common::open_gpu()?;
     let plan = gpu.plan(&transform)?;
     let input = plan.input();
@@ -115,7 +115,7 @@ fn run<I: Element, O: Element>(plan: &Plan, file: &[u8], args: &Args) -> Result<
     cast_slice_mut(&mut output)[..kept.len()].copy_from_slice(kept);
     plan.run_into(&input, &mut output)
         .with_context(|| format!("cannot transform {}", args.input.display()))?;
-    common::save(&[(&args.output, &cast_slice(&output)[..bytes])])
+    common::files::save(&[(&args.output, &cast_slice(&output)[..bytes])])
 }
 
 impl Args {

@@ -66,7 +66,7 @@ fn main() -> ExitCode {
 
 fn radar(args: Args) -> Result<()> {
     let size = args.size()?;
-    common::ensure_distinct(args.input.iter().chain(&args.spectrum).chain([&args.png]))?;
+    common::files::ensure_distinct(args.input.iter().chain(&args.spectrum).chain([&args.png]))?;
     let max_bytes = args.max_memory.map_or(u64::MAX, |mib| mib.saturating_mul(1 << 20));
     let recorded = args.input.as_ref().map(|path| Cube::read(path, size)).transpose()?;
     let pipeline = RangeDoppler::new(common::open_gpu()?, size, max_bytes, args.window, args.form)?;
@@ -103,7 +103,7 @@ fn radar(args: Args) -> Result<()> {
     files.extend(
         args.spectrum.as_deref().map(|path| (path, bytemuck::cast_slice(&spectrum.numbers))),
     );
-    common::save(&files)?;
+    common::files::save(&files)?;
     for (range, doppler) in &targets {
         println!("target: range {range} doppler {doppler}");
     }

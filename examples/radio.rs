@@ -72,7 +72,7 @@ fn main() -> ExitCode {
 }
 
 fn radio(args: Args) -> Result<()> {
-    common::ensure_distinct(args.input.iter().chain([&args.png]))?;
+    common::files::ensure_distinct(args.input.iter().chain([&args.png]))?;
     let capture = open_capture(&args)?;
     let tuner = Tuner { frequency: args.tune / capture.rate, decimation: args.decimate };
     let band = band(&args, capture.rate, &tuner)?;
@@ -90,7 +90,7 @@ fn radio(args: Args) -> Result<()> {
     let name = args.input.as_ref().and_then(|path| path.file_name());
     let title = &name.map_or("A synthetic capture".into(), |name| name.to_string_lossy());
     let picture = Picture { title, spectra: &spectra, band: &band, peaks: &peaks, seconds };
-    common::save(&[(&args.png, &picture.png()?)])?;
+    common::files::save(&[(&args.png, &picture.png()?)])?;
     println!("averaged {} frames of {samples} samples ({seconds:.3} s)", framing.frames());
     println!("wrote {}", args.png.display());
     print_peaks(&peaks, &band);

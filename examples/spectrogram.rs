@@ -59,7 +59,7 @@ fn spectrogram(Args { input, output, size, hop, window, form, explain }: Args) -
         "{} would be overwritten with a picture: give one recording, then a .png",
         output.display()
     );
-    common::ensure_distinct([&input, &output])?;
+    common::files::ensure_distinct([&input, &output])?;
     let Recording { mut samples, rate } = common::wav::read(&input)?;
     let seconds = samples.len() as f64 / rate;
     let hop = hop.map_or((size / 4).max(1), NonZeroUsize::get);
@@ -112,7 +112,7 @@ fn spectrogram(Args { input, output, size, hop, window, form, explain }: Args) -
         decibels: 90.0,
         marks: &[],
     };
-    common::save(&[(&output, &picture.png()?)])?;
+    common::files::save(&[(&output, &picture.png()?)])?;
     println!("wrote {}", output.display());
     println!("strongest: {:.2} Hz", hertz(strongest as f64));
     Ok(())

@@ -67,7 +67,7 @@ fn turbulence(Args { output, size, time, viscosity, seed, explain }: Args) -> Re
     let viscosity = viscosity.unwrap_or(25.0 / (size * size) as f64);
     ensure!((0.0..=1.0).contains(&viscosity), "--viscosity is {viscosity}: give one from 0 to 1");
     // This finds a missing folder before the simulation instead of after it.
-    common::ensure_distinct([&output])?;
+    common::files::ensure_distinct([&output])?;
 
     let solver = Solver::new(&common::open_gpu()?, size)?;
     if explain {
@@ -79,7 +79,7 @@ fn turbulence(Args { output, size, time, viscosity, seed, explain }: Args) -> Re
 
     let title = format!("{size} × {size} points, viscosity {viscosity:.1e}, time {time}");
     let picture = picture::png(&title, &solver.vorticity_on_grid(picture::SIDE)?)?;
-    common::save(&[(&output, &picture)])?;
+    common::files::save(&[(&output, &picture)])?;
     println!("wrote {}", output.display());
     Ok(())
 }

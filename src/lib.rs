@@ -21,6 +21,7 @@
 //! | in a buffer or a texture | [`Plan::submit`] |
 //! | in a buffer, between commands of your own | [`Plan::encode`] |
 //! | in the same buffers again and again | [`Plan::bind`], then [`BoundPlan::dispatch`] |
+//! | on the device, and larger than a buffer | [`Context::plan_arrays`], with [`DeviceArray`]s |
 //!
 //! [`Context::from_device`] works on a device that you already have, and [`cufft`] takes
 //! `cufftPlanMany`'s arguments. Each method that waits has an `_async` version. A browser has only
@@ -86,6 +87,7 @@ mod planner;
 mod problem;
 mod raster;
 mod reduction;
+mod region;
 mod runtime;
 mod side;
 mod storage;
@@ -94,8 +96,8 @@ mod target;
 mod window;
 
 pub use api::{
-    BoundPlan, BufferRange, Context, ContextOptions, Feed, Operand, Plan, Stream, Transform, cufft,
-    fftfreq, next_fast_len, rfftfreq,
+    ArrayPlan, BoundPlan, BufferRange, Context, ContextOptions, DeviceArray, Feed, Operand, Plan,
+    Stream, Transform, cufft, fftfreq, next_fast_len, rfftfreq,
 };
 pub use basis::Basis;
 pub use boundary::Boundary;
@@ -113,6 +115,7 @@ pub use ndarray;
 pub use num_complex::{self, Complex, Complex32, Complex64};
 pub use problem::{Detrend, Layout, Mode, Norm, Stft};
 pub use reduction::Reduction;
+pub use region::Region;
 pub use runtime::timing::profile::{DispatchTime, Profile};
 pub use storage::{Planes, Storage};
 pub use target::GpuFamily;

@@ -59,4 +59,4 @@ jobs:
       - if: runner.os != 'Windows'
         run: scripts/test-python
       - if: runner.os == 'Linux'
-        run: scripts/test-c && scripts/test-c all_recorded_calls_match
+        run: scripts/test-c && scripts/test-c all_recorded_calls_match && scripts/test-mpi

@@ -41,7 +41,7 @@ pub fn read(path: &Path) -> Result<Array> {
                 .and_then(|file| unsafe { Mmap::map(&file) })
                 .with_context(|| format!("cannot read {}", path.display()))?,
         ),
-        false => Box::new(super::read(path)?),
+        false => Box::new(super::files::read(path)?),
     };
     decode(file).with_context(|| format!("cannot read {} as a .npy file", path.display()))
 }
@@ -60,10 +60,10 @@ pub fn save<T: AutoSerialize + Pod>(
         start.write_all(&header)?;
         fill(bytemuck::cast_slice_mut(elements))
     };
-    if super::is_special_file(path) {
+    if super::files::is_special_file(path) {
         let mut contents = MmapMut::map_anon(bytes)?;
         fill(&mut contents)?;
-        return super::save(&[(path, &contents)]);
+        return super::files::save(&[(path, &contents)]);
     }
     let cannot_write = || format!("cannot write {}", path.display());
     let (file, mut contents) = create_mapped(path, bytes).with_context(cannot_write)?;
@@ -81,7 +81,7 @@ pub fn header<T: AutoSerialize>(shape: &[usize]) -> Result<Vec<u8>> {
 
 /// Creates a temporary file that replaces `path` when it is committed.
 fn create_mapped(path: &Path, bytes: usize) -> Result<(AtomicWriteFile, MmapMut)> {
-    let file = AtomicWriteFile::options().read(true).open(super::canonical_path(path)?)?;
+    let file = AtomicWriteFile::options().read(true).open(super::files::canonical_path(path)?)?;
     // Without this, a full disk would crash the program when it writes to the map.
     file.as_file().allocate(bytes as u64)?;
     // SAFETY: No other program knows of the temporary file.

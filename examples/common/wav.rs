@@ -22,7 +22,7 @@ pub struct Recording {
 }
 
 pub fn read(path: &Path) -> Result<Recording> {
-    decode(&super::read(path)?)
+    decode(&super::files::read(path)?)
         .with_context(|| format!("cannot read {} as a WAV file", path.display()))
 }
 

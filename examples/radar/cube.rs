@@ -69,7 +69,7 @@ pub struct Cube {
 impl Cube {
     pub fn read(path: &Path, size: Size) -> Result<Self> {
         let Size { samples, chirps, channels } = size;
-        let bytes = common::read(path)?;
+        let bytes = common::files::read(path)?;
         let name = path.display();
         ensure!(
             bytes.len() == 4 * size.count(),

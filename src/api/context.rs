@@ -8,6 +8,8 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 #[cfg(not(target_family = "wasm"))]
 use pollster::block_on;
 
+use super::array_plan::ArrayPlan;
+use super::device_array::DeviceArray;
 use super::operand::BufferRange;
 use super::options::ContextOptions;
 use super::plan::Plan;
@@ -19,6 +21,7 @@ use crate::runtime::device::wait::is_idle_within;
 use crate::runtime::device::{adapter, buffer, commands, open, receipt};
 use crate::runtime::plan::caches::PlanCaches;
 use crate::runtime::plan::engine::Strategy;
+use crate::runtime::plan::on_arrays::RuntimeArrayPlan;
 use crate::runtime::plan::runtime_plan::RuntimePlan;
 use crate::runtime::stream::runner::StreamRunner;
 use crate::runtime::transfer::host::{AsBytes, HostInput, HostOutput};
@@ -152,6 +155,46 @@ impl Context {
         RuntimePlan::new(&self.gpu, &self.caches, &transform.description, strategy).await.map(Plan)
     }
 
+    /// Plans a transform between [`DeviceArray`]s. Both sides must have their default layouts, and it cannot
+    /// be a convolution. A measuring context does not measure these.
+    ///
+    /// A Fourier, cosine or sine transform or a round trip may span the parts of its arrays, if each of its
+    /// lines fits one part. Any other transform has to fit one part, but its batch need not.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn plan_arrays(&self, transform: &Transform) -> Result<ArrayPlan> {
+        block_on(self.plan_arrays_async(transform))
+    }
+
+    /// The async version of [`plan_arrays`](Self::plan_arrays).
+    pub async fn plan_arrays_async(&self, transform: &Transform) -> Result<ArrayPlan> {
+        RuntimeArrayPlan::new(self.caches.target(&self.gpu), &transform.description)
+            .await
+            .map(ArrayPlan)
+    }
+
+    /// Plans a transform whose runs on host data are split over several contexts, which may be of different
+    /// vendors. It can be a batch or one large transform. The plan takes no buffers.
+    ///
+    /// Devices of the same model get equal [shares](Plan::shares). Otherwise this times a small batch on
+    /// each. The shares then stay fixed, so every run of the plan gives the same bits.
+    ///
+    /// ```
+    /// use wgfft::{Complex32, Context, Transform};
+    ///
+    /// let gpus = [Context::new()?, Context::new()?];
+    /// let plan = Context::plan_across(&gpus, &Transform::c2c(&[64]).batch(100_000))?;
+    /// let bins: Vec<Complex32> = plan.run(&vec![Complex32::ONE; 6_400_000])?;
+    /// assert_eq!(plan.shares(), [0.5, 0.5]);
+    /// # Ok::<(), wgfft::Error>(())
+    /// ```
+    #[cfg(not(target_family = "wasm"))]
+    pub fn plan_across(contexts: &[Self], transform: &Transform) -> Result<Plan> {
+        let devices =
+            Vec::from_iter(contexts.iter().map(|context| (&context.gpu, &context.caches)));
+        block_on(crate::runtime::plan::shares::plan_across(&devices, &transform.description))
+            .map(Plan)
+    }
+
     /// Checks an STFT, an inverse STFT or a convolution along one axis, and compiles its kernels for a
     /// signal that arrives in blocks. A measuring context does not measure these.
     #[cfg(not(target_family = "wasm"))]
@@ -199,7 +242,7 @@ impl Context {
     /// data. That includes their staging buffers, scratch, tables and filter.
     ///
     /// A transform that would need more is cut into [parts](Plan::trips), and then takes only host data. The
-    /// limit applies to each run, and not to your own buffers or to streams. It has no effect on a device
+    /// limit applies to each run, and not to your own buffers, to device arrays or to streams. It has no effect on a device
     /// without compute shaders.
     ///
     /// ```
@@ -283,6 +326,11 @@ impl Context {
     /// source or the target of a copy. Its size is rounded up to a multiple of 4 bytes.
     pub fn buffer<T: Pod>(&self, length: usize) -> Result<wgpu::Buffer> {
         buffer::allocate(&self.gpu, "wgfft Context::buffer", bytes_of::<T>(length), buffer::GENERAL)
+    }
+
+    /// Creates an array of zeros, in as many buffers as it needs.
+    pub fn array<T: Element>(&self, shape: &[usize]) -> Result<DeviceArray<T>> {
+        DeviceArray::new(&self.gpu, shape)
     }
 
     /// Creates a [buffer](Self::buffer) that holds a copy of `data`, padded with zeros to a multiple

@@ -1,8 +1,10 @@
 //! The public types. Each has its methods in one file, and they delegate to the layers below.
 
+mod array_plan;
 mod bound_plan;
 mod context;
 pub mod cufft;
+mod device_array;
 mod feed;
 mod frequencies;
 mod operand;
@@ -11,8 +13,10 @@ mod plan;
 mod stream;
 mod transform;
 
+pub use array_plan::ArrayPlan;
 pub use bound_plan::BoundPlan;
 pub use context::Context;
+pub use device_array::DeviceArray;
 pub use feed::Feed;
 pub use frequencies::{fftfreq, next_fast_len, rfftfreq};
 pub use operand::{BufferRange, Operand};

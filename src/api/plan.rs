@@ -295,6 +295,12 @@ impl Plan {
         self.0.with_callback_buffer(name, buffer.into().0).map(Self)
     }
 
+    /// Returns a plan [for several devices](crate::Context::plan_across) with other shares of the work. Give a
+    /// number for each device. Only their proportions matter.
+    pub fn with_shares(&self, shares: &[f64]) -> Result<Plan> {
+        self.0.with_shares(shares).map(Self)
+    }
+
     /// Returns this plan with a progress callback. As the results of a host run arrive, it calls
     /// `report` with the fraction of the work that is done. The last call passes 1.
     pub fn with_progress(&self, report: impl Fn(f64) + Send + Sync + 'static) -> Plan {
@@ -361,10 +367,18 @@ impl Plan {
         host_run::host_scratch_bytes(&self.0)
     }
 
-    /// Returns how many times a host run takes data through the device, if the transform is too large to
-    /// be there at once. Returns `None` for a plan whose transforms each fit.
+    /// Returns how many times a host run takes data through the device, if the plan is cut into parts
+    /// because of its size or its several devices. Returns `None` for any other plan.
+    ///
+    /// A run takes only one trip if it finds room on the device for all of its data. The printed plan says
+    /// how much that is.
     pub fn trips(&self) -> Option<usize> {
         self.0.engine.partitioned().map(|engine| engine.plan.partition.trips.len())
+    }
+
+    /// Returns the fraction of a host run that each of the plan's devices takes, up to whole chunks.
+    pub fn shares(&self) -> &[f64] {
+        self.0.shares()
     }
 
     /// Executes the plan twice on the library's own buffers, and [profiles](BoundPlan::profile) the

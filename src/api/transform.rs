@@ -467,7 +467,7 @@ impl Transform {
     }
 
     /// Allows the transform to overwrite its input where that saves scratch, which is the case for a
-    /// C2R along several axes. In place, this includes the inputs that are in the gaps of the output.
+    /// C2R along several axes, and for an [`ArrayPlan`](crate::ArrayPlan). In place, this includes the inputs that are in the gaps of the output.
     /// The gaps between inputs are still never written.
     pub fn overwrite_input(mut self) -> Self {
         self.description.overwrite_input = true;

@@ -24,7 +24,13 @@ pub struct PartitionPlan {
     pub partition: Partition,
     /// For each step, the template of each link.
     pub templates: Vec<Vec<Problem>>,
-    pub device_memory: DeviceMemory,
+}
+
+/// What one device needs for its chunks of a partition.
+pub struct DevicePlans {
+    /// For each step, the execution plans of each link.
+    pub links: Vec<Vec<PlanSet>>,
+    pub memory: DeviceMemory,
 }
 
 /// The sizes of the buffers that all steps share.
@@ -39,15 +45,18 @@ pub struct DeviceMemory {
 }
 
 impl PartitionPlan {
-    /// Returns the cheapest partition that fits the device and the budget. It comes with the execution
-    /// plans of each link of each step.
+    /// Returns the cheapest partition whose chunks fit each of the devices, which are given by their cost
+    /// models and their budgets. There is at least one.
     pub fn new(
         problem: &Problem,
-        cost_model: &CostModel,
-        budget: MemoryBudget,
-    ) -> Result<(Self, Vec<Vec<PlanSet>>)> {
-        let largest = cost_model.profile.limits.buffer_bytes.min(budget.bytes);
-        let smallest = (budget.transfer_bytes / SMALLEST_CHUNKS_PER_TRANSFER).max(1);
+        devices: &[(&CostModel, MemoryBudget)],
+    ) -> Result<(Self, Vec<DevicePlans>)> {
+        let (mut largest, mut transfer_bytes) = (u64::MAX, u64::MAX);
+        for (cost_model, budget) in devices {
+            largest = largest.min(cost_model.profile.limits.buffer_bytes).min(budget.bytes);
+            transfer_bytes = transfer_bytes.min(budget.transfer_bytes);
+        }
+        let smallest = (transfer_bytes / SMALLEST_CHUNKS_PER_TRANSFER).max(1);
         let capacities =
             (0..u64::BITS).map(|power| 1 << power).filter(|it| (smallest..largest).contains(it));
         let mut candidates = Vec::new();
@@ -55,15 +64,21 @@ impl PartitionPlan {
         for capacity in capacities.chain([largest]) {
             for partition in partitions(problem, capacity) {
                 match partition.and_then(|partition| Self::with_chunks(partition, capacity)) {
-                    Ok(plan) => candidates.push((plan.cost(problem, budget), plan)),
+                    Ok(plan) => {
+                        candidates.push((plan.cost(problem, transfer_bytes, devices.len()), plan))
+                    }
                     Err(error) => failure = error,
                 }
             }
         }
         candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (_, plan) in candidates {
-            match plan.with_exec_plans(cost_model, budget) {
-                Ok(planned) => return Ok(planned),
+            match devices
+                .iter()
+                .map(|&(cost_model, budget)| plan.on_device(cost_model, budget))
+                .collect()
+            {
+                Ok(on_devices) => return Ok((plan, on_devices)),
                 Err(error) => failure = error,
             }
         }
@@ -75,11 +90,11 @@ impl PartitionPlan {
         self.partition.steps().zip(self.templates.iter().map(Vec::as_slice))
     }
 
-    /// Returns the cost of each step's transfers, in bytes.
-    pub fn step_costs(&self) -> impl Iterator<Item = f64> {
-        self.steps().map(|(step, templates)| {
+    /// Returns the cost of each step's transfers in bytes, on the busiest of this many devices.
+    pub fn step_costs(&self, devices: usize) -> impl Iterator<Item = f64> {
+        self.steps().map(move |(step, templates)| {
             let last = &templates[templates.len() - 1];
-            step.chunk_count(last) as f64 * step.chunk_cost(last.shape())
+            step.chunk_count(last).div_ceil(devices) as f64 * step.chunk_cost(last.shape())
         })
     }
 
@@ -107,7 +122,7 @@ impl PartitionPlan {
             step.templates(&largest_chunk(step.batch().shape(), &cut_order(step.batch()), fits))
         };
         let templates = partition.steps().map(templates).collect();
-        let plan = Self { partition, templates, device_memory: DeviceMemory::default() };
+        let plan = Self { partition, templates };
         ensure!(
             plan.chunk_count() <= MAX_CHUNKS,
             Unsupported,
@@ -124,19 +139,15 @@ impl PartitionPlan {
 
     /// Estimates the time of a run, in bytes transferred. The first upload and the last download overlap
     /// with no other work, so a large chunk counts once more. Host scratch costs its page faults.
-    fn cost(&self, problem: &Problem, budget: MemoryBudget) -> f64 {
+    fn cost(&self, problem: &Problem, transfer_bytes: u64, devices: usize) -> f64 {
         let largest_chunk = self.templates.iter().flatten().map(largest_side).max().unwrap_or(0);
-        let overhead = CHUNK_OVERHEAD_IN_TRANSFERS * budget.transfer_bytes as f64;
-        self.step_costs().sum::<f64>()
+        let overhead = CHUNK_OVERHEAD_IN_TRANSFERS * transfer_bytes as f64 / devices as f64;
+        self.step_costs(devices).sum::<f64>()
             + self.chunk_count() as f64 * overhead
             + (largest_chunk + self.partition.host_scratch_bytes(problem)) as f64
     }
 
-    fn with_exec_plans(
-        mut self,
-        cost_model: &CostModel,
-        budget: MemoryBudget,
-    ) -> Result<(Self, Vec<Vec<PlanSet>>)> {
+    fn on_device(&self, cost_model: &CostModel, budget: MemoryBudget) -> Result<DevicePlans> {
         let (mut memory, mut plan_sets) = (DeviceMemory::default(), Vec::new());
         for (step, templates) in self.steps() {
             let mut of_step = Vec::new();
@@ -150,8 +161,7 @@ impl PartitionPlan {
             plan_sets.push(of_step);
         }
         budget.check(memory.total())?;
-        self.device_memory = memory;
-        Ok((self, plan_sets))
+        Ok(DevicePlans { links: plan_sets, memory })
     }
 }
 

@@ -51,19 +51,27 @@ pub fn template(problem: &Problem, shape: &[usize], buffer_bytes: u64) -> Proble
 
 /// Returns the chunks that cover `problem`, in row-major order. None is larger than `template`.
 pub fn split(problem: &Problem, template: &Problem) -> impl ExactSizeIterator<Item = Problem> {
+    let count =
+        (0..problem.shape().len()).map(|axis| count_along(problem, template, axis)).product();
+    (0..count).map(|number| numbered(problem, template, number))
+}
+
+/// Returns the chunk that has this number in the order of [`split`].
+pub fn numbered(problem: &Problem, template: &Problem, mut number: usize) -> Problem {
     let (shape, steps) = (problem.shape(), template.shape());
-    let count_along = |axis: usize| shape[axis].div_ceil(steps[axis].max(1));
-    let count = (0..shape.len()).map(count_along).product();
-    (0..count).map(move |mut number: usize| {
-        let mut start_index = vec![0; shape.len()];
-        let mut lengths = vec![0; shape.len()];
-        for axis in (0..shape.len()).rev() {
-            start_index[axis] = number % count_along(axis) * steps[axis];
-            lengths[axis] = steps[axis].min(shape[axis] - start_index[axis]);
-            number /= count_along(axis);
-        }
-        problem.sub_batch(&start_index, &lengths)
-    })
+    let mut start_index = vec![0; shape.len()];
+    let mut lengths = vec![0; shape.len()];
+    for axis in (0..shape.len()).rev() {
+        let count = count_along(problem, template, axis);
+        start_index[axis] = number % count * steps[axis];
+        lengths[axis] = steps[axis].min(shape[axis] - start_index[axis]);
+        number /= count;
+    }
+    problem.sub_batch(&start_index, &lengths)
+}
+
+fn count_along(problem: &Problem, template: &Problem, axis: usize) -> usize {
+    problem.shape()[axis].div_ceil(template.shape()[axis].max(1))
 }
 
 /// Returns `template` resized to hold `chunk`, with the chunk's position in the caller's arrays.

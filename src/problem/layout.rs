@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::overlap::are_distinct;
 use crate::error::error;
-use crate::strides::nested_like;
+use crate::strides::{nested_like, row_major};
 use crate::{ElementType, Planes, Result};
 
 /// Buffers are bound and copied in whole words of this size.
@@ -86,6 +86,22 @@ impl Layout {
     /// Returns the layout of an interleaved array whose size validation has bounded.
     pub(super) fn of_valid(element: ElementType, array: StridedArray) -> Self {
         Self::new(element, array, None).expect("validation has bounded the number of points")
+    }
+
+    /// Returns the layout of a row-major array without gaps, whose size has been bounded.
+    pub(crate) fn packed(element: ElementType, shape: &[usize]) -> Self {
+        Self::of_valid(
+            element,
+            StridedArray { shape: shape.to_vec(), strides: row_major(shape), offset: 0 },
+        )
+    }
+
+    /// Returns whether the elements are interleaved, and in row-major order in memory. There may be gaps.
+    pub(crate) fn is_row_major(&self) -> bool {
+        let strides = self.strides.iter().zip(&self.shape).filter(|(_, length)| **length > 1);
+        self.span > 0
+            && self.planes.is_none()
+            && strides.is_sorted_by(|(a, _), (b, length)| **a >= **b * **length)
     }
 
     /// Returns the shape, with an extra last axis of length 2 if both planes are in one buffer.

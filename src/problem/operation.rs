@@ -208,6 +208,11 @@ impl Operation {
         along(resized, axis).copied()
     }
 
+    /// Returns the first transform of a round trip, and any other operation itself.
+    pub fn forward(&self) -> &Self {
+        self.round_trip().map_or(self, |trip| &trip.forward)
+    }
+
     pub fn round_trip(&self) -> Option<&RoundTrip> {
         if let Self::RoundTrip(round_trip) = self { Some(round_trip) } else { None }
     }

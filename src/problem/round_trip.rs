@@ -1,11 +1,10 @@
 //! Derives the forward and the inverse half of a round trip, each as a problem of its own.
 
 use super::description::Placement;
-use super::layout::{Layout, StridedArray};
+use super::layout::Layout;
 use super::operation::{Operation, RoundTrip};
 use super::validated::Problem;
 use crate::side::{Io, Side};
-use crate::strides::row_major;
 
 /// The part of a round trip between one of its sides and its spectrum.
 pub struct Half<'a> {
@@ -43,7 +42,9 @@ pub fn half_of_round_trip(problem: &Problem, round_trip: &RoundTrip, half: &Half
             (Io::new(own.clone(), problem.output.part(&[], &shapes.output)), problem.placement)
         }
         (true, Side::Output) => (Io::splat(own.clone()), Placement::InPlace),
-        (false, _) => (shapes.map(|shape| packed(own, shape)), Placement::TwoBuffers),
+        (false, _) => {
+            (shapes.map(|shape| Layout::packed(own.element(), &shape)), Placement::TwoBuffers)
+        }
     };
     Problem {
         operation: half_operation(&round_trip.forward, half, resized),
@@ -84,9 +85,4 @@ fn half_operation(forward: &Operation, half: &Half<'_>, resized: Vec<(usize, usi
             }
         }
     }
-}
-
-fn packed(like: &Layout, shape: Vec<usize>) -> Layout {
-    let array = StridedArray { strides: row_major(&shape), shape, offset: 0 };
-    Layout::of_valid(like.element(), array)
 }

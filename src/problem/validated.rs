@@ -112,6 +112,10 @@ impl Problem {
         Io::new(&self.input, &self.output)[side]
     }
 
+    pub(super) fn layout_mut(&mut self, side: Side) -> &mut Layout {
+        if side == Side::Input { &mut self.input } else { &mut self.output }
+    }
+
     /// Returns the axes along which each entry has its own input and output, outermost first. They do
     /// not include an STFT's frames, which overlap, or the axes along which results are combined.
     pub fn batch_axes(&self) -> impl Iterator<Item = usize> {
@@ -312,7 +316,7 @@ impl Problem {
 
     /// Moves a side forward by some elements along an axis, within the array that it is a part of.
     pub(super) fn advance(&mut self, side: Side, axis: usize, elements: usize) {
-        let layout = if side == Side::Input { &mut self.input } else { &mut self.output };
+        let layout = self.layout_mut(side);
         *layout = layout.with_offset(layout.offset() + elements * layout.strides()[axis]);
         self.formats[side].numbering.advance(axis, elements);
     }

@@ -11,12 +11,14 @@
 //! | [`filter`] | Tracking which filter a convolution has. |
 //! | [`compute`], [`raster`] | The two engines: compiling passes and binding them. |
 //! | [`timing`] | Profiling a plan, and benchmarking candidate plans. |
+//! | [`large`] | Transforms beyond one buffer or one device. |
 //! | [`plan`] | The `RuntimePlan`, and all the ways to run it. |
 //! | [`stream`] | Running plans on a signal that arrives in blocks. |
 
 pub mod compute;
 pub mod device;
 pub mod filter;
+pub mod large;
 pub mod plan;
 pub mod primitives;
 pub mod raster;

@@ -13,6 +13,7 @@ use wgfft_testkit::on_all_cores;
 use wgfft_testkit::oracle::{Kind, is_smooth, noise, relative_error};
 
 use crate::jobs::{chirp_z, frames, partitioned, reductions, resizing, round_trips, streams};
+use crate::large::arrays::check_arrays;
 use crate::large::results::{check_partitioned_cases, check_partitioned_stfts};
 use crate::results::cropping::check_cropping;
 use crate::results::emulated::{check_constant_rows, check_emulated};
@@ -216,8 +217,9 @@ fn a_thousand_spectral_jobs_follow_their_definitions() {
 
 #[test]
 #[ignore = "needs a real GPU"]
-fn four_hundred_partitioned_transforms_follow_their_definitions() {
+fn five_hundred_partitioned_transforms_follow_their_definitions() {
     assert_all_pass(&[
+        check_arrays,
         check_partitioned_cases,
         check_partitioned_stfts,
         partitioned::check_partitioned_jobs,

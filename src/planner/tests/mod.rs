@@ -3,6 +3,7 @@
 mod binding_ranges;
 mod choices;
 mod fusion;
+mod large;
 mod limits;
 mod model;
 mod plans;

@@ -27,6 +27,8 @@ pub struct Builder<'a> {
     pub whole: &'a Problem,
     /// The most bytes that one transform of a step should have on a side.
     pub capacity: u64,
+    /// If the sides are arrays of several buffers, the axes along which those are cut.
+    pub cut_axes: Option<&'a [usize]>,
     trips: Vec<Vec<Step>>,
     temporaries: Vec<Layout>,
     /// The temporaries that are not written completely, and are read as zeros elsewhere.
@@ -53,12 +55,20 @@ impl Partition {
     pub(super) fn new(
         whole: &Problem,
         capacity: u64,
+        cut_axes: Option<&[usize]>,
         algorithm: impl Fn(&mut Builder<'_>) -> Result<()>,
     ) -> Result<Self> {
         let build = |temporary_in_output| {
             let (trips, temporaries, with_zeros) = Default::default();
-            let mut builder =
-                Builder { whole, capacity, trips, temporaries, with_zeros, temporary_in_output };
+            let mut builder = Builder {
+                whole,
+                capacity,
+                cut_axes,
+                trips,
+                temporaries,
+                with_zeros,
+                temporary_in_output,
+            };
             algorithm(&mut builder).map(|()| builder)
         };
         // The shape of the last temporary is known only at the end, and its strides are part of the steps.

@@ -5,30 +5,51 @@ use super::segments::add_segments;
 use super::separable::add_separable;
 use super::spectral::{add_convolution, add_round_trip};
 use crate::Result;
+use crate::error::ensure;
 use crate::problem::operation::Operation;
 use crate::problem::validated::Problem;
 
 /// Returns the partitions whose transforms each have about `capacity` bytes or fewer on a side. The last
 /// comes from the most general algorithm, so its error is the one to report.
 pub fn partitions(problem: &Problem, capacity: u64) -> Vec<Result<Partition>> {
-    let by = |algorithm: &dyn Fn(&mut Builder<'_>) -> Result<()>| {
-        Partition::new(problem, capacity, algorithm)
-    };
-    let separable = |builder: &mut Builder<'_>| {
-        add_separable(builder, problem, builder.input(), &Ending::output(problem.scale)).map(drop)
-    };
-    let general = match &problem.operation {
-        Operation::RoundTrip(trip) if trip.callback.is_some() => {
-            Some(by(&|builder| add_round_trip(builder, trip)))
-        }
-        Operation::Fourier { .. } | Operation::Trig { .. } | Operation::RoundTrip(_) => {
-            Some(by(&separable))
-        }
-        Operation::Convolution(convolution) => {
-            Some(by(&|builder| add_convolution(builder, convolution)))
-        }
-        _ => None,
-    };
     // Segments also cover a batch of transforms that each fit, whatever their operation.
-    [by(&add_segments)].into_iter().chain(general).collect()
+    let by_segments = Partition::new(problem, capacity, None, add_segments);
+    let general = match &problem.operation {
+        Operation::Convolution(convolution) => {
+            Some(Partition::new(problem, capacity, None, |builder| {
+                add_convolution(builder, convolution)
+            }))
+        }
+        _ => is_separable(problem).then(|| Partition::new(problem, capacity, None, add_by_axes)),
+    };
+    [by_segments].into_iter().chain(general).collect()
+}
+
+/// Returns the problems that compute `problem` in order, on arrays that are cut along these axes. Each
+/// transforms one axis, unless only batch axes are cut.
+pub fn stages(problem: &Problem, cut_axes: &[usize]) -> Result<Vec<Problem>> {
+    if cut_axes.iter().all(|axis| problem.batch_axes().any(|other| other == *axis)) {
+        return Ok(vec![problem.clone()]);
+    }
+    ensure!(
+        is_separable(problem) && problem.reduction.is_none() && problem.pair_axis.is_none(),
+        Unsupported,
+        "each transform of this {problem} has to fit one part of an array: use `Context::plan`, and run it on host data"
+    );
+    let partition = Partition::new(problem, u64::MAX, Some(cut_axes), add_by_axes)?;
+    Ok(partition.steps().map(|step| step.batch().clone()).collect())
+}
+
+fn is_separable(problem: &Problem) -> bool {
+    matches!(problem.operation.forward(), Operation::Fourier { .. } | Operation::Trig { .. })
+}
+
+fn add_by_axes(builder: &mut Builder<'_>) -> Result<()> {
+    let whole = builder.whole;
+    match whole.operation.round_trip().filter(|trip| trip.callback.is_some()) {
+        Some(trip) => add_round_trip(builder, trip),
+        None => {
+            add_separable(builder, whole, builder.input(), &Ending::output(whole.scale)).map(drop)
+        }
+    }
 }

@@ -58,12 +58,12 @@ impl LineFormula {
         let inputs = transform.input.shape()[axis];
         formula.amplitudes.input.window =
             operation.window(axis).map(|window| (window.clone(), inputs));
-        match operation {
-            &Operation::Trig { ref bases, is_orthogonal, .. } => {
+        match *operation {
+            Operation::Trig { ref bases, is_orthogonal, .. } => {
                 let basis = *along(bases, axis).expect("each transformed axis has a basis");
                 Ok(formula.of_basis(basis, is_orthogonal))
             }
-            &Operation::Fourier { kind, .. } if operation.resized_length(axis).is_none() => {
+            Operation::Fourier { kind, .. } if operation.resized_length(axis).is_none() => {
                 Ok(formula.of_fourier(transform, kind))
             }
             _ => Err(error!(

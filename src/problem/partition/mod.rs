@@ -14,17 +14,20 @@
 mod builder;
 mod candidates;
 mod chain;
+mod groups;
 mod host_array;
 mod line_formula;
 mod long_line;
 mod multipliers;
+mod on_arrays;
 mod segments;
 mod separable;
 mod spectral;
 mod step;
 
 pub use builder::Partition;
-pub use candidates::partitions;
+pub use candidates::{partitions, stages};
 pub use host_array::Place;
 pub use multipliers::{Formula, MultiplierSource, Multipliers};
+pub use on_arrays::{on_parts, with_copy, with_packed_sides};
 pub use step::Step;

@@ -1,9 +1,10 @@
 //! The operations that change a spectrum between a forward and an inverse transform.
 
 use super::builder::{Builder, Ending};
+use super::groups::{Group, groups};
 use super::host_array::{HostArray, Place};
 use super::multipliers::{Amplitudes, Formula, MultiplierSource, Multipliers};
-use super::separable::{Group, add_group, add_separable, groups};
+use super::separable::{add_group, add_separable};
 use crate::Result;
 use crate::error::ensure;
 use crate::integers::next_smooth;
@@ -25,7 +26,7 @@ pub fn add_round_trip(builder: &mut Builder<'_>, trip: &RoundTrip) -> Result<()>
         whole.output.element(),
         &Vec::from_iter((0..whole.shape.len()).map(longest)),
     )?;
-    let shared = match &groups(whole, builder.capacity)[..] {
+    let shared = match &groups(builder, whole)[..] {
         [_, .., Group::Axes(axes)] => axes.clone(),
         _ => Vec::new(),
     };

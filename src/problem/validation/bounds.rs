@@ -59,7 +59,7 @@ pub fn check_size(shape: &[usize]) -> Result<()> {
 
 /// Checks that kernels can index the lines of a problem. A longer line has to be partitioned.
 pub fn check_is_indexable(problem: &Problem) -> Result<()> {
-    let operation = problem.operation.round_trip().map_or(&problem.operation, |trip| &trip.forward);
+    let operation = problem.operation.forward();
     for &axis in &problem.axes {
         let others = match operation {
             Operation::Convolution(convolution) => convolution.taps.shape()[axis],

@@ -77,6 +77,15 @@ impl ComputeEngine {
         })
     }
 
+    /// Returns this engine with other scratch, and other buffers for its callbacks.
+    pub fn with_memory(&self, scratch: &Scratch, callback_buffers: &CallbackBuffers) -> Self {
+        Self {
+            scratch: scratch.clone(),
+            callback_buffers: callback_buffers.clone(),
+            ..self.clone()
+        }
+    }
+
     pub fn compiled(&self, scope: BatchScope) -> Result<&CompiledPlan> {
         scope.select(&self.whole, &self.chunk).map(Arc::as_ref)
     }

@@ -12,7 +12,6 @@ mod fused_dispatch;
 mod kernel_checks;
 pub mod launches;
 pub mod loader;
-pub mod partitioned;
 pub mod program;
 pub mod scratch;
 pub mod texture;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::planner::CostModel;
 use crate::runtime::compute::loader::{CACHED_KERNELS, ProgramCache};
 use crate::runtime::device::gpu::Gpu;
+use crate::runtime::large::target::Target;
 use crate::runtime::raster::loader::DrawPipelineCache;
 use crate::runtime::timing::wisdom_store::WisdomStore;
 
@@ -25,6 +26,14 @@ impl PlanCaches {
             programs: Arc::new(ProgramCache::new(CACHED_KERNELS)),
             draw_pipelines: Arc::new(DrawPipelineCache::new(CACHED_KERNELS)),
             wisdom: WisdomStore::default(),
+        }
+    }
+
+    pub fn target(&self, gpu: &Gpu) -> Target {
+        Target {
+            gpu: gpu.clone(),
+            cost_model: self.cost_model.clone(),
+            programs: self.programs.clone(),
         }
     }
 

@@ -15,9 +15,10 @@ use crate::runtime::compute::bound_side::BoundSide;
 use crate::runtime::compute::callback_buffers::CallbackBuffers;
 use crate::runtime::compute::engine::{BoundExecution, ComputeEngine};
 use crate::runtime::compute::loader::ComputeLoader;
-use crate::runtime::compute::partitioned::PartitionedEngine;
 use crate::runtime::device::commands::{Commands, Submitter};
 use crate::runtime::device::gpu::Gpu;
+use crate::runtime::large::engine::PartitionedEngine;
+use crate::runtime::large::target::Target;
 use crate::runtime::primitives::label::Label;
 use crate::runtime::primitives::region::BufferRegion;
 use crate::runtime::primitives::version::directives;
@@ -47,6 +48,8 @@ pub enum Strategy<'a> {
     Measure(Duration),
     /// The plan uses the wisdom of a related plan, and shares its scratch, programs and tables.
     ShareWith(&'a Engine),
+    /// The work is split over these devices, of which the plan's own is the first.
+    Across(&'a [Target]),
 }
 
 /// The arguments for creating an engine.
@@ -62,11 +65,17 @@ pub struct EngineRequest<'a> {
 
 impl Engine {
     pub async fn new(request: EngineRequest<'_>) -> Result<Self> {
-        let EngineRequest { gpu, caches, label, problem, .. } = request;
-        if gpu.can_compute() {
+        let EngineRequest { gpu, caches, label, problem, strategy, .. } = request;
+        if let Strategy::Across(targets) = strategy
+            && !problem.is_empty()
+        {
+            return new_shared_engine(targets, label, problem).await.map(Self::Partitioned);
+        } else if gpu.can_compute() {
             return match new_compute_engine(request).await {
                 Err(error) if error.kind() == ErrorKind::Unsupported && can_partition(problem) => {
-                    new_partitioned_engine(request, error).await.map(Self::Partitioned)
+                    let engine =
+                        new_partitioned_engine(&[caches.target(gpu)], label, problem, &error).await;
+                    engine.map(Self::Partitioned).map_err(|cause| with_cause(error, cause))
                 }
                 outcome => outcome.map(Self::Compute),
             };
@@ -80,7 +89,7 @@ impl Engine {
     pub fn compute(&self, gpu: &Gpu) -> Result<&ComputeEngine> {
         match self {
             Self::Compute(compute) => Ok(compute),
-            Self::Partitioned(partitioned) => Err(partitioned.too_large.clone()),
+            Self::Partitioned(partitioned) => Err(partitioned.why_host_only.clone()),
             Self::Raster(_) => Err(needs_compute(
                 gpu,
                 "a plan on storage buffers",
@@ -118,7 +127,7 @@ impl Engine {
     pub fn problem(&self, scope: BatchScope) -> Result<&Problem> {
         Ok(match self {
             Self::Compute(compute) => &compute.compiled(scope)?.exec_plan.problem,
-            Self::Partitioned(partitioned) => return Err(partitioned.too_large.clone()),
+            Self::Partitioned(partitioned) => return Err(partitioned.why_host_only.clone()),
             Self::Raster(raster) => &raster.exec_plan(scope)?.problem,
         })
     }
@@ -126,7 +135,7 @@ impl Engine {
     pub fn scratch_bytes(&self, scope: BatchScope) -> Result<u64> {
         Ok(match self {
             Self::Compute(compute) => compute.compiled(scope)?.exec_plan.scratch_bytes(),
-            Self::Partitioned(partitioned) => partitioned.plan.device_memory.scratch,
+            Self::Partitioned(partitioned) => partitioned.workers[0].memory.scratch,
             Self::Raster(raster) => raster.exec_plan(scope)?.scratch_bytes(),
         })
     }
@@ -279,17 +288,49 @@ async fn new_compute_engine(request: EngineRequest<'_>) -> Result<ComputeEngine>
     Ok(engine)
 }
 
-/// Partitions the problem, which cannot run in one piece for this reason.
+/// Partitions the problem, which cannot run on buffers for this reason.
 pub async fn new_partitioned_engine(
-    request: EngineRequest<'_>,
-    too_large: Error,
+    targets: &[Target],
+    label: &Label,
+    problem: &Problem,
+    reason: &Error,
 ) -> Result<PartitionedEngine> {
-    let EngineRequest { gpu, caches, label, problem, .. } = request;
-    let (buffers, caches) =
-        (CallbackBuffers::new(bindings_of(problem)?), (&*caches.cost_model, &*caches.programs));
-    let engine = PartitionedEngine::new(gpu, caches, label, problem, buffers, too_large).await?;
-    log::info!("{problem} can run only on host data, in parts: {}", engine.too_large);
+    let buffers = CallbackBuffers::new(bindings_of(problem)?);
+    let engine = PartitionedEngine::new(targets, label, problem, buffers, reason.clone()).await?;
+    log::info!("{problem} can run only on host data, in parts: {reason}");
     Ok(engine)
+}
+
+async fn new_shared_engine(
+    targets: &[Target],
+    label: &Label,
+    problem: &Problem,
+) -> Result<PartitionedEngine> {
+    if let Some(Target { gpu, .. }) = targets.iter().find(|target| !target.gpu.can_compute()) {
+        return Err(needs_compute(
+            gpu,
+            "sharing a plan with other devices",
+            "leave that context out",
+        ));
+    }
+    let reason = error!(
+        Unsupported,
+        "a plan for several devices takes only host data, and no buffer or texture: give it slices"
+    );
+    if problem.device_only_operand().is_some() {
+        return Err(reason);
+    }
+    new_partitioned_engine(targets, label, problem, &reason).await
+}
+
+/// Adds the reason why no partition was found to the error that called for one, if it says anything new.
+fn with_cause(too_large: Error, cause: Error) -> Error {
+    if cause.kind() != ErrorKind::Unsupported || cause.to_string() == too_large.to_string() {
+        return cause;
+    }
+    let message =
+        format!("{too_large}. It cannot run in parts from host memory either, because {cause}");
+    too_large.with_message(message)
 }
 
 fn can_partition(problem: &Problem) -> bool {
@@ -309,7 +350,7 @@ fn check_budget(gpu: &Gpu, problem: &Problem, plans: &PlanSet) -> Result<()> {
     })
 }
 
-fn bindings_of(problem: &Problem) -> Result<Vec<CallbackBinding>> {
+pub fn bindings_of(problem: &Problem) -> Result<Vec<CallbackBinding>> {
     callback_bindings(&problem.all_callbacks(), problem.precision, directives(problem.precision))
 }
 

@@ -2,21 +2,20 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::host_arrays::HostArrays;
 use super::runtime_plan::RuntimePlan;
 use super::slices::{Call, check_input, check_side, check_takes_host_data, check_types};
-use super::trips::{RunState, run_trips};
 use crate::error::ensure;
 use crate::problem::{BatchScope, Placement, chunks};
 use crate::runtime::device::commands::{Commands, Submitter};
 use crate::runtime::device::pool::SUBMITS_IN_FLIGHT;
+use crate::runtime::large::step_run::{HostRun, RunState};
+use crate::runtime::large::trips::run_partitioned;
 use crate::runtime::timing::profile::Profile;
 use crate::runtime::transfer::chunk_buffers::ChunkBuffers;
 use crate::runtime::transfer::device_buffers::{DeviceBuffers, Execution};
 use crate::runtime::transfer::host::{AsBytes, HostData, HostInput, HostOutput};
-use crate::runtime::transfer::new_output::{
-    self, LARGE_BYTES, NewOutput, PAGE_BYTES, while_preparing,
-};
+use crate::runtime::transfer::locked_bytes::{LockedBytes, PAGE_BYTES};
+use crate::runtime::transfer::new_output::{self, LARGE_BYTES, while_preparing};
 use crate::runtime::transfer::pipeline::TransferPipeline;
 use crate::runtime::transfer::runs::Runs;
 use crate::side::Side;
@@ -31,7 +30,7 @@ pub async fn run<I: Element, O: Element>(plan: &RuntimePlan, input: &[I]) -> Res
     check_input(plan, &plan.problem, input, Call::Run)?;
     let mut output = new_output::allocate(&plan.gpu, plan.problem.output.span(), "the result")?;
     if plan.engine.partitioned().is_none() && is_worth_preparing(plan)? {
-        let sink = NewOutput::new(cast_slice_mut(&mut output));
+        let sink = LockedBytes::new(cast_slice_mut(&mut output));
         stream_to_sink(plan, HostInput::Slice(cast_slice(input)), &sink).await?;
     } else {
         run_into(plan, input, &mut output).await?;
@@ -102,7 +101,7 @@ pub fn device_bytes(plan: &RuntimePlan) -> u64 {
     let scope = BatchScope::Chunk;
     let staging = SUBMITS_IN_FLIGHT as u64 * plan.gpu.budget().transfer_bytes;
     if let Some(engine) = plan.engine.partitioned() {
-        return engine.plan.device_memory.total() + 2 * staging;
+        return engine.device_bytes() + 2 * staging;
     }
     let (Ok(template), Ok(scratch)) =
         (plan.engine.problem(scope), plan.engine.scratch_bytes(scope))
@@ -164,15 +163,17 @@ async fn stream_to_sink(
 async fn stream(plan: &RuntimePlan, mut host: HostData<'_>) -> Result<()> {
     let mut state = RunState::default();
     let mut outcome = attempt(plan, host.reborrow(), &mut state).await?;
-    let mut bytes = device_bytes(plan);
+    let mut bytes = u64::MAX;
     while let Err(error) = &outcome
         && error.kind() == ErrorKind::OutOfMemory
         && !state.has_started
-        && bytes >= 2 * MIN_FALLBACK_BYTES
         && (plan.filter.is_none() || plan.kept_filter()?.is_some())
-        && let Ok(smaller) = plan.partitioned(bytes / 2, error).await
     {
-        bytes = device_bytes(&smaller).min(bytes / 2);
+        bytes = bytes.min(device_bytes(plan)).min(plan.gpu.budget().bytes) / 2;
+        if bytes < MIN_FALLBACK_BYTES {
+            break;
+        }
+        let Ok(smaller) = plan.partitioned(bytes, error).await else { break };
         log::warn!(
             "the device has no room for this {}: trying again with {bytes} bytes",
             plan.problem
@@ -199,8 +200,17 @@ async fn attempt(
     state: &mut RunState,
 ) -> Result<Result<()>> {
     if let Some(engine) = plan.engine.partitioned() {
-        let arrays = HostArrays::new(plan, &engine.plan.partition, host)?;
-        return Ok(run_trips(plan, engine, arrays, state).await);
+        let (filter, callback_buffers) = (plan.kept_filter()?, &engine.callback_buffers);
+        let (filter, progress) =
+            (filter.as_ref().map(|filter| &filter[..]), plan.progress.as_deref());
+        let run = HostRun {
+            label: &plan.label,
+            problem: &plan.problem,
+            filter,
+            callback_buffers,
+            progress,
+        };
+        return run_partitioned(engine, &run, host, state).await;
     } else if !matches!(host, HostData::InPlace(_)) || !chunks_collide(plan) {
         return Ok(run_chunks(plan, host, state).await);
     }

@@ -7,10 +7,11 @@ pub mod bound;
 pub mod caches;
 pub mod engine;
 pub mod feed;
-mod host_arrays;
 pub mod host_run;
+pub mod on_arrays;
 pub mod operand;
 pub mod runtime_plan;
 pub mod set_filter;
+#[cfg(not(target_family = "wasm"))]
+pub mod shares;
 pub mod slices;
-mod trips;

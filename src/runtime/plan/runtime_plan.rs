@@ -13,6 +13,7 @@ use crate::runtime::compute::scratch::Scratch;
 use crate::runtime::device::commands::{Commands, Submitter};
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::filter::slot::FilterSlot;
+use crate::runtime::large::target::Target;
 use crate::runtime::primitives::error_scope::check_is_alive;
 use crate::runtime::primitives::label::Label;
 use crate::runtime::primitives::region::BufferRegion;
@@ -34,7 +35,7 @@ pub struct RuntimePlan {
     pub engine: Engine,
     /// This is `None` unless the plan is a non-empty convolution.
     pub filter: Option<FilterSlot>,
-    pub progress: Option<Arc<Progress>>,
+    pub progress: Option<Arc<Progress<'static>>>,
 }
 
 impl RuntimePlan {
@@ -77,8 +78,14 @@ impl RuntimePlan {
     /// Returns the plan that undoes this one, for the same batch.
     pub async fn inverse(&self) -> Result<Self> {
         let description = exact_inverse(&self.description, &self.problem)?;
-        let strategy = Strategy::ShareWith(&self.engine);
-        let mut inverse = Self::new(&self.gpu, &self.caches, &description, strategy).await?;
+        let targets = self.targets();
+        let strategy = if targets.len() > 1 {
+            Strategy::Across(&targets)
+        } else {
+            Strategy::ShareWith(&self.engine)
+        };
+        let inverse = Self::new(&self.gpu, &self.caches, &description, strategy).await?;
+        let mut inverse = inverse.with_shares(self.shares())?;
         inverse.progress = self.progress.clone();
         let count = self.problem.outer_count();
         if count < inverse.problem.outer_count() {
@@ -99,19 +106,49 @@ impl RuntimePlan {
 
     /// Returns this plan partitioned within `bytes` of device memory, after it ran out of memory with this error.
     pub async fn partitioned(&self, bytes: u64, cause: &Error) -> Result<Self> {
-        let Self { caches, label, description, problem, .. } = self;
-        let (gpu, strategy) = (self.gpu.with_memory_limit(bytes), Strategy::Estimate);
-        let callback_buffers = self.engine.callback_buffers(&gpu)?.clone();
-        let request = EngineRequest { gpu: &gpu, caches, label, description, problem, strategy };
-        let engine = Engine::Partitioned(new_partitioned_engine(request, cause.clone()).await?);
-        Ok(Self { engine: engine.with_callback_buffers(callback_buffers), gpu, ..self.clone() })
+        let mut targets = self.targets();
+        targets
+            .iter_mut()
+            .for_each(|it| it.gpu = it.gpu.with_memory_limit(bytes.min(it.gpu.budget().bytes)));
+        let callback_buffers = self.engine.callback_buffers(&self.gpu)?.clone();
+        let engine = new_partitioned_engine(&targets, &self.label, &self.problem, cause).await?;
+        let engine = Engine::Partitioned(engine.with_shares(self.shares())?);
+        Ok(Self { engine: engine.with_callback_buffers(callback_buffers), ..self.clone() })
+    }
+
+    /// Returns the fraction of a host run that each device takes.
+    pub fn shares(&self) -> &[f64] {
+        self.engine.partitioned().map_or(&[1.0], |engine| &engine.shares)
+    }
+
+    pub fn with_shares(&self, weights: &[f64]) -> Result<Self> {
+        match self.engine.partitioned() {
+            Some(engine) => Ok(Self {
+                engine: Engine::Partitioned(engine.with_shares(weights)?),
+                ..self.clone()
+            }),
+            None => {
+                ensure!(
+                    weights.len() == 1 || self.problem.is_empty(),
+                    InvalidArgument,
+                    "the shares are {weights:?}, but the plan has one device: plan with `Context::plan_across`"
+                );
+                Ok(self.clone())
+            }
+        }
+    }
+
+    fn targets(&self) -> Vec<Target> {
+        self.engine
+            .partitioned()
+            .map_or_else(|| vec![self.caches.target(&self.gpu)], |it| it.targets())
     }
 
     pub fn with_batch(&self, count: usize) -> Result<Self> {
         Ok(Self { problem: self.problem.with_outer_count(count)?, ..self.clone() })
     }
 
-    pub fn with_progress(&self, report: Arc<Progress>) -> Self {
+    pub fn with_progress(&self, report: Arc<Progress<'static>>) -> Self {
         Self { progress: Some(report), ..self.clone() }
     }
 

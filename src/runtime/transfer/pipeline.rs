@@ -16,14 +16,14 @@ use crate::runtime::primitives::region::BufferRegion;
 use crate::{Layout, Result};
 
 /// A callback that takes the fraction of the work that is done.
-pub type Progress = dyn Fn(f64) + Send + Sync;
+pub type Progress<'a> = dyn Fn(f64) + Send + Sync + 'a;
 
 pub struct TransferPipeline<'a> {
     gpu: &'a Gpu,
     /// The label of the encoders.
     label: &'a str,
     host: HostData<'a>,
-    progress: Option<&'a Progress>,
+    progress: Option<&'a Progress<'a>>,
     /// The submit that is being recorded.
     current: Option<StagedSubmit<'a>>,
     /// The submits in flight, oldest first, each with the progress to report when it finishes.
@@ -39,7 +39,7 @@ impl<'a> TransferPipeline<'a> {
         gpu: &'a Gpu,
         label: &'a str,
         host: HostData<'a>,
-        progress: Option<&'a Progress>,
+        progress: Option<&'a Progress<'a>>,
     ) -> Self {
         let pending = VecDeque::new();
         Self {

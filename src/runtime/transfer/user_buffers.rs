@@ -7,8 +7,9 @@ use bytemuck::{Pod, cast_slice_mut};
 use wgpu::{BufferUsages, COPY_BUFFER_ALIGNMENT, MAP_ALIGNMENT, MapMode};
 
 use super::host::{HostData, HostInput, HostOutput};
+use super::locked_bytes::LockedBytes;
 use super::memcpy;
-use super::new_output::{NewOutput, while_preparing};
+use super::new_output::while_preparing;
 use super::pipeline::TransferPipeline;
 use super::runs::Runs;
 use super::staged_submit::is_mappable;
@@ -74,7 +75,7 @@ pub async fn download<T: Pod>(gpu: &Gpu, source: BufferRegion<'_>) -> Result<Vec
     );
     let length = usize::try_from(source.size() / size_of::<T>() as u64).unwrap_or(usize::MAX);
     let mut data = zeros(length, "the download")?;
-    read_to_sink(gpu, source, &NewOutput::new(cast_slice_mut(&mut data))).await?;
+    read_to_sink(gpu, source, &LockedBytes::new(cast_slice_mut(&mut data))).await?;
     Ok(data)
 }
 

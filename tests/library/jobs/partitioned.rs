@@ -6,8 +6,10 @@ use wgfft_testkit::sampling::affordable;
 use super::job::{ANY, Draw, Job, NATIVE};
 use super::{chirp_z, frames, reductions, resizing, round_trips};
 
+type DrawJob = fn(&mut Draw) -> Job;
+
 pub fn check_partitioned_jobs(seed: u64, count: usize) {
-    let kinds: [(fn(&mut Draw) -> Job, _); 10] = [
+    let kinds: [(DrawJob, _); 10] = [
         (chirp_z::random_chirp_z, ANY),
         (frames::random_framing, ANY),
         (reductions::random_fourier, ANY),

@@ -1,7 +1,9 @@
-//! Tests of single transforms that exceed the device's buffers or a limit on its memory.
+//! Tests of single transforms that exceed the device's buffers or a limit on its memory, or use several devices.
 
+pub mod arrays;
 pub mod results;
 mod running;
+mod several_devices;
 
 use wgfft::{Context, wgpu};
 use wgfft_testkit::devices::limited;

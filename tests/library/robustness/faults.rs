@@ -207,3 +207,18 @@ fn a_run_that_is_abandoned_halfway_leaves_the_plan_usable() {
         run_on_ones(&plan).unwrap();
     }
 }
+
+#[test]
+#[ignore = "needs the failing driver, or a real GPU"]
+fn a_host_run_that_finds_the_device_full_is_partitioned() {
+    let gpu = limited(gpu().device().limits());
+    let plan = gpu.plan(&Transform::c2c(&[8192, 8192]).in_place()).unwrap();
+    let mut fillers = Vec::from_iter(std::iter::from_fn(|| gpu.buffer::<u8>(1 << 28).ok()));
+    // That leaves 256 to 511 MiB, and the array has 512.
+    fillers.pop();
+    assert_error(gpu.buffer::<Complex32>(1 << 26), OutOfMemory, &[]);
+    let mut data = vec![Complex32::ZERO; 1 << 26];
+    data[0] = Complex32::ONE;
+    plan.run_in_place(&mut data).unwrap();
+    assert!(plan.trips().is_none() && data.iter().all(|bin| (bin - 1.0).norm() < 1e-6));
+}

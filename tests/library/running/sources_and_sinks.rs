@@ -4,6 +4,7 @@ use std::error::Error as _;
 use std::io;
 use std::ops::Range;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use wgfft::ErrorKind::{InvalidArgument, Io};
@@ -18,11 +19,18 @@ pub struct Array {
     fails_from: usize,
     /// Whether the array can be read while it is a sink.
     pub is_readable: bool,
+    /// The number of elements that have been written, counting repeats.
+    pub written: AtomicUsize,
 }
 
 impl Array {
     pub fn new(values: Vec<Complex32>) -> Self {
-        Self { values: values.into(), fails_from: usize::MAX, is_readable: false }
+        Self {
+            values: values.into(),
+            fails_from: usize::MAX,
+            is_readable: false,
+            written: 0.into(),
+        }
     }
 
     fn filled(length: usize) -> Self {
@@ -57,6 +65,7 @@ impl Sink<Complex32> for Array {
 
     fn write(&self, start: usize, values: &[Complex32]) -> io::Result<()> {
         self.check(start + values.len())?;
+        self.written.fetch_add(values.len(), Ordering::Relaxed);
         self.values.lock().unwrap()[start..][..values.len()].copy_from_slice(values);
         Ok(())
     }

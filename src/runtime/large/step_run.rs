@@ -1,27 +1,38 @@
-//! Runs a partitioned plan, by streaming each step's chunks between host memory and the device.
+//! Streams chunks of one step of a partition between host memory and one device.
 
 use std::ops::Range;
 
 use wgpu::Buffer;
 
-use super::host_arrays::{HostArrays, StepArrays};
-use super::runtime_plan::RuntimePlan;
-use crate::Result;
+use super::formula_source::FormulaSource;
 use crate::planner::DeviceMemory;
 use crate::problem::partition::{MultiplierSource, Multipliers, Place, Step};
 use crate::problem::{BatchScope, Problem, chunks};
 use crate::runtime::compute::batch::{DispatchBatch, add_dispatches};
 use crate::runtime::compute::bound_side::BoundSide;
+use crate::runtime::compute::callback_buffers::CallbackBuffers;
 use crate::runtime::compute::engine::ComputeEngine;
-use crate::runtime::compute::partitioned::PartitionedEngine;
 use crate::runtime::compute::scratch::Scratch;
 use crate::runtime::device::buffer::{self, GENERAL, STORAGE};
 use crate::runtime::device::commands::{Commands, Submitter};
+use crate::runtime::device::gpu::Gpu;
+use crate::runtime::primitives::label::Label;
 use crate::runtime::primitives::region::BufferRegion;
-use crate::runtime::transfer::formula_source::FormulaSource;
-use crate::runtime::transfer::host::HostInput;
-use crate::runtime::transfer::pipeline::TransferPipeline;
+use crate::runtime::transfer::host::{HostData, HostInput};
+use crate::runtime::transfer::pipeline::{Progress, TransferPipeline};
 use crate::side::Io;
+use crate::{Precision, Result};
+
+/// The arguments of one run on host data, besides that data.
+pub struct HostRun<'a> {
+    pub label: &'a Label,
+    /// The problem that was planned, or the same with a smaller batch.
+    pub problem: &'a Problem,
+    /// A convolution's filter, as the caller gave it.
+    pub filter: Option<&'a [u8]>,
+    pub callback_buffers: &'a CallbackBuffers,
+    pub progress: Option<&'a Progress<'a>>,
+}
 
 /// How far a host run has come. It decides what can be done after an error.
 #[derive(Default)]
@@ -32,16 +43,19 @@ pub struct RunState {
     pub has_stored: bool,
 }
 
-/// The buffers that all steps share.
-struct RunBuffers {
+/// The buffers that all steps share on one device.
+pub struct RunBuffers {
+    gpu: Gpu,
     data: [Buffer; 2],
     multipliers: Buffer,
     scratch: Scratch,
 }
 
-/// One step, ready to run.
-struct StepRun<'a> {
-    plan: &'a RuntimePlan,
+/// One step, ready to run on one device.
+pub struct StepRun<'a> {
+    gpu: &'a Gpu,
+    label: &'a Label,
+    whole: &'a Problem,
     step: &'a Step,
     links: Vec<LinkRun<'a>>,
     buffers: &'a RunBuffers,
@@ -60,52 +74,9 @@ enum MultiplierInput<'a> {
     Computed(FormulaSource<'a>),
 }
 
-pub async fn run_trips(
-    plan: &RuntimePlan,
-    engine: &PartitionedEngine,
-    mut arrays: HostArrays<'_>,
-    state: &mut RunState,
-) -> Result<()> {
-    // Allocating first lets the run start again with smaller parts if the device is full.
-    let buffers = RunBuffers::new(plan, engine.plan.device_memory)?;
-    let (filter, total, mut done) =
-        (arrays.filter.clone(), engine.plan.step_costs().sum::<f64>(), 0.0);
-    let steps = engine.plan.steps().zip(engine.links.iter()).zip(engine.plan.step_costs());
-    for (((step, templates), engines), cost) in steps {
-        let StepArrays { sides, writes_output, temporaries } = arrays.of_step(step.places);
-        let mut links = Vec::new();
-        for ((link, template), link_engine) in step.links.iter().zip(templates).zip(engines) {
-            let mut link_engine = link_engine.clone();
-            (link_engine.scratch, link_engine.callback_buffers) =
-                (buffers.scratch.clone(), engine.callback_buffers.clone());
-            let multipliers = link
-                .multipliers
-                .as_ref()
-                .map(|it| (it, MultiplierInput::new(plan, it, &temporaries)));
-            let filter = match &filter {
-                Some(taps) if template.operation.convolution().is_some() => {
-                    Some(submit_spectrum(plan, &link_engine, taps)?)
-                }
-                _ => multipliers.is_some().then(|| buffers.multipliers.clone()),
-            };
-            links.push(LinkRun { engine: link_engine, template, filter, multipliers });
-        }
-        let mut pipeline =
-            TransferPipeline::new(&plan.gpu, &plan.label, sides, plan.progress.as_deref());
-        let progress = done / total..(done + cost) / total;
-        let outcome = StepRun { plan, step, links, buffers: &buffers }
-            .run(&mut pipeline, progress, state)
-            .await;
-        state.has_stored |= writes_output && pipeline.has_stored;
-        outcome?;
-        done += cost;
-    }
-    Ok(())
-}
-
 /// Computes the spectrum of a convolution's filter for one step.
-fn submit_spectrum(plan: &RuntimePlan, engine: &ComputeEngine, filter: &[u8]) -> Result<Buffer> {
-    let (gpu, plans) = (&plan.gpu, &engine.filter_plans);
+fn submit_spectrum(gpu: &Gpu, engine: &ComputeEngine, filter: &[u8]) -> Result<Buffer> {
+    let plans = &engine.filter_plans;
     let spectrum = buffer::allocate(gpu, &plans.label, plans.spectrum_bytes, STORAGE)?;
     let filter = buffer::with_contents(gpu, &plans.label, filter, GENERAL)?;
     let mut commands = Commands::new(gpu, &plans.label);
@@ -114,9 +85,10 @@ fn submit_spectrum(plan: &RuntimePlan, engine: &ComputeEngine, filter: &[u8]) ->
 }
 
 impl RunBuffers {
-    fn new(RuntimePlan { gpu, label, .. }: &RuntimePlan, sizes: DeviceMemory) -> Result<Self> {
+    pub fn new(gpu: &Gpu, label: &Label, sizes: DeviceMemory) -> Result<Self> {
         let allocate = |purpose, bytes| buffer::allocate(gpu, &label.with(purpose), bytes, STORAGE);
         Ok(Self {
+            gpu: gpu.clone(),
             data: [allocate("chunk", sizes.data[0])?, allocate("chunk", sizes.data[1])?],
             multipliers: allocate("multipliers", sizes.multipliers)?,
             scratch: Scratch::for_one_run(gpu, label, sizes.scratch)?,
@@ -125,10 +97,10 @@ impl RunBuffers {
 }
 
 impl<'a> MultiplierInput<'a> {
-    fn new(plan: &RuntimePlan, multipliers: &'a Multipliers, temporaries: &[&'a [u8]]) -> Self {
+    fn new(precision: Precision, multipliers: &'a Multipliers, temporaries: &[&'a [u8]]) -> Self {
         match &multipliers.source {
             MultiplierSource::Computed(formula) => {
-                Self::Computed(FormulaSource::new(formula, plan.problem.precision))
+                Self::Computed(FormulaSource::new(formula, precision))
             }
             &MultiplierSource::Stored(Place::Temporary(number)) => {
                 Self::Stored(temporaries[number])
@@ -145,35 +117,65 @@ impl<'a> MultiplierInput<'a> {
     }
 }
 
-impl StepRun<'_> {
-    /// Runs every chunk, and waits for the last. The step covers this range of the overall progress.
-    async fn run(
+impl<'a> StepRun<'a> {
+    /// `engines` has the engine of each link, and `temporaries` the memory of any stored multipliers.
+    pub fn new(
+        run: &HostRun<'a>,
+        (step, templates): (&'a Step, &'a [Problem]),
+        engines: &[ComputeEngine],
+        buffers: &'a RunBuffers,
+        temporaries: &[&'a [u8]],
+    ) -> Result<Self> {
+        let (gpu, mut links) = (&buffers.gpu, Vec::new());
+        for ((link, template), engine) in step.links.iter().zip(templates).zip(engines) {
+            let with_input = |it| (it, MultiplierInput::new(template.precision, it, temporaries));
+            let multipliers = link.multipliers.as_ref().map(with_input);
+            let filter = match run.filter.filter(|_| template.operation.convolution().is_some()) {
+                Some(filter) => Some(submit_spectrum(gpu, engine, filter)?),
+                None => multipliers.is_some().then(|| buffers.multipliers.clone()),
+            };
+            let engine = engine.with_memory(&buffers.scratch, run.callback_buffers);
+            links.push(LinkRun { engine, template, filter, multipliers });
+        }
+        Ok(Self { gpu, label: run.label, whole: run.problem, step, links, buffers })
+    }
+
+    /// Runs the chunks in this range of fractions of all the step's chunks, and waits for the last. The
+    /// progress goes from 0 to 1 meanwhile.
+    pub async fn run(
         &self,
-        pipeline: &mut TransferPipeline<'_>,
-        progress: Range<f64>,
+        host: HostData<'_>,
+        share: Range<f64>,
+        report: &Progress<'_>,
         state: &mut RunState,
     ) -> Result<()> {
-        let repeats = self.step.repeat_count();
-        for repeat in 0..repeats {
-            let problems = self.step.problems(repeat, &self.plan.problem);
-            let of_links = problems
-                .iter()
-                .zip(&self.links)
-                .map(|(problem, link)| chunks::split(problem, link.template));
-            let mut of_links = Vec::from_iter(of_links);
-            let count = of_links[0].len();
-            let left =
-                |done: usize| 1.0 - (repeat * count + done) as f64 / (repeats * count) as f64;
-            let at = |done| progress.end - left(done) * (progress.end - progress.start);
-            for index in 0..count {
-                pipeline.begin_chunk(at(index)..at(index + 1)).await?;
-                self.run_chunk(
-                    pipeline,
-                    of_links.iter_mut().filter_map(Iterator::next).collect(),
-                    state,
-                )
+        let mut pipeline = TransferPipeline::new(self.gpu, self.label, host, Some(report));
+        let outcome = self.run_chunks(&mut pipeline, share, state).await;
+        state.has_stored = pipeline.has_stored;
+        outcome
+    }
+
+    async fn run_chunks(
+        &self,
+        pipeline: &mut TransferPipeline<'_>,
+        share: Range<f64>,
+        state: &mut RunState,
+    ) -> Result<()> {
+        let per_repeat =
+            chunks::split(&self.step.problems(0, self.whole)[0], self.links[0].template).len();
+        let number_at = |fraction: f64| {
+            (fraction * (per_repeat * self.step.repeat_count()) as f64).round() as usize
+        };
+        let numbers = number_at(share.start)..number_at(share.end);
+        let progress = |done: usize| done as f64 / numbers.len() as f64;
+        for (done, number) in numbers.clone().enumerate() {
+            let problems = self.step.problems(number / per_repeat, self.whole);
+            let chunk = |(problem, link): (&Problem, &LinkRun<'_>)| {
+                chunks::numbered(problem, link.template, number % per_repeat)
+            };
+            pipeline.begin_chunk(progress(done)..progress(done + 1)).await?;
+            self.run_chunk(pipeline, problems.iter().zip(&self.links).map(chunk).collect(), state)
                 .await?;
-            }
         }
         pipeline.finish().await
     }
@@ -204,7 +206,7 @@ impl StepRun<'_> {
             }
             let sides = Io::new(input, output.clone()).map(BoundSide::from);
             let bound = link.engine.bind(
-                &self.plan.gpu,
+                self.gpu,
                 BatchScope::All,
                 &on_device,
                 sides,
@@ -213,7 +215,7 @@ impl StepRun<'_> {
             )?;
             add_dispatches(
                 pipeline.commands(),
-                DispatchBatch::new(&self.plan.label, &bound.dispatches),
+                DispatchBatch::new(self.label, &bound.dispatches),
                 bound.may_split,
             );
             state.has_started = true;

@@ -1,10 +1,8 @@
 //! The host memory of a partitioned run.
 
-use std::sync::Arc;
-
-use super::runtime_plan::RuntimePlan;
 use crate::Result;
 use crate::host_memory::zeros;
+use crate::problem::Problem;
 use crate::problem::partition::{Partition, Place};
 use crate::runtime::transfer::host::{HostData, HostInput, HostOutput};
 use crate::side::Io;
@@ -17,7 +15,7 @@ pub struct HostArrays<'a> {
     temporaries: Vec<Vec<u8>>,
     /// The temporary that lies in the caller's output.
     in_output: Option<Place>,
-    pub filter: Option<Arc<Vec<u8>>>,
+    filter: Option<&'a [u8]>,
     one: Vec<u8>,
 }
 
@@ -33,11 +31,11 @@ pub struct StepArrays<'a> {
 impl<'a> HostArrays<'a> {
     /// Allocates all that the run needs, so that it cannot run out of host memory after it has begun.
     pub fn new(
-        plan: &RuntimePlan,
+        problem: &Problem,
         partition: &Partition,
         mut caller: HostData<'a>,
+        filter: Option<&'a [u8]>,
     ) -> Result<Self> {
-        let (problem, filter) = (&plan.problem, plan.kept_filter()?);
         // A source and a sink with the same layout may be one storage.
         let may_share_memory = match caller {
             HostData::InPlace(_) => problem.sides_overlap(),
@@ -96,7 +94,7 @@ impl<'a> HostArrays<'a> {
         };
         let input = match source {
             Place::Input => self.input_copy.as_deref().map(HostInput::Slice).or(input),
-            Place::Filter => self.filter.as_ref().map(|filter| HostInput::Slice(filter)),
+            Place::Filter => self.filter.map(HostInput::Slice),
             Place::One => Some(HostInput::Slice(&self.one)),
             Place::Temporary(number) => Some(HostInput::Slice(temporaries[number])),
             Place::Output => None,

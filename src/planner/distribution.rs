@@ -1,0 +1,67 @@
+//! Cuts an array into parts that each fit a buffer.
+
+use super::chunking::largest_chunk;
+use super::subproblem::packed_bytes;
+use crate::error::ensure;
+use crate::target::Limits;
+use crate::{ElementType, Region, Result};
+
+/// A transpose between two arrays takes a dispatch for each pair of their parts. So an array has at most the
+/// size of this many.
+const MAX_PARTS: u64 = 512;
+
+/// The parts of an array. Each is packed in row-major order, in a buffer of its own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Distribution {
+    pub element: ElementType,
+    pub shape: Vec<usize>,
+    pub parts: Vec<Region>,
+}
+
+impl Distribution {
+    /// Returns the distribution of a device array. Its parts follow one another in row-major order.
+    pub fn of_array(element: ElementType, shape: &[usize], limits: Limits) -> Result<Self> {
+        Self::along(&Vec::from_iter(0..shape.len()), element, shape, limits)
+    }
+
+    /// Cuts an array along some of these axes, and along the outer ones first.
+    pub fn along(
+        axes: &[usize],
+        element: ElementType,
+        shape: &[usize],
+        limits: Limits,
+    ) -> Result<Self> {
+        // A line across a part has to fit one binding. A power of two keeps the parts of such arrays equal.
+        let part_bytes = match packed_bytes(shape, element) {
+            bytes if bytes <= limits.buffer_bytes / 16 * 16 => bytes,
+            _ => 1 << limits.buffer_bytes.min(limits.binding_bytes / 8 * 7).ilog2(),
+        };
+        let fits = |part: &[usize]| packed_bytes(part, element) <= part_bytes;
+        ensure!(
+            packed_bytes(shape, element) <= part_bytes.saturating_mul(MAX_PARTS),
+            Unsupported,
+            "an array of shape {shape:?} takes over {MAX_PARTS} buffers of {part_bytes} bytes: keep it in host memory"
+        );
+        let part_shape = largest_chunk(shape, &Vec::from_iter(axes.iter().rev().copied()), fits);
+        ensure!(
+            fits(&part_shape),
+            Unsupported,
+            "an array of shape {shape:?} has lines that exceed {part_bytes} bytes, which is the size of its parts: use `Context::plan`, and run it on host data"
+        );
+        let mut parts = vec![Region::whole(shape)];
+        for (axis, &length) in part_shape.iter().enumerate() {
+            parts = parts.iter().flat_map(|part| part.split(axis, length)).collect();
+        }
+        Ok(Self { element, shape: shape.to_vec(), parts })
+    }
+
+    pub fn cut_axes(&self) -> impl Iterator<Item = usize> {
+        let is_cut = |&axis: &usize| self.parts.iter().any(|part| part.ranges()[axis].start > 0);
+        (0..self.shape.len()).filter(is_cut)
+    }
+
+    /// Returns the size of each part.
+    pub fn bytes(&self) -> impl Iterator<Item = u64> {
+        self.parts.iter().map(|part| packed_bytes(&part.shape(), self.element))
+    }
+}

@@ -1,0 +1,62 @@
+//! Tests of the plans for transforms that exceed a buffer, at their real sizes.
+
+use super::*;
+use crate::target::MemoryBudget;
+use crate::{Mode, Reduction, Stft};
+
+const GIB: u64 = 1 << 30;
+
+/// Returns the number of trips, the host scratch and the device memory of a plan that streams.
+fn streamed(transform: Transform, limits: Limits, bytes: u64) -> (usize, u64, u64) {
+    let (problem, cost_model) = (transform.check().unwrap(), cost_model_for(limits));
+    let (plan, devices) =
+        PartitionPlan::new(&problem, &[(&cost_model, MemoryBudget::new(limits, bytes))]).unwrap();
+    (
+        plan.partition.trips.len(),
+        plan.partition.host_scratch_bytes(&problem),
+        devices[0].memory.total(),
+    )
+}
+
+#[test]
+fn large_transforms_stream_in_few_trips_and_little_memory() {
+    let (cube, long) = (Transform::c2c(&[1024; 3]), 1 << 33);
+    let welch = Transform::stft_real(Stft::new(long, 1024))
+        .output_form(Form::Power)
+        .reduce_frames(Reduction::Mean);
+    for (transform, trips, max_host_scratch) in [
+        (cube.clone(), 2, 0),
+        (cube.in_place(), 2, 0),
+        (Transform::r2c(&[2048; 3]), 2, 0),
+        (Transform::c2r(&[1024; 3]), 2, 5 * GIB),
+        (Transform::c2c(&[65536, 65536]), 2, 0),
+        (Transform::c2c(&[long]), 2, 0),
+        (Transform::c2c(&[1_000_000_007]), 5, 32 * GIB),
+        (Transform::convolve_real(&[long], &[4097], Mode::Same), 1, 0),
+        (Transform::convolve_real(&[1024; 3], &[9; 3], Mode::Same), 1, 0),
+        (Transform::stft_real(Stft::new(long, 1024)).inverse(), 1, 0),
+        (welch, 2, GIB / 16),
+    ] {
+        for limits in [WEBGPU, NVIDIA] {
+            let found = streamed(transform.clone(), limits, GIB);
+            assert!(
+                found.0 == trips && found.1 <= max_host_scratch && found.2 < GIB,
+                "{found:?} for {transform:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_cube_on_the_device_moves_through_memory_once_for_each_axis() {
+    let (problem, cost_model) =
+        (Transform::c2c(&[1024; 3]).check().unwrap(), cost_model_for(NVIDIA));
+    let plan = ArrayStages::new(&problem, NVIDIA).unwrap();
+    let mut moved = 0;
+    for stage in &plan.stages {
+        let [template] = &stage.templates[..] else { panic!("the pieces differ") };
+        let exec_plan = PlanSet::of_template(template, &cost_model).unwrap().into_main();
+        moved += exec_plan.bytes_moved(template) * stage.pieces.len() as u64;
+    }
+    assert_eq!((moved, plan.temporary_bytes()), (3 * 16 * GIB, 8 * GIB));
+}

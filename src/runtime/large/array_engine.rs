@@ -1,0 +1,147 @@
+//! Runs a transform between arrays that each consist of several buffers of one device.
+
+use wgpu::Buffer;
+
+use super::array::allocate_all;
+use super::target::Target;
+use crate::Result;
+use crate::planner::{ArrayStages, PlanSet, Storage};
+use crate::problem::{BatchScope, Problem};
+use crate::runtime::compute::batch::{DispatchBatch, add_dispatches};
+use crate::runtime::compute::bound_side::BoundSide;
+use crate::runtime::compute::callback_buffers::CallbackBuffers;
+use crate::runtime::compute::engine::ComputeEngine;
+use crate::runtime::compute::scratch::Scratch;
+use crate::runtime::device::commands::{Commands, Submitter};
+use crate::runtime::device::gpu::Gpu;
+use crate::runtime::primitives::label::Label;
+use crate::runtime::primitives::region::BufferRegion;
+use crate::side::Io;
+
+pub struct ArrayEngine {
+    pub gpu: Gpu,
+    pub label: Label,
+    pub plan: ArrayStages,
+    pub needs: MemoryNeeds,
+    /// For each stage, the engine of each template.
+    engines: Vec<Vec<ComputeEngine>>,
+}
+
+/// The device memory that the stages need besides their arrays.
+#[derive(Clone, Copy)]
+pub struct MemoryNeeds {
+    pub scratch: u64,
+    pub tables: u64,
+}
+
+/// The memory that holds the results between two stages, and within one. Only the library's own submits
+/// touch it, so an execution can be split into several.
+pub struct ArrayScratch {
+    temporaries: [Vec<Buffer>; 2],
+    scratch: Scratch,
+}
+
+/// The stages of a transform with their execution plans, before anything is compiled.
+pub struct PlannedStages {
+    pub plan: ArrayStages,
+    pub needs: MemoryNeeds,
+    plan_sets: Vec<Vec<PlanSet>>,
+}
+
+impl PlannedStages {
+    pub fn new(target: &Target, problem: &Problem) -> Result<Self> {
+        let plan = ArrayStages::new(problem, target.gpu.limits())?;
+        let of_template = |template| PlanSet::of_template(template, &target.cost_model);
+        let of_stages =
+            plan.stages.iter().map(|stage| stage.templates.iter().map(of_template).collect());
+        let plan_sets: Vec<Vec<_>> = of_stages.collect::<Result<_>>()?;
+        let all = || plan_sets.iter().flatten();
+        let needs = MemoryNeeds {
+            scratch: all().map(|plans| plans.for_host_data().scratch_bytes()).max().unwrap_or(0),
+            tables: all().map(PlanSet::fixed_bytes).sum(),
+        };
+        Ok(Self { plan, needs, plan_sets })
+    }
+
+    pub async fn compile(
+        self,
+        target: &Target,
+        label: &Label,
+        callbacks: &CallbackBuffers,
+    ) -> Result<ArrayEngine> {
+        let engines = target.load(label, self.plan_sets, callbacks).await?;
+        Ok(ArrayEngine {
+            gpu: target.gpu.clone(),
+            label: label.clone(),
+            plan: self.plan,
+            needs: self.needs,
+            engines,
+        })
+    }
+}
+
+impl ArrayEngine {
+    pub fn allocate_scratch(&self) -> Result<ArrayScratch> {
+        let Self { gpu, label, plan, needs, .. } = self;
+        let temporary = |number: usize| {
+            allocate_all(gpu, &label.with("temporary"), plan.temporaries[number].clone())
+        };
+        Ok(ArrayScratch {
+            temporaries: [temporary(0)?, temporary(1)?],
+            scratch: Scratch::for_one_run(gpu, label, needs.scratch)?,
+        })
+    }
+
+    pub fn dispatch_count(&self) -> usize {
+        let of_stages = self.plan.stages.iter().zip(&self.engines).flat_map(|(stage, engines)| {
+            stage.pieces.iter().map(|piece| {
+                engines[piece.template].dispatch_count(&stage.templates[piece.template])
+            })
+        });
+        of_stages.sum()
+    }
+
+    /// Submits all stages. `sides` has the buffers of arrays with the plan's distributions.
+    pub fn submit(
+        &self,
+        sides: Io<&[Buffer]>,
+        scratch: &ArrayScratch,
+        callbacks: &CallbackBuffers,
+    ) -> Result<()> {
+        let mut commands = Commands::new(&self.gpu, &self.label);
+        for ((stage, engines), ends) in
+            self.plan.stages.iter().zip(&self.engines).zip(self.plan.arrays.windows(2))
+        {
+            let buffers = Io::new(ends[0].1, ends[1].1).map(|storage| match storage {
+                Storage::Side(side) => sides[side],
+                Storage::Temporary(number) => &scratch.temporaries[number],
+            });
+            let engines = Vec::from_iter(
+                engines.iter().map(|engine| engine.with_memory(&scratch.scratch, callbacks)),
+            );
+            for piece in &stage.pieces {
+                let mut problem = stage.templates[piece.template].clone();
+                problem.start_index.splice(..piece.start_index.len(), piece.start_index.clone());
+                let sides = Io::from_fn(|side| {
+                    let (part, start) = piece.places[side];
+                    let buffer = &buffers[side][part];
+                    BoundSide::from(BufferRegion { buffer, bytes: start..buffer.size() })
+                });
+                let bound = engines[piece.template].bind(
+                    &self.gpu,
+                    BatchScope::All,
+                    &problem,
+                    sides,
+                    None,
+                    Submitter::Library,
+                )?;
+                add_dispatches(
+                    &mut commands,
+                    DispatchBatch::new(&self.label, &bound.dispatches),
+                    bound.may_split,
+                );
+            }
+        }
+        commands.submit().map(drop)
+    }
+}
