@@ -136,5 +136,9 @@ struct Migrating;
 struct Guide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/large.md")]
+struct Large;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/platforms.md")]
 struct Platforms;

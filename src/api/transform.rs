@@ -28,8 +28,8 @@ use crate::{Basis, Callbacks, Contour, Form, Planes, Precision, Reduction, Stora
 /// Calling a method again replaces the value that it was given before. Different methods may be
 /// called in any order, except that [`inverse`](Self::inverse) can swap the two sides.
 ///
-/// The README gives the limits on rank and size. A device has lower limits, and planning returns an
-/// error if the transform exceeds those.
+/// The README gives the limits on rank and size. A transform that exceeds the device's buffers or its
+/// memory runs in several [trips](crate::Plan::trips), and takes only host data.
 ///
 /// ```
 /// use wgfft::Transform;

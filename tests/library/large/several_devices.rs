@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use wgfft::ErrorKind::{InvalidArgument, Unsupported};
-use wgfft::{Callbacks, Complex32, Context, GpuFamily, Mode, Norm, Transform};
+use wgfft::{Callbacks, Complex32, Context, ContextOptions, GpuFamily, Mode, Norm, Transform};
 use wgfft_testkit::assert_error;
 use wgfft_testkit::case::{Case, KINDS, Placement, run_on_slices};
 use wgfft_testkit::convolution::Filter;
@@ -46,6 +46,24 @@ fn a_batch_and_a_single_transform_are_right_on_unlike_devices() {
         let error = relative_error(after.into_iter().zip(case.expected(memory[..inputs].to_vec())));
         assert!(error <= case.tolerance(), "error {error:.2e} in {plan}");
     }
+}
+
+#[test]
+#[ignore = "needs two different adapters: run scripts/test-rigs several-adapters"]
+fn different_adapters_get_measured_shares() {
+    let open = |adapter| Context::open(&ContextOptions::default().adapter(adapter)).unwrap();
+    let gpus = Vec::from_iter(Context::adapters().iter().map(open));
+    let transform = Transform::c2c(&[512, 512]);
+    let plan = Context::plan_across(&gpus, &transform).unwrap();
+    let &[first, second] = plan.shares() else { panic!("there are {} adapters", gpus.len()) };
+    assert!(first > 0.0 && second > 0.0 && first != second && (first + second - 1.0).abs() < 1e-9);
+
+    let input = samples(512 * 512);
+    let [found, expected] = [plan, gpus[0].plan(&transform).unwrap()].map(|plan| {
+        let bins = plan.run::<_, Complex32>(&input).unwrap();
+        bins.into_iter().flat_map(|bin| [f64::from(bin.re), f64::from(bin.im)])
+    });
+    assert!(relative_error(found.zip(expected)) < 1e-6);
 }
 
 #[test]

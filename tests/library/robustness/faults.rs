@@ -123,13 +123,14 @@ fn running_out_of_memory_is_an_error_after_which_the_context_works() {
     let mut ones = vec![Complex32::ONE; 1 << 23];
 
     let mut fillers = Vec::new();
-    for bytes in [1 << 30, 1 << 27, 1 << 24] {
+    for bytes in [1 << 30, 1 << 27, 1 << 24, 1 << 20, 1 << 16] {
         fillers.extend(std::iter::from_fn(|| gpu.buffer::<u8>(bytes).ok()));
         assert_error(gpu.buffer::<u8>(bytes), OutOfMemory, &[&bytes.to_string()]);
     }
     assert_error(gpu.upload(&ones), OutOfMemory, &[]);
     assert_error(large.submit_in_place(&data), OutOfMemory, &[]);
     assert_error(large.run_in_place(&mut ones), OutOfMemory, &[]);
+    assert!(ones.iter().all(|&one| one == Complex32::ONE));
     assert_error(gpu.plan(&Transform::c2c(&[4_000_037])), OutOfMemory, &[]);
 
     // Freeing one buffer at a time makes each allocation of the call fail in turn.
