@@ -1,7 +1,7 @@
 //! The code that wgfft's tests, benchmarks, `report` example and browser demo share. It uses only
 //! wgfft's public API.
 //!
-//! - [`oracle`], [`cosine`] and [`convolution`] compute expected results on the CPU in f64.
+//! - [`oracle`], [`cosine`], [`convolution`] and [`cube`] compute expected results on the CPU in f64.
 //! - [`case`] describes a transform with its memory layout, runs it and checks the result.
 //! - [`self_test`] lists the cases that the demo runs in a browser.
 //! - The other modules draw random cases, open devices and time work. Those that block or start
@@ -17,6 +17,7 @@ mod assertions;
 pub mod case;
 pub mod convolution;
 pub mod cosine;
+pub mod cube;
 pub mod extras;
 mod indexing;
 pub mod oracle;
