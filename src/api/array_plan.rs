@@ -7,6 +7,8 @@ use pollster::block_on;
 
 use super::device_array::DeviceArray;
 use super::operand::BufferRange;
+use crate::error::ensure;
+use crate::runtime::large::array::ArrayBuffers;
 use crate::runtime::plan::on_arrays::RuntimeArrayPlan;
 use crate::side::Io;
 use crate::{Element, Layout, Result};
@@ -37,12 +39,12 @@ impl ArrayPlan {
         input: &DeviceArray<I>,
         output: &DeviceArray<O>,
     ) -> Result<()> {
-        self.0.submit(Io::new(&input.array, &output.array), false)
+        self.0.submit(Io::new(self.buffers_of(input)?, self.buffers_of(output)?), false)
     }
 
     /// Like [`submit`](Self::submit), for an [in-place](crate::Transform::in_place) plan.
     pub fn submit_in_place<T: Element>(&self, data: &DeviceArray<T>) -> Result<()> {
-        self.0.submit(Io::splat(&data.array), true)
+        self.0.submit(Io::splat(self.buffers_of(data)?), true)
     }
 
     /// Returns the plan that undoes this one, as [`Plan::inverse`](crate::Plan::inverse) does. It has its
@@ -76,6 +78,15 @@ impl ArrayPlan {
     /// [`Transform::overwrite_input`](crate::Transform::overwrite_input) lets it use the input instead.
     pub fn scratch_bytes(&self) -> u64 {
         self.0.scratch_bytes()
+    }
+
+    fn buffers_of<'a, T>(&self, array: &'a DeviceArray<T>) -> Result<&'a ArrayBuffers> {
+        ensure!(
+            array.gpu.device() == self.0.engine.gpu.device(),
+            InvalidArgument,
+            "the array is on another device than the plan: create both with one context"
+        );
+        Ok(&array.array)
     }
 }
 

@@ -26,7 +26,7 @@ const LABEL: &str = "wgfft DeviceArray";
 /// Like a buffer, it is a handle: clones refer to the same memory.
 #[derive(Clone)]
 pub struct DeviceArray<T> {
-    gpu: Gpu,
+    pub(super) gpu: Gpu,
     pub(super) array: ArrayBuffers,
     element: PhantomData<T>,
 }

@@ -382,7 +382,8 @@ impl Plan {
     }
 
     /// Executes the plan twice on the library's own buffers, and [profiles](BoundPlan::profile) the
-    /// second execution. A plan that takes only host data profiles its first chunk.
+    /// second execution. A batch that takes only host data profiles its first chunk, and a plan that has
+    /// [trips](Self::trips) returns an error.
     ///
     /// Callbacks run both times, on the buffers that you have bound for them. To profile a plan on
     /// textures or on planes in two buffers, [bind](Self::bind) it first.

@@ -53,15 +53,21 @@ pub struct Piece {
 }
 
 impl ArrayStages {
-    pub fn new(problem: &Problem, limits: Limits) -> Result<Self> {
+    /// Takes a single stage if the sides are cut only along batch axes, unless `splits_axes` is set.
+    pub fn new(problem: &Problem, limits: Limits, splits_axes: bool) -> Result<Self> {
         check_suits_arrays(problem)?;
         let sides = Io::try_from_fn(|side| {
             let layout = problem.layout(side);
             Distribution::of_array(layout.element(), layout.shape(), limits)
         })?;
         let cut_axes = Vec::from_iter(sides.iter().flat_map(Distribution::cut_axes));
-        let (problems, distributions) =
-            with_distributions(stages(problem, &cut_axes)?, sides, limits)?;
+        let is_batch = cut_axes.iter().all(|axis| problem.batch_axes().any(|other| other == *axis));
+        let problems = if is_batch && !splits_axes {
+            vec![problem.clone()]
+        } else {
+            stages(problem, &cut_axes)?
+        };
+        let (problems, distributions) = with_distributions(problems, sides, limits)?;
         let placement = if problems.len() == 1 && problem.placement == Placement::InPlace {
             Placement::InPlace
         } else {
@@ -153,6 +159,12 @@ fn check_suits_arrays(problem: &Problem) -> Result<()> {
         Unsupported,
         "a plan for arrays has no filter: multiply the spectrum in the callback of a `round_trip`"
     );
+    let [input, output] = [&problem.input, &problem.output].map(|it| (it.shape(), it.element()));
+    ensure!(
+        problem.placement != Placement::InPlace || input == output,
+        InvalidTransform,
+        "the sides of this {problem} differ in their shape or their type, so they cannot be one array: plan it without `in_place`"
+    );
     let is_packed = |layout: &Layout| {
         layout.shape().contains(&0)
             || layout.is_row_major() && layout.span() == Region::whole(layout.shape()).len()
@@ -162,12 +174,7 @@ fn check_suits_arrays(problem: &Problem) -> Result<()> {
             && is_packed(&problem.output)
             && problem.placement != Placement::SharedBuffer,
         InvalidTransform,
-        "a device array is packed in row-major order: plan without strides, offsets, planes, textures, `shared_buffer` and callbacks that replace a side"
-    );
-    ensure!(
-        problem.placement != Placement::InPlace || problem.input == problem.output,
-        InvalidTransform,
-        "the sides of this {problem} differ in their shape or their type, so they cannot be one array: plan it without `in_place`"
+        "a device array is packed in row-major order: plan without strides, offsets, planes, textures, `shared_buffer`, an `input_shape` that crops, and callbacks that replace a side. In place, give a real array packed strides"
     );
     Ok(())
 }

@@ -22,7 +22,7 @@ pub fn check_buffer_size(limits: Limits, name: &str, bytes: u64, problem: &Probl
     ensure!(
         bytes <= limits.buffer_bytes,
         Unsupported,
-        "the {name} of this {problem} spans {bytes} bytes, but the device's largest buffer has {}: only data in host memory can be larger",
+        "the {name} of this {problem} spans {bytes} bytes, but the device's largest buffer has {}: only a run on host memory can cut it into parts",
         limits.buffer_bytes
     );
     Ok(())

@@ -6,8 +6,8 @@ use crate::error::ensure;
 use crate::target::Limits;
 use crate::{ElementType, Region, Result};
 
-/// A transpose between two arrays takes a dispatch for each pair of their parts. So an array has at most the
-/// size of this many.
+/// A transpose between two arrays takes a dispatch for each pair of their parts. An array may therefore be at
+/// most this many times as large as a part.
 const MAX_PARTS: u64 = 512;
 
 /// The parts of an array. Each is packed in row-major order, in a buffer of its own.

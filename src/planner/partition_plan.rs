@@ -6,12 +6,12 @@ use super::chunking::{cut_order, largest_chunk};
 use super::exec_plan::write_title;
 use super::model::CostModel;
 use super::plan_set::PlanSet;
-use crate::Result;
-use crate::error::{ensure, error};
+use crate::error::ensure;
 use crate::problem::chunks::{MAX_CHUNKS, largest_side};
 use crate::problem::partition::{Partition, Step, partitions};
 use crate::problem::{Placement, Problem};
 use crate::target::MemoryBudget;
+use crate::{Error, Result};
 
 /// The smallest chunks that are tried are this many times smaller than one transfer.
 const SMALLEST_CHUNKS_PER_TRANSFER: u64 = 16;
@@ -59,30 +59,47 @@ impl PartitionPlan {
         let smallest = (transfer_bytes / SMALLEST_CHUNKS_PER_TRANSFER).max(1);
         let capacities =
             (0..u64::BITS).map(|power| 1 << power).filter(|it| (smallest..largest).contains(it));
-        let mut candidates = Vec::new();
-        let mut failure = error!(Unsupported, "the limit on memory leaves no room for any data");
+        let (mut candidates, mut failure) = (Vec::new(), None);
         for capacity in capacities.chain([largest]) {
             for partition in partitions(problem, capacity) {
-                match partition.and_then(|partition| Self::with_chunks(partition, capacity)) {
-                    Ok(plan) => {
-                        candidates.push((plan.cost(problem, transfer_bytes, devices.len()), plan))
-                    }
-                    Err(error) => failure = error,
-                }
+                let plan = partition.and_then(|partition| Self::with_chunks(partition, capacity));
+                failure = plan.as_ref().err().cloned();
+                candidates
+                    .extend(plan.map(|it| (it.cost(problem, transfer_bytes, devices.len()), it)));
             }
         }
         candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for (_, plan) in candidates {
-            match devices
-                .iter()
-                .map(|&(cost_model, budget)| plan.on_device(cost_model, budget))
-                .collect()
+        Self::first_that_fits(candidates.into_iter().map(|(_, plan)| plan), devices, failure)
+    }
+
+    /// If none fits, the error names the least memory that would do. If memory is not the cause, it is the
+    /// `failure` of the most general partition, or else that of the first candidate.
+    fn first_that_fits(
+        candidates: impl Iterator<Item = Self>,
+        devices: &[(&CostModel, MemoryBudget)],
+        mut failure: Option<Error>,
+    ) -> Result<(Self, Vec<DevicePlans>)> {
+        let mut over_budget = Vec::new();
+        for plan in candidates {
+            let planned = devices.iter().map(|(cost_model, _)| plan.on_device(cost_model));
+            let on_devices: Vec<DevicePlans> = match planned.collect() {
+                Ok(on_devices) => on_devices,
+                Err(error) => {
+                    failure.get_or_insert(error);
+                    continue;
+                }
+            };
+            let sizes = on_devices.iter().map(|plans| plans.memory.total());
+            match sizes
+                .zip(devices)
+                .find_map(|(bytes, (_, budget))| Some((bytes, budget.check(bytes).err()?)))
             {
-                Ok(on_devices) => return Ok((plan, on_devices)),
-                Err(error) => failure = error,
+                Some(excess) => over_budget.push(excess),
+                None => return Ok((plan, on_devices)),
             }
         }
-        Err(failure)
+        let least = over_budget.into_iter().min_by_key(|(bytes, _)| *bytes).map(|(_, error)| error);
+        Err(least.or(failure).expect("there is a candidate or a failure"))
     }
 
     /// Returns each step with the templates of its links.
@@ -126,7 +143,7 @@ impl PartitionPlan {
         ensure!(
             plan.chunk_count() <= MAX_CHUNKS,
             Unsupported,
-            "it would take more than {MAX_CHUNKS} chunks"
+            "it would take more than {MAX_CHUNKS} chunks: allow more memory"
         );
         Ok(plan)
     }
@@ -147,7 +164,7 @@ impl PartitionPlan {
             + (largest_chunk + self.partition.host_scratch_bytes(problem)) as f64
     }
 
-    fn on_device(&self, cost_model: &CostModel, budget: MemoryBudget) -> Result<DevicePlans> {
+    fn on_device(&self, cost_model: &CostModel) -> Result<DevicePlans> {
         let (mut memory, mut plan_sets) = (DeviceMemory::default(), Vec::new());
         for (step, templates) in self.steps() {
             let mut of_step = Vec::new();
@@ -160,7 +177,6 @@ impl PartitionPlan {
             }
             plan_sets.push(of_step);
         }
-        budget.check(memory.total())?;
         Ok(DevicePlans { links: plan_sets, memory })
     }
 }

@@ -17,23 +17,35 @@ pub struct MemoryBudget {
     pub bytes: u64,
     /// The most host data in one transfer. It is a whole number of elements of any type.
     pub transfer_bytes: u64,
+    limits: Limits,
 }
 
 impl MemoryBudget {
     pub fn new(limits: Limits, bytes: u64) -> Self {
         let share = (bytes / TRANSFERS_PER_BUDGET).max(1).next_multiple_of(16);
-        Self { bytes, transfer_bytes: limits.transfer_bytes().min(share) }
+        Self { bytes, transfer_bytes: limits.transfer_bytes().min(share), limits }
     }
 
     /// Checks that the budget holds buffers of this size, besides those that transfers need.
     pub fn check(self, buffer_bytes: u64) -> Result<()> {
-        let needed = buffer_bytes + RESERVED_TRANSFERS * self.transfer_bytes;
         ensure!(
-            needed <= self.bytes,
+            self.needed_for(buffer_bytes) <= self.bytes,
             Unsupported,
-            "it needs {needed} bytes on the device, but `Context::with_memory_limit` allows {}: raise the limit",
-            self.bytes
+            "it needs {} bytes of device memory: raise the memory limit to that",
+            self.least_limit_for(buffer_bytes)
         );
         Ok(())
+    }
+
+    fn needed_for(self, buffer_bytes: u64) -> u64 {
+        buffer_bytes + RESERVED_TRANSFERS * self.transfer_bytes
+    }
+
+    /// A higher limit also has larger transfers, so this raises it until it holds those too.
+    fn least_limit_for(mut self, buffer_bytes: u64) -> u64 {
+        while self.needed_for(buffer_bytes) > self.bytes {
+            self = Self::new(self.limits, self.needed_for(buffer_bytes));
+        }
+        self.bytes
     }
 }

@@ -90,8 +90,8 @@ impl Plan {
 
     /// Takes this rank's box of the input, and returns its box of the output. This is collective.
     pub fn run<I: Element, O: Element>(&mut self, input: &[I]) -> Result<Vec<O>> {
-        let mut output = agree(&self.communicator, zeros(self.output().len()))?;
-        self.run_into(input, &mut output).map(|()| output)
+        let output = self.run_steps(zeros(self.output().len()).map(|output| (input, output)))?;
+        agree(&self.communicator, Ok(output))
     }
 
     /// Like [`run`](Self::run), but writes the result to your slice. The input is never changed.
@@ -100,23 +100,59 @@ impl Plan {
         input: &[I],
         output: &mut [O],
     ) -> Result<()> {
-        agree(
-            &self.communicator,
-            self.check_slices([I::TYPE, O::TYPE], [input.len(), output.len()]),
-        )?;
+        self.run_steps(Ok((input, output)))?;
+        agree(&self.communicator, Ok(()))
+    }
+
+    /// Like [`run_into`](Self::run_into), for arrays on any device. Each has the
+    /// [shape of its box in memory](LocalBox::memory_shape). They are copied to the host and back.
+    pub fn run_arrays<I: Element, O: Element>(
+        &mut self,
+        input: &DeviceArray<I>,
+        output: &DeviceArray<O>,
+    ) -> Result<()> {
+        let to_host = || {
+            let (given, needed) = (
+                [input.shape(), output.shape()],
+                self.boxes.each_ref().map(LocalBox::memory_shape),
+            );
+            ensure!(
+                given == needed,
+                InvalidArgument,
+                "the arrays have the shapes {given:?}, but the boxes have {needed:?}"
+            );
+            Ok((input.download()?, zeros(self.output().len())?))
+        };
+        let result: Vec<O> = self.run_steps(to_host())?;
+        agree(&self.communicator, output.write(&result).map_err(Error::from))
+    }
+
+    /// Takes this rank's input and output, or its failure to get them, and returns the output.
+    ///
+    /// Each way to run calls this and then agrees once more, so the ranks may use different ones.
+    fn run_steps<I: Element, O: Element, Output: AsMut<[O]>>(
+        &mut self,
+        sides: Result<(impl AsRef<[I]>, Output)>,
+    ) -> Result<Output> {
+        let checked = sides.and_then(|(input, mut output)| {
+            self.check_slices([I::TYPE, O::TYPE], [input.as_ref().len(), output.as_mut().len()])?;
+            Ok((input, output))
+        });
+        let (input, mut output) = agree(&self.communicator, checked)?;
         let Self { communicator, schedule, local_plans, work, exchanger, .. } = self;
         let last = schedule.steps.len() - 1;
         for (index, (step, local_plan)) in schedule.steps.iter().zip(local_plans).enumerate() {
             let [even, odd] = work;
             let (earlier, later) = if index % 2 == 0 { (odd, even) } else { (even, odd) };
-            let source = if index == 0 { cast_slice(input) } else { cast_slice(earlier) };
-            let target = if index == last { cast_slice_mut(output) } else { cast_slice_mut(later) };
+            let source = if index == 0 { cast_slice(input.as_ref()) } else { cast_slice(earlier) };
+            let target =
+                if index == last { cast_slice_mut(output.as_mut()) } else { cast_slice_mut(later) };
             if step.axes.is_empty() {
-                let element = element_after(schedule, index);
+                let element_bytes = element_after(schedule, index).bytes();
                 exchanger.exchange(
                     communicator,
                     [&step.from, &step.to],
-                    element.bytes(),
+                    element_bytes,
                     source,
                     target,
                 );
@@ -127,31 +163,7 @@ impl Plan {
                 )?;
             }
         }
-        Ok(())
-    }
-
-    /// Like [`run_into`](Self::run_into), for arrays on any device. Each has the
-    /// [shape of its box in memory](LocalBox::memory_shape). They are copied to the host and back.
-    pub fn run_arrays<I: Element, O: Element>(
-        &mut self,
-        input: &DeviceArray<I>,
-        output: &DeviceArray<O>,
-    ) -> Result<()> {
-        let download = || {
-            let (given, needed) = (
-                [input.shape(), output.shape()],
-                self.boxes.each_ref().map(LocalBox::memory_shape),
-            );
-            ensure!(
-                given == needed,
-                InvalidArgument,
-                "the arrays have the shapes {given:?}, but the boxes have {needed:?}"
-            );
-            Ok(input.download()?)
-        };
-        let input = agree(&self.communicator, download())?;
-        let result = self.run(&input)?;
-        agree(&self.communicator, output.write(&result).map_err(Error::from))
+        Ok(output)
     }
 
     fn check_slices(&self, types: [ElementType; 2], lengths: [usize; 2]) -> Result<()> {

@@ -274,6 +274,15 @@ fn device_arrays_give_the_result_of_slices(world: &World, gpu: &Context) {
     input.write(&data).unwrap();
     plan.run_arrays(&input, &output).unwrap();
     assert!(output.download().unwrap() == plan.run::<_, Complex32>(&data).unwrap());
+
+    // The ranks may each run the plan in another way.
+    let mut bins = vec![Complex32::ZERO; wanted.len()];
+    match world.rank() % 3 {
+        0 => bins = plan.run(&data).unwrap(),
+        1 => plan.run_into(&data, &mut bins).unwrap(),
+        _ => plan.run_arrays(&input, &output).map(|()| output.read(&mut bins).unwrap()).unwrap(),
+    }
+    assert!(bins == output.download().unwrap());
     assert_fails(plan.run_arrays(&input, &input), InvalidArgument, "the boxes have");
 }
 

@@ -51,7 +51,7 @@ fn large_transforms_stream_in_few_trips_and_little_memory() {
 fn a_cube_on_the_device_moves_through_memory_once_for_each_axis() {
     let (problem, cost_model) =
         (Transform::c2c(&[1024; 3]).check().unwrap(), cost_model_for(NVIDIA));
-    let plan = ArrayStages::new(&problem, NVIDIA).unwrap();
+    let plan = ArrayStages::new(&problem, NVIDIA, false).unwrap();
     let mut moved = 0;
     for stage in &plan.stages {
         let [template] = &stage.templates[..] else { panic!("the pieces differ") };

@@ -10,12 +10,11 @@ use crate::problem::layout::Layout;
 use crate::problem::validated::Problem;
 use crate::side::Side;
 
-/// The trips that compute a problem, in order. The steps of one trip do not depend on each other.
+/// The trips that compute a problem, in order. The steps of one trip each take a part of the data.
 #[derive(Clone, Debug)]
 pub struct Partition {
     pub trips: Vec<Vec<Step>>,
-    /// The size of each temporary in bytes.
-    pub temporaries: Vec<u64>,
+    temporaries: Vec<Layout>,
     /// The temporary that has the strides of the output, and can therefore lie in it.
     pub temporary_in_output: Option<usize>,
     /// Whether a chunk may overwrite the input of a later one, if the input and the output are the same memory.
@@ -79,7 +78,7 @@ impl Partition {
         Ok(Self {
             overwrites_unread_input: builder.overwrites_unread_input(),
             trips: builder.trips,
-            temporaries: builder.temporaries.iter().map(Layout::span_bytes).collect(),
+            temporaries: builder.temporaries,
             temporary_in_output: builder.temporary_in_output,
         })
     }
@@ -97,12 +96,26 @@ impl Partition {
         }
     }
 
+    /// Returns the size of each temporary. `whole` is the problem that was planned, or the same with a smaller batch.
+    pub fn temporary_bytes(&self, whole: &Problem) -> Vec<u64> {
+        let used_bytes = |layout: &Layout| {
+            let mut shape = layout.shape().to_vec();
+            whole
+                .dynamic_axes
+                .iter()
+                .for_each(|&axis| shape[axis] = shape[axis].min(whole.shape[axis]));
+            layout.part(&[], &shape).span_bytes()
+        };
+        self.temporaries.iter().map(used_bytes).collect()
+    }
+
     /// Returns the host memory that a run on slices allocates.
     pub fn host_scratch_bytes(&self, whole: &Problem) -> u64 {
-        let all: u64 = self.temporaries.iter().sum();
+        let sizes = self.temporary_bytes(whole);
+        let all: u64 = sizes.iter().sum();
         match (self.overwrites_unread_input && whole.sides_overlap(), self.temporary_in_output) {
             (true, None) => all + whole.input.span_bytes(),
-            (false, Some(number)) => all - self.temporaries[number],
+            (false, Some(number)) => all - sizes[number],
             _ => all,
         }
     }

@@ -26,15 +26,12 @@ pub fn partitions(problem: &Problem, capacity: u64) -> Vec<Result<Partition>> {
 }
 
 /// Returns the problems that compute `problem` in order, on arrays that are cut along these axes. Each
-/// transforms one axis, unless only batch axes are cut.
+/// transforms one axis.
 pub fn stages(problem: &Problem, cut_axes: &[usize]) -> Result<Vec<Problem>> {
-    if cut_axes.iter().all(|axis| problem.batch_axes().any(|other| other == *axis)) {
-        return Ok(vec![problem.clone()]);
-    }
     ensure!(
         is_separable(problem) && problem.reduction.is_none() && problem.pair_axis.is_none(),
         Unsupported,
-        "each transform of this {problem} has to fit one part of an array: use `Context::plan`, and run it on host data"
+        "each transform of this {problem} has to fit one part of an array, together with those that a reduction or a cross spectrum combines it with: use `Context::plan`, and run it on host data"
     );
     let partition = Partition::new(problem, u64::MAX, Some(cut_axes), add_by_axes)?;
     Ok(partition.steps().map(|step| step.batch().clone()).collect())
@@ -46,8 +43,8 @@ fn is_separable(problem: &Problem) -> bool {
 
 fn add_by_axes(builder: &mut Builder<'_>) -> Result<()> {
     let whole = builder.whole;
-    match whole.operation.round_trip().filter(|trip| trip.callback.is_some()) {
-        Some(trip) => add_round_trip(builder, trip),
+    match whole.operation.round_trip().filter(|it| it.callback.is_some()) {
+        Some(round_trip) => add_round_trip(builder, round_trip),
         None => {
             add_separable(builder, whole, builder.input(), &Ending::output(whole.scale)).map(drop)
         }

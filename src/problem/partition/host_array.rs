@@ -71,7 +71,7 @@ impl fmt::Display for Place {
             Self::Input => f.write_str("input"),
             Self::Output => f.write_str("output"),
             Self::Filter => f.write_str("filter"),
-            Self::One => f.write_str("ones"),
+            Self::One => f.write_str("a formula"),
             Self::Temporary(number) => write!(f, "temporary {}", number + 1),
         }
     }

@@ -30,6 +30,8 @@ pub struct LineFormula {
     pub results: usize,
     pub is_inverse: bool,
     pub is_result_complex: bool,
+    /// The inputs whose imaginary parts are ignored.
+    pub real_bins: Vec<usize>,
     /// The values of `2α` and `2β`.
     doubled_offsets: Io<i128>,
     /// Whether the result is multiplied by `i`, which turns the cosines of its real part into sines.
@@ -51,6 +53,7 @@ impl LineFormula {
             results: transform.output.shape()[axis],
             is_inverse: false,
             is_result_complex: true,
+            real_bins: Vec::new(),
             doubled_offsets: Io::splat(0),
             is_sine: false,
             amplitudes: Io::splat(Amplitudes::ONES),
@@ -117,8 +120,9 @@ impl LineFormula {
         if kind == FourierKind::C2r && transform.axes.last() == Some(&self.axis) {
             // Each bin also stands for its conjugate, except for those that are their own.
             let nyquist = self.length.is_multiple_of(2).then_some(self.length / 2);
+            self.real_bins = [0].into_iter().chain(nyquist).collect();
             self.amplitudes.input.exceptions =
-                [0].into_iter().chain(nyquist).map(|bin| (bin, 0.5)).collect();
+                self.real_bins.iter().map(|&bin| (bin, 0.5)).collect();
             (self.amplitudes.output.gain, self.is_result_complex) = (2.0, false);
         }
         self

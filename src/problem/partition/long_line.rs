@@ -13,6 +13,7 @@ use super::chain::Chain;
 use super::host_array::{HostArray, Place};
 use super::line_formula::LineFormula;
 use super::multipliers::{Formula, MultiplierSource, Multipliers};
+use super::real_bins::{split_around, with_real_bins};
 use crate::Result;
 use crate::error::ensure;
 use crate::integers::{divisors, next_smooth};
@@ -64,7 +65,7 @@ pub fn add_long_line(
         ensure!(
             lengths[1] as u64 <= longest,
             Unsupported,
-            "a line of {} points is cut into pieces of {}, but the device has room for {longest}",
+            "a line of {} points has a factor of {} points, but only {longest} fit a buffer or the memory limit: allow more memory",
             line.length,
             lengths[1]
         );
@@ -82,7 +83,14 @@ fn add_four_step(
 ) -> Result<HostArray> {
     let products = line.products(false);
     let middle = builder.add_temporary(&factors.shape_with(&source, factors.length()), true)?;
-    add_columns(builder, factors.all(1), line.is_inverse, &source, products.input, &middle);
+    add_columns(
+        builder,
+        factors.all(1),
+        line.is_inverse,
+        (&source, &line.real_bins),
+        products.input,
+        &middle,
+    )?;
     add_last_trip(
         builder,
         line,
@@ -105,7 +113,7 @@ fn add_bluestein(
     let (products, all, axes) = (line.products(true), factors.all(0), [factors.rank]);
     let chirp = add_chirp_spectrum(builder, line, factors)?;
     let middle = builder.add_temporary(&factors.shape_with(&source, factors.length()), true)?;
-    add_columns(builder, all.clone(), false, &source, products.input, &middle);
+    add_columns(builder, all.clone(), false, (&source, &line.real_bins), products.input, &middle)?;
 
     let spectrum = chirp.layout.broadcast_to(middle.shape());
     let chirp = Multipliers { source: MultiplierSource::Stored(chirp.place), layout: spectrum };
@@ -140,7 +148,7 @@ fn add_chirp_spectrum(
     let ones =
         HostArray::plain(Place::One, Layout::of_valid(builder.whole.precision.real(), repeated));
     let spectrum = builder.add_temporary(&shape, true)?;
-    add_columns(builder, all.clone(), false, &ones, line.chirp(length), &spectrum);
+    add_columns(builder, all.clone(), false, (&ones, &[]), line.chirp(length), &spectrum)?;
     let rows = all.of(&spectrum);
     let chain = Chain::new(builder.whole, rows.clone(), &[factors.rank]);
     builder.add_trip([chain
@@ -150,15 +158,16 @@ fn add_chirp_spectrum(
 }
 
 /// Adds the trip that multiplies `source` by a formula, transforms along the first factor and applies the
-/// twiddles. `stored` gives the order of the factors in `target`.
+/// twiddles. `stored` gives the order of the factors in `target`. The `real_bins` of the source lose their
+/// imaginary parts.
 fn add_columns(
     builder: &mut Builder<'_>,
     stored: Rectangle,
     is_inverse: bool,
-    source: &HostArray,
+    (source, real_bins): (&HostArray, &[usize]),
     formula: Formula,
     target: &HostArray,
-) {
+) -> Result<()> {
     let Factors { axis, rank, lengths } = stored.factors;
     let (whole, inputs) = (builder.whole, source.shape()[axis]);
     if inputs < lengths[1] {
@@ -166,15 +175,24 @@ fn add_columns(
     }
     let weights = multipliers_unless_one(builder, axis, source.shape(), formula);
     let twiddles = stored.of_multipliers(&stored.twiddles(builder, target, is_inverse));
-    let step = |columns: Rectangle| {
+    let step = |columns: Rectangle, source: HostArray| {
         let layout = twiddles.layout.restricted(rank, columns.lines.clone());
-        Chain::new(whole, columns.of(source), &[axis])
+        Chain::new(whole, source, &[axis])
             .multiply(weights.iter().map(|weights| columns.of_multipliers(weights)))
             .transform(c2c(is_inverse), &[[lengths[0]; 2]], 1.0)
             .multiply([Multipliers { layout, ..twiddles.clone() }])
             .finish(&stored.of(target).restricted(rank, columns.lines))
     };
-    builder.add_trip(stored.factors.rectangles(0, inputs).into_iter().map(step));
+    let mut steps = Vec::new();
+    for (columns, real_rows) in stored.factors.columns(inputs, real_bins) {
+        let (source, copies) = match &real_rows[..] {
+            [] => (columns.of(source), Vec::new()),
+            _ => with_real_bins(builder, &columns.of(source), axis, &real_rows)?,
+        };
+        steps.extend(copies.into_iter().chain([step(columns, source)]));
+    }
+    builder.add_trip(steps);
+    Ok(())
 }
 
 /// Adds the trip that transforms along the outer factor of the `rectangles`, which cover the results.
@@ -242,6 +260,23 @@ impl Factors {
             count: self.lengths[outer],
             lines: 0..self.lengths[1 - outer],
         }
+    }
+
+    /// Covers the first `elements` of a line with columns. A column that has any of the `marked` elements is a
+    /// rectangle of its own, and comes with their rows.
+    fn columns(self, elements: usize, marked: &[usize]) -> Vec<(Rectangle, Vec<usize>)> {
+        let width = self.lengths[1];
+        let marked = || marked.iter().filter(|&&element| element < elements);
+        let marked_columns = Vec::from_iter(marked().map(|element| element % width));
+        let mut columns = Vec::new();
+        for rectangle in self.rectangles(0, elements) {
+            for lines in split_around(rectangle.lines.clone(), &marked_columns) {
+                let rows =
+                    marked().filter(|&it| lines.contains(&(it % width))).map(|it| it / width);
+                columns.push((Rectangle { lines: lines.clone(), ..rectangle }, rows.collect()));
+            }
+        }
+        columns
     }
 
     /// Covers the first `elements` of a line. The first lines of the outer factor have one more than the others.

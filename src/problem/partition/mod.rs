@@ -20,6 +20,7 @@ mod line_formula;
 mod long_line;
 mod multipliers;
 mod on_arrays;
+mod real_bins;
 mod segments;
 mod separable;
 mod spectral;

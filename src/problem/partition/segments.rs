@@ -46,7 +46,7 @@ pub fn add_segments(builder: &mut Builder<'_>) -> Result<()> {
     ensure!(
         axes.iter().map(|&axis| count(axis)).fold(1, usize::saturating_mul) <= MAX_CHUNKS,
         Unsupported,
-        "it would take more than {MAX_CHUNKS} segments"
+        "it would take more than {MAX_CHUNKS} segments: allow more memory"
     );
     let reduction = whole.reduction.filter(|(axis, _)| axes.contains(axis));
     let output = HostArray::of_side(whole, Side::Output);
@@ -124,7 +124,7 @@ fn segment_lengths(whole: &Problem, capacity: u64) -> Result<Vec<usize>> {
         (_, lengths) = cheapest.ok_or_else(|| {
             error!(
                 Unsupported,
-                "even one of its results needs more of the input than fits the device"
+                "a single line, frame or filter has to fit the device whole: use a shorter one"
             )
         })?;
     }

@@ -18,7 +18,7 @@ use crate::side::Side;
 
 /// Adds a round trip that has a callback. Both directions share the trip of the last group, unless that is
 /// a long axis or the only group.
-pub fn add_round_trip(builder: &mut Builder<'_>, trip: &RoundTrip) -> Result<()> {
+pub fn add_round_trip(builder: &mut Builder<'_>, round_trip: &RoundTrip) -> Result<()> {
     let whole = builder.whole;
     let longest = |axis: usize| whole.shape[axis].max(whole.output.shape()[axis]);
     // No spectrum is larger than this array, which has to be addressable.
@@ -34,14 +34,14 @@ pub fn add_round_trip(builder: &mut Builder<'_>, trip: &RoundTrip) -> Result<()>
     let half = |side| {
         half_of_round_trip(
             whole,
-            trip,
+            round_trip,
             &Half { side, axes: &axes, chunk: &whole.shape, is_spectrum_in_output: false },
         )
     };
     let ending = match shared.is_empty() {
         true => Ending {
-            scale: trip.spectrum_scale,
-            callback: trip.callback.clone(),
+            scale: round_trip.spectrum_scale,
+            callback: round_trip.callback.clone(),
             ..Ending::TEMPORARY
         },
         false => Ending::TEMPORARY,

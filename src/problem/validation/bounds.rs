@@ -52,7 +52,7 @@ pub fn check_size(shape: &[usize]) -> Result<()> {
     ensure!(
         saturating_count(shape) <= MAX_POINTS,
         Unsupported,
-        "the shape {shape:?} has more than {MAX_POINTS} points, the most that a plan takes: plan a smaller batch"
+        "the shape {shape:?} has more than {MAX_POINTS} points, the most that a plan takes: plan a smaller batch or a smaller array"
     );
     Ok(())
 }

@@ -41,7 +41,7 @@ impl FilterSlot {
         };
         spectra.iter().rfind(is_usable).cloned().ok_or_else(|| {
             let remedy = if spectra.is_empty() {
-                "call `set_filter` or `submit_filter` first, or a plan's `encode_filter` with an encoder that you submit"
+                "call `set_filter` first. A plan that runs on buffers also has `submit_filter`, and `encode_filter` with an encoder that you submit"
             } else {
                 "first submit the encoder that `encode_filter` recorded into"
             };

@@ -5,6 +5,7 @@ use wgpu::Buffer;
 use super::array::allocate_all;
 use super::target::Target;
 use crate::Result;
+use crate::error::ensure;
 use crate::planner::{ArrayStages, PlanSet, Storage};
 use crate::problem::{BatchScope, Problem};
 use crate::runtime::compute::batch::{DispatchBatch, add_dispatches};
@@ -49,8 +50,25 @@ pub struct PlannedStages {
 }
 
 impl PlannedStages {
+    /// A transform whose sides fit one buffer still takes a stage for each axis if its scratch does not.
     pub fn new(target: &Target, problem: &Problem) -> Result<Self> {
-        let plan = ArrayStages::new(problem, target.gpu.limits())?;
+        let attempt = |splits_axes| {
+            Self::of_plan(target, ArrayStages::new(problem, target.gpu.limits(), splits_axes)?)
+        };
+        let stages = attempt(false).or_else(|error| attempt(true).map_err(|_| error))?;
+        let (needed, cap) = (
+            stages.plan.temporary_bytes() + stages.needs.scratch,
+            problem.max_scratch_bytes.unwrap_or(u64::MAX),
+        );
+        ensure!(
+            needed <= cap,
+            Unsupported,
+            "this {problem} needs {needed} bytes of scratch on arrays of several buffers, but `max_scratch_bytes` allows {cap}: raise it, or plan with `overwrite_input`"
+        );
+        Ok(stages)
+    }
+
+    fn of_plan(target: &Target, plan: ArrayStages) -> Result<Self> {
         let of_template = |template| PlanSet::of_template(template, &target.cost_model);
         let of_stages =
             plan.stages.iter().map(|stage| stage.templates.iter().map(of_template).collect());

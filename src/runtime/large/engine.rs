@@ -125,7 +125,11 @@ impl PartitionedEngine {
             write!(f, "\ndevice: {:.0}% on {}", 100.0 * share, worker.target.gpu)?;
         }
         if let Some(resident) = &self.resident {
-            write!(f, "\nif the device has {} bytes free, one trip in ", self.device_bytes())?;
+            write!(
+                f,
+                "\nif the device has {} bytes free, the data stays on it instead\n",
+                self.device_bytes()
+            )?;
             resident.plan.explain_stages(f)?;
         }
         Ok(())

@@ -36,11 +36,11 @@ impl<'a> HostArrays<'a> {
         mut caller: HostData<'a>,
         filter: Option<&'a [u8]>,
     ) -> Result<Self> {
-        // A source and a sink with the same layout may be one storage.
+        // A source and a sink may be one storage if they have the same layout, or if the plan is in place.
         let may_share_memory = match caller {
             HostData::InPlace(_) => problem.sides_overlap(),
             HostData::Separate { output: HostOutput::Sink(_), .. } => {
-                problem.input == problem.output
+                problem.input == problem.output || problem.sides_overlap()
             }
             HostData::Separate { .. } => false,
         };
@@ -55,8 +55,12 @@ impl<'a> HostArrays<'a> {
             };
             zeros(bytes, format_args!("the intermediate results of this {problem}"))
         };
-        let temporaries =
-            partition.temporaries.iter().enumerate().map(allocate).collect::<Result<_>>()?;
+        let temporaries = partition
+            .temporary_bytes(problem)
+            .iter()
+            .enumerate()
+            .map(allocate)
+            .collect::<Result<_>>()?;
         // Only a single trip has no temporary between the input and the output.
         let copy = || caller.input().copy(problem.input.span_bytes() as usize);
         let input_copy = (collides && partition.trips.len() == 1).then(copy).transpose()?;

@@ -8,7 +8,7 @@ use super::caches::PlanCaches;
 use crate::codegen::{CallbackBinding, callback_bindings};
 use crate::error::error;
 use crate::ir::Shader;
-use crate::planner::{CostModel, Objective, PlanSet};
+use crate::planner::{CostModel, Objective, PlanSet, check_precision};
 use crate::problem::{BatchScope, Description, Problem, validate};
 use crate::runtime::compute::batch::{DispatchBatch, add_dispatches};
 use crate::runtime::compute::bound_side::BoundSide;
@@ -71,6 +71,7 @@ impl Engine {
         {
             return new_shared_engine(targets, label, problem).await.map(Self::Partitioned);
         } else if gpu.can_compute() {
+            check_precision(gpu.limits(), problem)?;
             return match new_compute_engine(request).await {
                 Err(error) if error.kind() == ErrorKind::Unsupported && can_partition(problem) => {
                     let engine =
@@ -328,8 +329,7 @@ fn with_cause(too_large: Error, cause: Error) -> Error {
     if cause.kind() != ErrorKind::Unsupported || cause.to_string() == too_large.to_string() {
         return cause;
     }
-    let message =
-        format!("{too_large}. It cannot run in parts from host memory either, because {cause}");
+    let message = format!("{too_large}. Cutting it into parts failed, because {cause}");
     too_large.with_message(message)
 }
 
@@ -345,8 +345,9 @@ fn check_budget(gpu: &Gpu, problem: &Problem, plans: &PlanSet) -> Result<()> {
     let exec_plan = plans.for_host_data();
     let BufferSizes { first, second, .. } = BufferSizes::new(&exec_plan.problem);
     let bytes = first + second.unwrap_or(0) + exec_plan.scratch_bytes() + plans.fixed_bytes();
-    gpu.budget().check(bytes).map_err(|cause| {
-        error!(Unsupported, "this {problem} cannot be on the device at once, because {cause}")
+    let limit = gpu.budget().bytes;
+    gpu.budget().check(bytes).map_err(|_| {
+        error!(Unsupported, "this {problem} exceeds the memory limit of {limit} bytes: only a run on host memory can cut it into parts")
     })
 }
 

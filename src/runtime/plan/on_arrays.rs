@@ -65,7 +65,7 @@ impl RuntimeArrayPlan {
         ensure!(
             is_in_place == (problem.placement == Placement::InPlace),
             InvalidArgument,
-            "`submit_in_place` suits exactly the plans that were made with `Transform::in_place`: call the other method, or plan again"
+            "the call does not match the plan's placement: use `submit_in_place` if it was planned with `Transform::in_place`, and `submit` otherwise"
         );
         for side in Side::both() {
             let (given, wanted) = (&arrays[side].distribution, self.engine.plan.side(side));

@@ -129,9 +129,10 @@ impl RuntimePlan {
             }),
             None => {
                 ensure!(
-                    weights.len() == 1 || self.problem.is_empty(),
+                    matches!(weights, &[only] if only > 0.0 && only.is_finite())
+                        || self.problem.is_empty(),
                     InvalidArgument,
-                    "the shares are {weights:?}, but the plan has one device: plan with `Context::plan_across`"
+                    "the shares are {weights:?}, but the plan has one device: give one positive share, or plan with `Context::plan_across`"
                 );
                 Ok(self.clone())
             }

@@ -126,6 +126,14 @@ fn a_solver_and_an_stft_give_the_results_of_one_buffer() {
         (solver.clone(), 5),
         (solver.in_place().input_strides(&[480, 30, 1]).output_strides(&[480, 30, 1]), 5),
         (resampling, 3),
+        // These sides fit one buffer, but the spectrum between them does not.
+        (
+            Transform::r2c(&[8, 16, 32])
+                .round_trip()
+                .callbacks(Callbacks::new(damping).spectrum("damp")),
+            5,
+        ),
+        (Transform::c2c(&[16, 16, 64]).input_shape(&[16, 16, 4]).output_shape(&[4, 4, 64]), 3),
         (frames, 1),
     ] {
         let plan = small.plan_arrays(&transform).unwrap();
@@ -178,7 +186,7 @@ fn a_host_run_stays_on_a_device_that_has_room() {
         let volume = Case { on_the_host: true, ..Case::whole(kind, &[21, 16, 30]) };
         for case in [volume.clone().in_place(), volume] {
             assert!(
-                case.plan(&gpu).to_string().contains("one trip in stages: 3"),
+                case.plan(&gpu).to_string().contains("stays on it instead\nstages: 3"),
                 "{}",
                 case.plan(&gpu)
             );
@@ -218,6 +226,12 @@ fn what_does_not_suit_arrays_is_refused() {
     refuse(Transform::convolve_real(&[8], &[2], Mode::Same), Unsupported, "`round_trip`");
     refuse(Transform::c2c(&[8, 8]).output_strides(&[1, 8]), InvalidTransform, "row-major");
     refuse(Transform::r2c(&[8]).in_place(), InvalidTransform, "without `in_place`");
+    refuse(Transform::r2c(&[8, 8]).in_place(), InvalidTransform, "without `in_place`");
+    refuse(
+        Transform::c2c(&[64, 64]).max_scratch_bytes(0),
+        Unsupported,
+        "`max_scratch_bytes` allows 0",
+    );
     assert_error(gpu.array::<f32>(&[usize::MAX, 2]), Unsupported, &["512 buffers"]);
 
     let (plan, array) =
@@ -229,5 +243,7 @@ fn what_does_not_suit_arrays_is_refused() {
         InvalidArgument,
         &["output is [8] of f32"],
     );
+    let elsewhere = small().array::<Complex32>(&[8]).unwrap();
+    assert_error(plan.submit(&array, &elsewhere), InvalidArgument, &["another device"]);
     assert_error(array.write(&[Complex32::ONE; 7]), InvalidArgument, &["holds 7", "has 8"]);
 }

@@ -109,7 +109,10 @@ fn progress_rises_to_one_and_the_inverse_of_a_shorter_batch_works() {
 #[test]
 fn a_source_and_a_sink_may_be_the_same_storage() {
     let (gpu, filtering) = (small(), Transform::convolve_complex(&[96 * 96], &[12], Mode::Same));
-    for transform in [Transform::c2c(&[96, 96]), Transform::c2c(&[96 * 96]), filtering] {
+    let transposing =
+        Transform::c2c(&[96, 96]).in_place().input_strides(&[96, 1]).output_strides(&[1, 96]);
+    for transform in [Transform::c2c(&[96, 96]), Transform::c2c(&[96 * 96]), filtering, transposing]
+    {
         let plan = gpu.plan(&transform).unwrap();
         plan.filter().inspect(|_| plan.set_filter(&noise(12, 1)).unwrap());
         let expected: Vec<Complex32> = plan.run(&samples(96 * 96)).unwrap();
@@ -183,11 +186,54 @@ fn a_transform_that_cannot_be_partitioned_is_refused_with_the_reason() {
     assert_error(
         gpu.plan(&long_frames),
         Unsupported,
-        &["largest buffer", "even one of its results"],
+        &["largest buffer", "line, frame or filter has to fit"],
     );
     assert_error(
         gpu.with_memory_limit(100).plan(&Transform::c2c(&[64])),
         Unsupported,
-        &["with_memory_limit` allows 100"],
+        &["memory limit of 100 bytes"],
     );
+    let decimation = Transform::convolve_real(&[1 << 27], &[5], Mode::Circular).decimate(3);
+    assert_error(gpu.plan(&decimation), Unsupported, &["a mode other than `Circular`"]);
+}
+
+#[test]
+fn the_memory_that_an_error_asks_for_is_enough() {
+    let gpu = noop_device(Default::default());
+    for transform in [Transform::c2c(&[1 << 20]), Transform::r2c(&[1 << 21])] {
+        let message = gpu.with_memory_limit(20_000).plan(&transform).unwrap_err().to_string();
+        let (_, rest) = message.split_once("it needs ").unwrap_or_else(|| panic!("{message}"));
+        let needed = rest.split(' ').next().unwrap().parse().unwrap();
+        assert!(gpu.with_memory_limit(needed).plan(&transform).is_ok(), "{message}");
+    }
+}
+
+#[test]
+fn a_shorter_batch_takes_less_host_scratch() {
+    let plan = small().plan(&Transform::c2r(&[96, 96]).batch(10)).unwrap();
+    let (single, bins) = (plan.with_batch(1).unwrap(), samples(96 * 49));
+    assert_eq!(
+        [plan.host_scratch_bytes(), single.host_scratch_bytes()],
+        [10, 1].map(|count| count * 96 * 49 * 8)
+    );
+    let expected: Vec<f32> = plan.run(&bins.repeat(10)).unwrap();
+    assert!(single.run::<_, f32>(&bins).unwrap() == expected[..96 * 96]);
+}
+
+#[test]
+fn a_long_c2r_ignores_the_imaginary_parts_of_its_real_bins() {
+    // The Nyquist bin lies in the first column, in another, nowhere, and in a line for Bluestein's algorithm.
+    for length in [96 * 96, 75 * 78, 75 * 75, 2 * 4099] {
+        let (plan, count) =
+            (small().plan(&Transform::c2r(&[length]).batch(2)).unwrap(), length / 2 + 1);
+        let mut bins = samples(2 * count);
+        let expected: Vec<f32> = plan.run(&bins).unwrap();
+        for row in bins.chunks_mut(count) {
+            row[0].im = f32::NAN;
+            if length % 2 == 0 {
+                row[count - 1].im = f32::INFINITY;
+            }
+        }
+        assert!(plan.trips().is_some() && plan.run::<_, f32>(&bins).unwrap() == expected, "{plan}");
+    }
 }
