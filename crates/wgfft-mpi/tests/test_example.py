@@ -8,7 +8,8 @@ import pytest
 
 
 def run(folder, ranks, *args):
-    command = ["bash", "-c", 'on_ranks "$@"', "bash", str(ranks), os.environ["WGFFT_EXAMPLE"], *args]
+    launcher = ["bash", "-c", 'on_ranks "$@"', "bash", str(ranks)]
+    command = [*launcher, os.environ["WGFFT_EXAMPLE"], *args]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
 
 

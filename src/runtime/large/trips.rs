@@ -35,6 +35,7 @@ async fn run_trips(
         engine.workers.iter().zip(&engine.shares).filter(|(_, share)| **share > 0.0).unzip();
     let allocated = workers.iter().map(|it| RunBuffers::new(&it.target.gpu, run.label, it.memory));
     let buffers = allocated.collect::<Result<Vec<_>>>()?;
+    let progress = run.progress;
     let (total, mut done) = (engine.plan.step_costs(1).sum::<f64>(), 0.0);
     for (index, (step, cost)) in engine.plan.steps().zip(engine.plan.step_costs(1)).enumerate() {
         let StepArrays { sides, writes_output, temporaries } = arrays.of_step(step.0.places);
@@ -43,7 +44,7 @@ async fn run_trips(
             StepRun::new(run, step, &worker.links[index], buffers, &temporaries)
         });
         let report = |fraction: f64| {
-            run.progress.iter().for_each(|report| report((done + fraction * cost) / total))
+            progress.iter().for_each(|report| report((done + fraction * cost) / total))
         };
         let mut of_step = RunState::default();
         let outcome = match &step_runs.collect::<Result<Vec<_>>>()?[..] {
