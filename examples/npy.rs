@@ -120,10 +120,10 @@ fn npy(args: Args) -> Result<()> {
     );
     let double = if args.emulated { Precision::EmulatedDouble } else { Precision::Double };
     let precision = if is_single { Precision::Single } else { double };
-    let gpu = args
-        .memory_limit
-        .into_iter()
-        .fold(gpu, |gpu, mib| gpu.with_memory_limit(u64::from(mib.get()) << 20));
+    let gpu = match args.memory_limit {
+        Some(mib) => gpu.with_memory_limit(u64::from(mib.get()) << 20),
+        None => gpu,
+    };
     let plan = gpu.plan(&transform.precision(precision))?;
     if is_single {
         range::check_inputs(&array, kernel.as_ref(), &args.axes(array.shape.len())?)?;

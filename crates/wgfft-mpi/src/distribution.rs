@@ -17,6 +17,7 @@ impl Distribution {
         boxes.iter().try_for_each(|it| it.check(name, &shape))?;
         for (rank, own) in boxes.iter().enumerate() {
             for (other_rank, other) in boxes[..rank].iter().enumerate() {
+                // This runs for every pair of ranks, so it avoids the allocations of `intersection`.
                 let mut axes = own.region().ranges().iter().zip(other.region().ranges());
                 ensure!(
                     axes.any(|(a, b)| a.start.max(b.start) >= a.end.min(b.end)),

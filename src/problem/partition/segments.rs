@@ -75,7 +75,7 @@ pub fn add_segments(builder: &mut Builder<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Returns the axes that may be cut although they are no batch axes.
+/// Returns the axes that may be cut although they are not batch axes.
 fn segmented_axes(problem: &Problem) -> Vec<usize> {
     let mut axes = match &problem.operation {
         Operation::Convolution(convolution) if convolution.mode != Mode::Circular => {

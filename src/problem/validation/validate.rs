@@ -74,7 +74,9 @@ pub fn validate_any_rank(description: &Description) -> Result<Problem> {
     let (mut formats, spectrum_callback) = checked_formats(description, &domain, &layouts)?;
     for &axis in convolution.iter().flat_map(|convolution| &convolution.broadcast_axes) {
         // Every filter of a bank reads the same element of the input.
-        formats.input.numbering.strides.get_mut(axis).into_iter().for_each(|stride| *stride = 0);
+        if let Some(stride) = formats.input.numbering.strides.get_mut(axis) {
+            *stride = 0;
+        }
     }
     let scale = checked_scale(description, &domain, &bases)?;
     let windows = checked_windows(description, &domain, &layouts.input)?;

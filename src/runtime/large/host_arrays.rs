@@ -5,6 +5,7 @@ use crate::host_memory::zeros;
 use crate::problem::Problem;
 use crate::problem::partition::{Partition, Place};
 use crate::runtime::transfer::host::{HostData, HostInput, HostOutput};
+use crate::runtime::transfer::memcpy;
 use crate::side::Io;
 
 /// The memory behind each [`Place`].
@@ -62,7 +63,7 @@ impl<'a> HostArrays<'a> {
             .map(allocate)
             .collect::<Result<_>>()?;
         // Only a single trip has no temporary between the input and the output.
-        let copy = || caller.input().copy(problem.input.span_bytes() as usize);
+        let copy = || memcpy::to_vec(caller.input(), problem.input.span_bytes() as usize);
         let input_copy = (collides && partition.trips.len() == 1).then(copy).transpose()?;
         let one = problem.precision.encode(1.0).collect();
         Ok(Self {

@@ -1,9 +1,7 @@
 //! Runs transforms that exceed one buffer or one device, as ordinary plans on parts of their arrays.
 //!
-//! | Where the data is | Engine | Runs in |
-//! | --- | --- | --- |
-//! | in host memory, for one device or several | [`engine`] | [`trips`] |
-//! | in several buffers of one device | [`array_engine`] | the same file |
+//! - For data in host memory, [`engine`] holds what a plan needs on its devices, and [`trips`] runs it.
+//! - For data in several buffers of one device, [`array_engine`] does both.
 
 pub mod array;
 pub mod array_engine;

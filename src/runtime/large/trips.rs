@@ -7,7 +7,7 @@ use super::step_run::{HostRun, RunBuffers, RunState, StepRun};
 use crate::Result;
 use crate::runtime::transfer::host::HostData;
 
-/// Returns the outcome of one run, or an error if the host has no room for its scratch.
+/// The outer error comes from preparing the host's memory, and the inner one from the run itself.
 pub async fn run_partitioned(
     engine: &PartitionedEngine,
     run: &HostRun<'_>,
@@ -35,6 +35,7 @@ async fn run_trips(
         engine.workers.iter().zip(&engine.shares).filter(|(_, share)| **share > 0.0).unzip();
     let allocated = workers.iter().map(|it| RunBuffers::new(&it.target.gpu, run.label, it.memory));
     let buffers = allocated.collect::<Result<Vec<_>>>()?;
+    // The callback below must be `Sync`. In a browser, the rest of `run` is not.
     let progress = run.progress;
     let (total, mut done) = (engine.plan.step_costs(1).sum::<f64>(), 0.0);
     for (index, (step, cost)) in engine.plan.steps().zip(engine.plan.step_costs(1)).enumerate() {
@@ -44,7 +45,9 @@ async fn run_trips(
             StepRun::new(run, step, &worker.links[index], buffers, &temporaries)
         });
         let report = |fraction: f64| {
-            progress.iter().for_each(|report| report((done + fraction * cost) / total))
+            if let Some(report) = progress {
+                report((done + fraction * cost) / total);
+            }
         };
         let mut of_step = RunState::default();
         let outcome = match &step_runs.collect::<Result<Vec<_>>>()?[..] {

@@ -15,6 +15,7 @@ use crate::runtime::transfer::chunk_buffers::ChunkBuffers;
 use crate::runtime::transfer::device_buffers::{DeviceBuffers, Execution};
 use crate::runtime::transfer::host::{AsBytes, HostData, HostInput, HostOutput};
 use crate::runtime::transfer::locked_bytes::{LockedBytes, PAGE_BYTES};
+use crate::runtime::transfer::memcpy;
 use crate::runtime::transfer::new_output::{self, LARGE_BYTES, while_preparing};
 use crate::runtime::transfer::pipeline::TransferPipeline;
 use crate::runtime::transfer::runs::Runs;
@@ -193,7 +194,8 @@ async fn stream(plan: &RuntimePlan, mut host: HostData<'_>) -> Result<()> {
     })
 }
 
-/// Returns the outcome of one run, or an error if the host has no room for its scratch.
+/// Runs the plan once. The outer error comes from preparing the host's memory, and is final. The inner one
+/// comes from the run itself, which smaller parts may avoid.
 async fn attempt(
     plan: &RuntimePlan,
     mut host: HostData<'_>,
@@ -217,7 +219,7 @@ async fn attempt(
     log::info!(
         "copying the input on the host, because a chunk could overwrite a later one's input"
     );
-    let copy = host.input().copy(plan.problem.input.span_bytes() as usize)?;
+    let copy = memcpy::to_vec(host.input(), plan.problem.input.span_bytes() as usize)?;
     Ok(run_chunks(
         plan,
         HostData::Separate { input: HostInput::Slice(&copy), output: host.output() },

@@ -15,6 +15,7 @@ use crate::runtime::device::gpu::Gpu;
 use crate::runtime::filter::spectrum::Spectrum;
 use crate::runtime::primitives::region::BufferRegion;
 use crate::runtime::transfer::host::HostInput;
+use crate::runtime::transfer::memcpy;
 use crate::{Element, Layout, Result};
 
 /// A filter up to this size is also kept on the host, so that a run can be partitioned if the device is full.
@@ -53,7 +54,7 @@ pub fn from_slice<T: Element>(plan: &RuntimePlan, filter: &[T]) -> Result<()> {
     let Some(slot) = &plan.filter else { return Ok(()) };
     let (bytes, is_partitioned) = (cast_slice(numbers), plan.engine.partitioned().is_some());
     let kept = (is_partitioned || bytes.len() <= MAX_KEPT_BYTES)
-        .then(|| HostInput::Slice(bytes).copy(bytes.len()));
+        .then(|| memcpy::to_vec(HostInput::Slice(bytes), bytes.len()));
     let kept = kept.transpose()?;
     // The spectrum outlives the taps, so allocating it first leaves no hole in device memory.
     let spectrum = allocate_spectrum(gpu, plan)?;

@@ -5,9 +5,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, cast_slice, pod_collect_to_vec, try_cast_slice};
 
-use crate::error::{ensure, error};
-use crate::host_memory::with_capacity;
-use crate::{Result, Sink, Source};
+use crate::{Sink, Source};
 
 /// The host memory that uploads read and downloads write.
 pub enum HostData<'a> {
@@ -64,26 +62,6 @@ impl HostInput<'_> {
             Self::Slice(slice) => slice.len(),
             Self::Source(source) => source.length(),
         }
-    }
-
-    /// Returns a copy of the first `bytes`.
-    pub fn copy(self, bytes: usize) -> Result<Vec<u8>> {
-        let mut copy = with_capacity(bytes, "a copy of the input")?;
-        match self {
-            Self::Slice(slice) => copy.extend(&slice[..bytes]),
-            Self::Source(source) => {
-                let outcome = source.read(0..bytes, &mut |values| copy.extend(values));
-                outcome
-                    .map_err(|cause| error!(Io, "the source failed: {cause}").with_source(cause))?;
-            }
-        }
-        let supplied = copy.len();
-        ensure!(
-            supplied == bytes,
-            Io,
-            "the source was asked for {bytes} bytes, but supplied {supplied}"
-        );
-        Ok(copy)
     }
 }
 

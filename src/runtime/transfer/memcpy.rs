@@ -1,4 +1,4 @@
-//! Copies between the user's host data and mapped memory.
+//! Copies between the user's host data and mapped memory, or memory of the library's own.
 //!
 //! One CPU core copies at a fraction of the bus's speed, so a large copy uses several threads.
 
@@ -11,6 +11,7 @@ use wgpu::WriteOnly;
 use super::host::{HostInput, HostOutput};
 use super::runs::Runs;
 use crate::error::error;
+use crate::host_memory::with_capacity;
 use crate::runtime::primitives::version::fill_mapped_parts;
 use crate::runtime::util::threads::ThreadPool;
 use crate::{Result, Source};
@@ -47,7 +48,9 @@ pub fn to_mapped(
             let mut target = target.slice(offset..offset + run.len());
             match host {
                 HostInput::Slice(slice) => target.copy_from_slice(&slice[run]),
-                HostInput::Source(source) => error.attempt(|| read_run(source, run, target)),
+                HostInput::Source(source) => error.attempt(|| {
+                    read_run(source, run, |place, bytes| target.slice(place).copy_from_slice(bytes))
+                }),
             }
         })
     });
@@ -75,17 +78,30 @@ pub fn from_mapped(
     error.into_result("sink")
 }
 
+/// Returns a copy of the first `bytes` of `host`.
+pub fn to_vec(host: HostInput<'_>, bytes: usize) -> Result<Vec<u8>> {
+    let (mut copy, error) = (with_capacity(bytes, "a copy of the input")?, FirstError::default());
+    match host {
+        HostInput::Slice(slice) => copy.extend(&slice[..bytes]),
+        HostInput::Source(source) => {
+            error.attempt(|| read_run(source, 0..bytes, |_, part| copy.extend(part)))
+        }
+    }
+    error.into_result("source").map(|()| copy)
+}
+
+/// Gives `store` each part that the source supplies, with its position in the run.
 fn read_run(
     source: &dyn Source<u8>,
     run: Range<usize>,
-    mut target: WriteOnly<'_, [u8]>,
+    mut store: impl FnMut(Range<usize>, &[u8]),
 ) -> io::Result<()> {
     let (wanted, mut supplied) = (run.len(), 0);
     source.read(run, &mut |bytes| {
         let place = supplied..supplied + bytes.len();
         supplied = place.end;
         if supplied <= wanted {
-            target.slice(place).copy_from_slice(bytes);
+            store(place, bytes);
         }
     })?;
     if supplied != wanted {

@@ -95,10 +95,10 @@ impl Planner {
     fn plan_within(&self, context: &Context, key: &Key, budget: Duration) -> Result<Plan> {
         let context =
             if self.budget.is_zero() { context.clone() } else { context.measuring(budget) };
-        let context = self
-            .memory_limit
-            .into_iter()
-            .fold(context, |context, bytes| context.with_memory_limit(bytes));
+        let context = match self.memory_limit {
+            Some(bytes) => context.with_memory_limit(bytes),
+            None => context,
+        };
         Ok(context.plan(&self.transform(key))?)
     }
 
