@@ -69,13 +69,13 @@ impl Spiral {
 
     /// Returns the first point to the power `-j`.
     pub fn first_point_power(self, j: usize) -> Complex64 {
-        let turns = fraction_of_product(self.first.turns(), j as u64);
+        let turns = fraction_of_product(self.first.turns(), j as u128);
         Complex64::from_polar((-self.first.log_radius() * j as f64).exp(), -TAU * turns)
     }
 
     /// Returns `w^(k²/2)`. Whole turns are removed before the angle is rounded, because `k²` can be huge.
     pub fn chirp(self, k: usize) -> Complex64 {
-        let (square, divisor) = ((k as u64).pow(2), 2 * self.angle_divisor as u64);
+        let (square, divisor) = ((k as u128).pow(2), 2 * self.angle_divisor as u128);
         let turns = fraction_of_product(self.ratio.turns(), square / divisor)
             + self.ratio.turns() * ((square % divisor) as f64 / divisor as f64);
         let radius = (-self.ratio.log_radius() * square as f64 / 2.0).exp();
@@ -97,14 +97,14 @@ impl Polar {
     }
 }
 
-/// Returns `x * n` minus a whole number, with the error of a number near 1.
-fn fraction_of_product(x: f64, n: u64) -> f64 {
-    let fraction = |exact_factor: u64| {
-        let product = x * exact_factor as f64;
-        product - product.round() + x.mul_add(exact_factor as f64, -product)
+/// Returns `x * n` minus a whole number, with the error of a number near 1. `n` is below 2⁸⁵.
+fn fraction_of_product(x: f64, n: u128) -> f64 {
+    let fraction = |exact_factor: f64| {
+        let product = x * exact_factor;
+        let error = x.mul_add(exact_factor, -product);
+        (product - product.round()) + (error - error.round())
     };
-    let low_bits = n & u64::from(u32::MAX);
-    fraction(n - low_bits) + fraction(low_bits)
+    fraction((n >> 32) as u64 as f64 * 2.0_f64.powi(32)) + fraction(f64::from(n as u32))
 }
 
 impl fmt::Debug for Contour {
@@ -112,5 +112,20 @@ impl fmt::Debug for Contour {
         let Self(spiral) = self;
         let (w, a) = (spiral.chirp(1).powi(2), spiral.first_point_power(1).inv());
         write!(f, "{} points with w = {w} and a = {a}", spiral.points)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_chirp_of_the_longest_line_keeps_its_phase() {
+        // The ratio has 53 significant bits, so integers give the exact angle.
+        let (numerator, k) = ((1_u128 << 53) - 111, (1_usize << 40) - 3);
+        let Contour(spiral) = Contour::arc(1, 0.0..numerator as f64 / 2.0_f64.powi(53));
+        let half_turns = (k as u128).pow(2) % (1 << 54) * numerator % (1 << 54);
+        let expected = Complex64::cis(-TAU * half_turns as f64 / 2.0_f64.powi(54));
+        assert!((spiral.chirp(k) - expected).norm() < 1e-14);
     }
 }

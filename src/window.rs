@@ -185,6 +185,12 @@ impl Weights {
     }
 }
 
+/// Returns the sum of the squares of a [ramp](Weights::Ramp) of this length.
+pub fn ramp_norm_squared(length: usize) -> f64 {
+    let n = length as f64;
+    (n * n - 1.0) / (12.0 * n)
+}
+
 /// `position` runs from 0 to 1 over the window.
 fn kaiser(beta: f64, position: f64) -> f64 {
     bessel_i0(2.0 * beta * (position * (1.0 - position)).sqrt()) / bessel_i0(beta)

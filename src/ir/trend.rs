@@ -1,7 +1,7 @@
 //! The components that detrending removes from a line.
 
 use super::table::Table;
-use crate::window::Weights;
+use crate::window::{Weights, ramp_norm_squared};
 
 /// The projection of a line's first `samples` onto a constant or onto a ramp. The two are orthogonal, so
 /// removing one after the other removes the straight line that fits best.
@@ -21,7 +21,6 @@ impl Trend {
 
     /// Returns the sum of the squares of the constant 1, or of the ramp.
     pub fn norm_squared(self) -> f64 {
-        let n = self.samples as f64;
-        if self.is_slope { (n * n - 1.0) / (12.0 * n) } else { n }
+        if self.is_slope { ramp_norm_squared(self.samples) } else { self.samples as f64 }
     }
 }

@@ -38,7 +38,7 @@ pub struct DevicePlans {
 pub struct DeviceMemory {
     /// The links of a step alternate between two buffers.
     pub data: [u64; 2],
-    pub multipliers: u64,
+    pub coefficients: u64,
     pub scratch: u64,
     /// The tables and the filters.
     pub fixed: u64,
@@ -170,9 +170,9 @@ impl PartitionPlan {
             let mut of_step = Vec::new();
             for (index, (link, template)) in step.links.iter().zip(templates).enumerate() {
                 let plan_set = PlanSet::of_template(template, cost_model)?;
-                let multipliers =
-                    link.multipliers.as_ref().map(|it| it.on_device(template).span_bytes());
-                memory.make_room_for(index, &plan_set, multipliers.unwrap_or(0));
+                let coefficients =
+                    link.coefficients.as_ref().map(|it| it.on_device(template).span_bytes());
+                memory.make_room_for(index, &plan_set, coefficients.unwrap_or(0));
                 of_step.push(plan_set);
             }
             plan_sets.push(of_step);
@@ -183,7 +183,7 @@ impl PartitionPlan {
 
 impl DeviceMemory {
     pub fn total(self) -> u64 {
-        self.data[0] + self.data[1] + self.multipliers + self.scratch + self.fixed
+        self.data[0] + self.data[1] + self.coefficients + self.scratch + self.fixed
     }
 
     /// Returns which of the two buffers hold the input and the output of the link with this index.
@@ -191,7 +191,7 @@ impl DeviceMemory {
         [index % 2, (index + usize::from(template.placement != Placement::InPlace)) % 2]
     }
 
-    fn make_room_for(&mut self, index: usize, plan_set: &PlanSet, multipliers: u64) {
+    fn make_room_for(&mut self, index: usize, plan_set: &PlanSet, coefficients: u64) {
         let exec_plan = plan_set.for_host_data();
         let template = &exec_plan.problem;
         for (buffer, layout) in
@@ -199,7 +199,7 @@ impl DeviceMemory {
         {
             self.data[buffer] = self.data[buffer].max(layout.word_range().end);
         }
-        self.multipliers = self.multipliers.max(multipliers);
+        self.coefficients = self.coefficients.max(coefficients);
         self.scratch = self.scratch.max(exec_plan.scratch_bytes());
         self.fixed += plan_set.fixed_bytes();
     }

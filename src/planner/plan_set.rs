@@ -5,7 +5,8 @@ use super::algorithms::convolution::{
     choose_config,
 };
 use super::algorithms::{
-    add_chirp_z, add_multi_axis_transform, add_round_trip, add_stft, add_with_combined_results,
+    add_chirp_z, add_copy, add_multi_axis_transform, add_product, add_round_trip, add_stft,
+    add_sum, add_with_combined_results,
 };
 use super::choice::Choice;
 use super::chunking::host_chunk;
@@ -14,9 +15,8 @@ use super::exec_plan::{ExecPlan, table_bytes};
 use super::graph::{GraphBuilder, PlanContext};
 use super::make_plan::make_exec_plan;
 use super::model::{CostModel, Objective};
-use super::subproblem::{Array, Linear, Subproblem, ValueId, packed_bytes};
+use super::subproblem::{Array, packed_bytes};
 use crate::error::ensure;
-use crate::ir::Map;
 use crate::problem::chunks::{self, MAX_CHUNKS};
 use crate::problem::{
     Convolution, Operation, Problem, check_is_indexable, filter_arrays, spectrum_to_taps,
@@ -187,18 +187,15 @@ fn add_operation(
             Ok(())
         }
         Operation::Copy { .. } => {
-            // The origin keeps the axis of time apart from the others, so the kernel serves any length.
-            let copy = Subproblem::copy(problem.precision, problem.shape().to_vec(), sides);
-            let origin = problem.axes.first().map(|&axis| Linear::index_along(axis));
-            graph.add(Subproblem { origin: origin.unwrap_or_default(), ..copy });
+            add_copy(graph, sides);
             Ok(())
         }
         Operation::Product { strides } => {
-            let mut product = Subproblem::copy(problem.precision, problem.shape().to_vec(), sides);
-            product.filter =
-                Some(Array::new(ValueId::Filter, problem.precision.complex(), strides.clone()));
-            product.maps.input.push(Map::Filter);
-            graph.add(product);
+            add_product(graph, sides, strides);
+            Ok(())
+        }
+        Operation::Sum { strides } => {
+            add_sum(graph, sides, strides);
             Ok(())
         }
     }

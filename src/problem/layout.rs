@@ -172,6 +172,15 @@ impl Layout {
             .with_offset(self.offset + range.start * self.strides[axis])
     }
 
+    /// Returns one in `step` elements along `axis`, starting with the first.
+    pub(super) fn stepped(&self, axis: usize, step: usize) -> Self {
+        let count = self.shape[axis].div_ceil(step);
+        let mut layout = self.truncated(axis, (count - 1) * step + 1);
+        layout.shape[axis] = count;
+        layout.strides[axis] *= if count > 1 { step } else { 1 };
+        layout
+    }
+
     /// Returns at most `shape` elements from `start_index` on. An empty index means the origin.
     pub(crate) fn part(&self, start_index: &[usize], shape: &[usize]) -> Self {
         let restrict = |layout: Self, (axis, &length): (usize, &usize)| {

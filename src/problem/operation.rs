@@ -54,6 +54,10 @@ pub enum Operation {
     Product {
         strides: Vec<usize>,
     },
+    /// Like a product, but adds the elements. Its output is a plain complex array.
+    Sum {
+        strides: Vec<usize>,
+    },
 }
 
 /// A forward transform, a function of each bin, and the inverse transform.
@@ -170,7 +174,7 @@ impl Operation {
             Self::Trig { .. } => Io::splat(false),
             Self::Convolution(convolution) => Io::splat(convolution.taps.element().is_complex()),
             Self::RoundTrip(round_trip) => Io::splat(round_trip.forward.is_complex().input),
-            Self::ChirpZ { .. } | Self::Product { .. } => Io::splat(true),
+            Self::ChirpZ { .. } | Self::Product { .. } | Self::Sum { .. } => Io::splat(true),
             Self::Copy { is_complex } => Io::splat(*is_complex),
         }
     }

@@ -89,6 +89,18 @@ pub struct Frames {
     pub detrend: Option<Detrend>,
 }
 
+impl Frames {
+    /// Returns how many components are removed from each segment: none, its mean, or its slope too.
+    pub fn trend_count(&self) -> usize {
+        match self.detrend {
+            None => 0,
+            Some(Detrend::Constant) => 1,
+            // A single sample has no slope.
+            Some(Detrend::Linear) => self.segment.min(2),
+        }
+    }
+}
+
 impl Stft {
     /// Divides a signal of `samples` samples into frames of `segment` samples each. SciPy calls the
     /// segment length `nperseg`.

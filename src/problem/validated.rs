@@ -7,6 +7,7 @@ use super::description::Placement;
 use super::layout::Layout;
 use super::operation::{Operation, along};
 use super::overlap::are_distinct;
+use super::spectrum::Spectrum;
 use super::stft::Frames;
 use crate::callbacks::Callback;
 use crate::error::{ensure, error};
@@ -196,6 +197,15 @@ impl Problem {
             && self.layout(side).shape()[axis] != self.points(side, axis)
     }
 
+    /// Returns the transform's own spectrum and the caller's, if the two differ along this axis.
+    pub fn resized_spectra(&self, axis: usize) -> Option<(Spectrum, Spectrum)> {
+        let length = self.operation.resized_length(axis)?;
+        let is_halved = self.operation.has_half_spectrum() && self.axes.last() == Some(&axis);
+        let is_centered = self.operation.centered().contains(&axis);
+        let own = Spectrum { length: self.shape[axis], is_centered: false, is_halved };
+        Some((own, Spectrum { length, is_centered, is_halved }))
+    }
+
     /// Returns the side that is in the frequency domain.
     pub fn spectrum_side(&self) -> Side {
         if self.operation.is_inverse() { Side::Input } else { Side::Output }
@@ -360,7 +370,9 @@ impl fmt::Display for Problem {
             }
             Operation::Copy { .. } if self.axes.is_empty() => f.write_str("copy")?,
             Operation::Copy { .. } => write!(f, "copy of {points} points")?,
+            Operation::Product { .. } if self.axes.is_empty() => f.write_str("product")?,
             Operation::Product { .. } => write!(f, "product of {points} points")?,
+            Operation::Sum { .. } => write!(f, "sum of {points} points")?,
         }
         if self.precision != Precision::Single {
             write!(f, " of {}", self.precision.name())?;

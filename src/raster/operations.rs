@@ -46,7 +46,8 @@ pub fn problem_steps(
         Operation::RoundTrip(_)
         | Operation::ChirpZ { .. }
         | Operation::Copy { .. }
-        | Operation::Product { .. } => {
+        | Operation::Product { .. }
+        | Operation::Sum { .. } => {
             unreachable!("this operation is refused without compute shaders")
         }
     }

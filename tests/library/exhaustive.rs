@@ -222,6 +222,7 @@ fn five_hundred_partitioned_transforms_follow_their_definitions() {
         check_arrays,
         check_partitioned_cases,
         check_partitioned_stfts,
+        partitioned::check_jobs_on_long_lines,
         partitioned::check_partitioned_jobs,
     ]);
 }

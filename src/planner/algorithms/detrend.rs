@@ -7,7 +7,7 @@ use crate::planner::model::KernelSpec;
 use crate::planner::subproblem::{Array, Linear, Subproblem, Terms, ValueId};
 use crate::problem::Frames;
 use crate::side::Io;
-use crate::{Detrend, Reduction, Result};
+use crate::{Reduction, Result};
 
 /// Returns `transform` with the steps that detrend its lines, which must fit one kernel. Returns `None`
 /// if that kernel might use Rader's algorithm, whose threads hold points of several lines.
@@ -69,12 +69,10 @@ pub fn add_detrending(
 }
 
 fn trends(frames: &Frames, has_paired_reals: bool) -> impl Iterator<Item = Trend> {
-    let count = match frames.detrend {
-        None => 0,
-        Some(Detrend::Constant) => 1,
-        // A single sample has no slope.
-        Some(Detrend::Linear) => frames.segment.min(2),
-    };
     let samples = frames.segment;
-    (0..count).map(move |degree| Trend { is_slope: degree == 1, samples, has_paired_reals })
+    (0..frames.trend_count()).map(move |degree| Trend {
+        is_slope: degree == 1,
+        samples,
+        has_paired_reals,
+    })
 }

@@ -1,6 +1,6 @@
 //! Gives a transform the padding, the cropping, the centring and the window functions of its own axes.
 
-use super::resizing::{Spectrum, load_resized, map_cropped};
+use super::resizing::{load_resized, map_cropped};
 use crate::ir::IndexMap;
 use crate::planner::choice::SplitAxis;
 use crate::planner::model::LineOperation;
@@ -26,7 +26,7 @@ pub fn with_index_maps(
                 true => problem.operation.centered().contains(&problem_axis),
                 false => problem.operation.is_signal_centered(),
             };
-            let index_map = match resized_spectra(problem, axis).filter(|_| is_spectrum) {
+            let index_map = match problem.resized_spectra(axis).filter(|_| is_spectrum) {
                 Some((points, elements)) if side == Side::Input => {
                     Some(load_resized(points, elements))
                 }
@@ -45,15 +45,6 @@ pub fn with_index_maps(
         }
     }
     transform
-}
-
-/// Returns the transform's own spectrum and the caller's, if the two differ along this axis.
-pub fn resized_spectra(problem: &Problem, axis: usize) -> Option<(Spectrum, Spectrum)> {
-    let length = problem.operation.resized_length(axis)?;
-    let is_halved = problem.operation.has_half_spectrum() && problem.axes.last() == Some(&axis);
-    let is_centered = problem.operation.centered().contains(&axis);
-    let own = Spectrum { length: problem.shape()[axis], is_centered: false, is_halved };
-    Some((own, Spectrum { length, is_centered, is_halved }))
 }
 
 /// Returns whether resizing the output along this axis needs more than each bin's own value. The axis

@@ -9,6 +9,7 @@ mod bluestein;
 mod chirp_z;
 pub mod convolution;
 mod detrend;
+mod elementwise;
 mod four_step;
 mod grouping;
 mod index_maps;
@@ -22,6 +23,7 @@ mod stft;
 mod trig;
 
 pub use chirp_z::add_chirp_z;
+pub use elementwise::{add_copy, add_product, add_sum};
 pub use multi_axis::add_multi_axis_transform;
 pub use reduction::add_with_combined_results;
 pub use round_trip::add_round_trip;

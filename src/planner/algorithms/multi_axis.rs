@@ -6,7 +6,7 @@
 
 use super::block_transforms::{BlockArrays, block_transforms, intermediate_shape};
 use super::grouping::groupings;
-use super::index_maps::{combined_window, needs_own_pass, resized_spectra};
+use super::index_maps::{combined_window, needs_own_pass};
 use super::one_axis::add_axis_transform;
 use super::resized_output::add_with_resized_output;
 use crate::planner::choice::Grouping;
@@ -88,7 +88,7 @@ fn add_blocks(
             transform = transform.with_window(&window);
         }
         let (problem, axis) = (graph.context.problem, transform.axis());
-        match resized_spectra(problem, axis).filter(|_| needs_own_pass(problem, axis)) {
+        match problem.resized_spectra(axis).filter(|_| needs_own_pass(problem, axis)) {
             Some((points, elements)) => {
                 add_with_resized_output(graph, transform, points, elements)?
             }

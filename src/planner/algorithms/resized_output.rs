@@ -4,12 +4,13 @@
 //! them in different workgroups, and padding has to write zeros. Those two go through a temporary.
 
 use super::one_axis::{add_axis_transform, add_temporary, decomposition_of, is_scattered};
-use super::resizing::{Spectrum, load_resized, map_cropped, nyquist_frequency};
+use super::resizing::{load_resized, map_cropped};
 use crate::Result;
 use crate::ir::{IndexMap, Step};
 use crate::planner::graph::GraphBuilder;
 use crate::planner::model::Decomposition;
 use crate::planner::subproblem::{Array, Linear, Subproblem, Terms, reordering_copies};
+use crate::problem::Spectrum;
 use crate::side::{Io, Side};
 
 /// `transform` has one axis. Its results are `points`, and its output holds `elements`.
@@ -22,7 +23,7 @@ pub fn add_with_resized_output(
     if points.length < elements.length {
         return add_through_temporary(graph, &transform, [points, points, elements]);
     }
-    let Some(nyquist) = nyquist_frequency(points, elements).filter(|_| !points.is_halved) else {
+    let Some(nyquist) = points.shorter_nyquist(elements).filter(|_| !points.is_halved) else {
         return add_axis_transform(graph, transform);
     };
     if decomposition_of(graph, &transform)? != Decomposition::OneKernel {

@@ -94,6 +94,7 @@ fn operation_name(problem: &Problem, operation: &Operation) -> String {
         Operation::ChirpZ { .. } => "chirp-z".into(),
         Operation::Copy { .. } => format!("{field} copy"),
         Operation::Product { .. } => "product".into(),
+        Operation::Sum { .. } => "sum".into(),
         Operation::Fourier { .. } => format!("{field} fft"),
         Operation::Trig { bases, .. } => {
             joined(bases.iter().map(|&(_, basis)| basis_name(basis)), " ")

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::target::MemoryBudget;
-use crate::{Mode, Reduction, Stft};
+use crate::{Boundary, Detrend, Mode, Reduction, Stft};
 
 const GIB: u64 = 1 << 30;
 
@@ -24,6 +24,7 @@ fn large_transforms_stream_in_few_trips_and_little_memory() {
     let welch = Transform::stft_real(Stft::new(long, 1024))
         .output_form(Form::Power)
         .reduce_frames(Reduction::Mean);
+    let one_frame = Stft::new(1 << 30, 1 << 30).boundary(Boundary::None);
     for (transform, trips, max_host_scratch) in [
         (cube.clone(), 2, 0),
         (cube.in_place(), 2, 0),
@@ -36,6 +37,13 @@ fn large_transforms_stream_in_few_trips_and_little_memory() {
         (Transform::convolve_real(&[1024; 3], &[9; 3], Mode::Same), 1, 0),
         (Transform::stft_real(Stft::new(long, 1024)).inverse(), 1, 0),
         (welch, 2, GIB / 16),
+        (Transform::stft_real(one_frame.clone()), 2, 8 * GIB),
+        (Transform::stft_real(one_frame.detrend(Detrend::Constant)), 3, 9 * GIB),
+        (Transform::zoom_fft(&[long], 1024, 0.1..0.2), 5, 130 * GIB),
+        (Transform::r2c(&[long]).resample(&[long / 4 * 3]), 4, 113 * GIB),
+        (Transform::c2c(&[long]).resample(&[long / 4 * 3]), 5, 113 * GIB),
+        (Transform::c2c(&[long]).resize_spectrum(&[long / 2]), 3, 65 * GIB),
+        (Transform::convolve_real(&[long], &[5], Mode::Circular).decimate(3), 7, 224 * GIB),
     ] {
         for limits in [WEBGPU, NVIDIA] {
             let found = streamed(transform.clone(), limits, GIB);

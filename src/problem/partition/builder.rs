@@ -1,7 +1,7 @@
 //! The [`Partition`] type, and the state in which the algorithms add its trips and its temporaries.
 
+use super::coefficients::Coefficients;
 use super::host_array::{HostArray, Place};
-use super::multipliers::Multipliers;
 use super::step::Step;
 use crate::Result;
 use crate::callbacks::Callback;
@@ -30,8 +30,8 @@ pub struct Builder<'a> {
     pub cut_axes: Option<&'a [usize]>,
     trips: Vec<Vec<Step>>,
     temporaries: Vec<Layout>,
-    /// The temporaries that are not written completely, and are read as zeros elsewhere.
-    with_zeros: Vec<Place>,
+    /// The temporaries that need memory of their own.
+    outside_output: Vec<Place>,
     temporary_in_output: Option<usize>,
 }
 
@@ -42,7 +42,7 @@ pub struct Ending {
     pub is_output: bool,
     pub scale: f64,
     /// The result is multiplied by these arrays.
-    pub multipliers: Vec<Multipliers>,
+    pub coefficients: Vec<Coefficients>,
     /// The callback of a round trip's spectrum.
     pub callback: Option<Callback>,
     /// Whether a temporary gets the conjugate of the result.
@@ -58,14 +58,14 @@ impl Partition {
         algorithm: impl Fn(&mut Builder<'_>) -> Result<()>,
     ) -> Result<Self> {
         let build = |temporary_in_output| {
-            let (trips, temporaries, with_zeros) = Default::default();
+            let (trips, temporaries, outside_output) = Default::default();
             let mut builder = Builder {
                 whole,
                 capacity,
                 cut_axes,
                 trips,
                 temporaries,
-                with_zeros,
+                outside_output,
                 temporary_in_output,
             };
             algorithm(&mut builder).map(|()| builder)
@@ -126,13 +126,19 @@ impl Ending {
     pub const TEMPORARY: Self = Self {
         is_output: false,
         scale: 1.0,
-        multipliers: Vec::new(),
+        coefficients: Vec::new(),
         callback: None,
         conjugates: false,
     };
 
     pub fn output(scale: f64) -> Self {
         Self { is_output: true, scale, ..Self::TEMPORARY }
+    }
+
+    fn applied_to(&self, mut temporary: HostArray) -> HostArray {
+        temporary.format = temporary.format.with_callback(self.callback.clone());
+        temporary.format.is_conjugated = self.conjugates;
+        temporary
     }
 }
 
@@ -156,9 +162,10 @@ impl Builder<'_> {
         Ok(HostArray::plain(Place::Temporary(number), layout))
     }
 
-    /// Records that a trip relies on the zeros with which this temporary starts.
-    pub fn keep_zeros(&mut self, temporary: &HostArray) {
-        self.with_zeros.push(temporary.place);
+    /// Gives a temporary memory of its own. It needs that if a trip relies on the zeros with which it starts, or
+    /// moves its elements to other positions in the output.
+    pub fn keep_out_of_output(&mut self, temporary: &HostArray) {
+        self.outside_output.push(temporary.place);
     }
 
     /// Returns the array for the result of a trip whose chunks each replace their own part of `source`. That
@@ -170,19 +177,30 @@ impl Builder<'_> {
         is_complex: bool,
         ending: &Ending,
     ) -> Result<HostArray> {
-        let mut target = match source.place {
-            _ if ending.is_output => return Ok(HostArray::of_side(self.whole, Side::Output)),
+        match source.place {
             Place::Temporary(number)
-                if source.format.is_complex == is_complex
+                if !ending.is_output
+                    && source.format.is_complex == is_complex
                     && holds(&self.temporaries[number], shape) =>
             {
-                HostArray::plain(source.place, self.temporaries[number].part(&[], shape))
+                let layout = self.temporaries[number].part(&[], shape);
+                Ok(ending.applied_to(HostArray::plain(source.place, layout)))
             }
-            _ => self.add_temporary(shape, is_complex)?,
-        };
-        target.format = target.format.with_callback(ending.callback.clone());
-        target.format.is_conjugated = ending.conjugates;
-        Ok(target)
+            _ => self.separate_target(shape, is_complex, ending),
+        }
+    }
+
+    /// Returns the output or a new temporary, for the result of a trip.
+    pub fn separate_target(
+        &mut self,
+        shape: &[usize],
+        is_complex: bool,
+        ending: &Ending,
+    ) -> Result<HostArray> {
+        match ending.is_output {
+            true => Ok(HostArray::of_side(self.whole, Side::Output)),
+            false => Ok(ending.applied_to(self.add_temporary(shape, is_complex)?)),
+        }
     }
 
     fn last_temporary_if_output_can_hold_it(&self) -> Option<usize> {
@@ -193,23 +211,23 @@ impl Builder<'_> {
             && output.planes().is_none()
             && self.whole.reduction.is_none()
             && holds(output, last.shape())
-            && !self.with_zeros.contains(&Place::Temporary(number));
+            && !self.outside_output.contains(&Place::Temporary(number));
         can_hold.then_some(number)
     }
 
     fn overwrites_unread_input(&self) -> bool {
         let in_output = [Some(Place::Output), self.temporary_in_output.map(Place::Temporary)];
         let collides = |trip: &Vec<Step>| {
-            let Step { links, places, .. } = &trip[0];
+            let reads_input = trip.iter().any(|step| step.places.input == Place::Input);
+            let writes_output =
+                trip.iter().any(|step| in_output.contains(&Some(step.places.output)));
             let ends = Problem {
-                input: links[0].problem.input.clone(),
+                input: trip[0].links[0].problem.input.clone(),
                 placement: Placement::InPlace,
                 ..trip[0].batch().clone()
             };
             let is_one_batch = trip.len() == 1 && trip[0].repeat_count() == 1;
-            places.input == Place::Input
-                && in_output.contains(&Some(places.output))
-                && (!is_one_batch || ends.transforms_collide())
+            reads_input && writes_output && (!is_one_batch || ends.transforms_collide())
         };
         self.trips.iter().any(collides)
     }

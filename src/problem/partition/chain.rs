@@ -1,8 +1,9 @@
 //! Builds a step from the operations that its chunks go through.
 
+use super::coefficients::Coefficients;
 use super::host_array::{HostArray, Place};
-use super::multipliers::Multipliers;
 use super::step::{Link, Step};
+use crate::Reduction;
 use crate::problem::description::Placement;
 use crate::problem::layout::Layout;
 use crate::problem::operation::Operation;
@@ -25,7 +26,7 @@ struct Pending {
     shape: Vec<usize>,
     result_shape: Vec<usize>,
     scale: f64,
-    multipliers: Option<Multipliers>,
+    coefficients: Option<Coefficients>,
 }
 
 impl<'a> Chain<'a> {
@@ -34,19 +35,15 @@ impl<'a> Chain<'a> {
     }
 
     /// Multiplies the data by each of the arrays, which may be larger than it.
-    pub fn multiply(mut self, all: impl IntoIterator<Item = Multipliers>) -> Self {
-        for multipliers in all {
-            let shape = self.shape().to_vec();
-            let layout = multipliers.layout.part(&[], &shape);
-            self.operations.push(Pending {
-                operation: Operation::Product { strides: layout.strides().to_vec() },
-                result_shape: shape.clone(),
-                shape,
-                scale: 1.0,
-                multipliers: Some(Multipliers { layout, ..multipliers }),
-            });
-        }
-        self
+    pub fn multiply(self, all: impl IntoIterator<Item = Coefficients>) -> Self {
+        all.into_iter()
+            .fold(self, |chain, it| chain.combine(it, |strides| Operation::Product { strides }))
+    }
+
+    /// Adds each of the arrays to the data. Another operation has to follow.
+    pub fn plus(self, all: impl IntoIterator<Item = Coefficients>) -> Self {
+        all.into_iter()
+            .fold(self, |chain, it| chain.combine(it, |strides| Operation::Sum { strides }))
     }
 
     /// Transforms the data. For each of the step's axes, `lengths` has the length of the transform, to
@@ -56,8 +53,22 @@ impl<'a> Chain<'a> {
         for (&axis, &[points, results]) in self.axes.iter().zip(lengths) {
             (shape[axis], result_shape[axis]) = (points, results);
         }
-        self.operations.push(Pending { operation, shape, result_shape, scale, multipliers: None });
+        self.operations.push(Pending { operation, shape, result_shape, scale, coefficients: None });
         self
+    }
+
+    /// Only multiplies the data by `scale`. The step must have no axes.
+    pub fn copy(self, is_complex: bool, scale: f64) -> Self {
+        self.transform(Operation::Copy { is_complex }, &[], scale)
+    }
+
+    /// Like [`finish`](Self::finish), but combines the results along an axis, on which `target` has one element.
+    /// This replaces the whole problem's own reduction and cross spectrum.
+    pub fn finish_with_reduction(self, target: &HostArray, axis: usize, kind: Reduction) -> Step {
+        let mut step = self.finish(target);
+        let last = &mut step.links.last_mut().expect("a step has an operation").problem;
+        (last.reduction, last.pair_axis) = (Some((axis, kind)), None);
+        step
     }
 
     /// Returns the step that stores the result in `target`. A real target gets the real parts of a product.
@@ -67,7 +78,7 @@ impl<'a> Chain<'a> {
         let mut order = &self.source.layout;
         let mut links = Vec::new();
         for (index, pending) in self.operations.iter().enumerate() {
-            if pending.multipliers.is_none() {
+            if pending.coefficients.is_none() {
                 order = &target.layout;
             }
             let output = match index + 1 == self.operations.len() {
@@ -76,7 +87,7 @@ impl<'a> Chain<'a> {
             };
             let sides = Io::new(std::mem::replace(&mut input, output.clone()), output);
             let problem = self.problem(pending, sides);
-            links.push(Link { problem, multipliers: pending.multipliers.clone() });
+            links.push(Link { problem, coefficients: pending.coefficients.clone() });
         }
         let is_alone = links.len() == 1;
         let last = &mut links.last_mut().expect("a step has an operation").problem;
@@ -86,6 +97,23 @@ impl<'a> Chain<'a> {
             last.placement = Placement::InPlace;
         }
         Step { links, places: Io::new(self.source.place, target.place), repeats: Vec::new() }
+    }
+
+    fn combine(
+        mut self,
+        coefficients: Coefficients,
+        operation: fn(Vec<usize>) -> Operation,
+    ) -> Self {
+        let shape = self.shape().to_vec();
+        let layout = coefficients.layout.part(&[], &shape);
+        self.operations.push(Pending {
+            operation: operation(layout.strides().to_vec()),
+            result_shape: shape.clone(),
+            shape,
+            scale: 1.0,
+            coefficients: Some(Coefficients { layout, ..coefficients }),
+        });
+        self
     }
 
     fn shape(&self) -> &[usize] {

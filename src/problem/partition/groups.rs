@@ -1,7 +1,7 @@
 //! Chooses which axes of a transform share a trip, and the order of the trips.
 
 use super::builder::Builder;
-use crate::problem::operation::FourierKind;
+use crate::problem::operation::{FourierKind, Operation};
 use crate::problem::validated::Problem;
 use crate::side::Side;
 
@@ -25,7 +25,9 @@ pub fn groups(builder: &Builder<'_>, transform: &Problem) -> Vec<Group> {
 /// Axes that are adjacent in memory share a group, so that chunks consist of long runs.
 fn within_capacity(transform: &Problem, capacity: u64) -> Vec<Group> {
     let kind = transform.operation.forward().fourier_kind();
-    let element = transform.precision.element(kind.is_some());
+    let element = transform
+        .precision
+        .element(!matches!(transform.operation.forward(), Operation::Trig { .. }));
     let fits = |axes: &[usize]| {
         let lengths = axes.iter().map(|&axis| longest_length(transform, axis));
         lengths.fold(element.bytes() as u64, u64::saturating_mul) <= capacity

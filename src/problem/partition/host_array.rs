@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::problem::layout::Layout;
+use crate::Precision;
+use crate::problem::layout::{Layout, StridedArray};
 use crate::problem::validated::{Problem, SideFormat};
 use crate::side::{Io, Side};
 
@@ -39,8 +40,22 @@ impl HostArray {
         Self { place, format: SideFormat::plain(layout.element().is_complex()), layout }
     }
 
+    /// Returns an array in which every element is the real number 1.
+    pub fn ones(precision: Precision, shape: &[usize]) -> Self {
+        let array =
+            StridedArray { shape: shape.to_vec(), strides: vec![0; shape.len()], offset: 0 };
+        Self::plain(Place::One, Layout::of_valid(precision.real(), array))
+    }
+
     pub fn shape(&self) -> &[usize] {
         self.layout.shape()
+    }
+
+    /// Returns the shape, with another length along one axis.
+    pub fn shape_with(&self, axis: usize, length: usize) -> Vec<usize> {
+        let mut shape = self.shape().to_vec();
+        shape[axis] = length;
+        shape
     }
 
     /// Keeps only a range of indices along an axis. A callback still gets the indices in the whole array.
@@ -48,6 +63,26 @@ impl HostArray {
         let mut format = self.format.clone();
         format.numbering.advance(axis, range.start);
         Self { place: self.place, layout: self.layout.restricted(axis, range), format }
+    }
+
+    /// Keeps one in `step` elements along an axis, starting with the first.
+    pub fn stepped(&self, axis: usize, step: usize) -> Self {
+        let mut format = self.format.clone();
+        if let Some(stride) = format.numbering.strides.get_mut(axis) {
+            *stride *= step;
+        }
+        Self { place: self.place, layout: self.layout.stepped(axis, step), format }
+    }
+
+    /// Returns the real parts of a plain complex array.
+    pub fn real_parts(&self) -> Self {
+        let strides = self.layout.strides().iter().map(|stride| 2 * stride).collect();
+        let reals = StridedArray {
+            shape: self.shape().to_vec(),
+            strides,
+            offset: 2 * self.layout.offset(),
+        };
+        Self::plain(self.place, Layout::of_valid(self.layout.element().part(), reals))
     }
 
     /// Views an axis as two, of which the second becomes the last axis. See [`Layout::with_split_axis`].

@@ -6,11 +6,14 @@
 //!
 //! The offsets `α` and `β` give centring, and the eight types of DCT and DST. The real weights `a` and `b`
 //! give windows, and the end points that count only half. A real result is the real part of `y`.
+//!
+//! A chirp-z transform has the powers of its contour in place of the exponentials.
 
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
 
-use super::multipliers::{Amplitudes, Formula};
-use crate::error::{ensure, error};
+use super::coefficients::{Amplitudes, Coefficients, ContourFactor, Formula};
+use crate::contour::Spiral;
+use crate::error::ensure;
 use crate::problem::operation::{FourierKind, Operation, along};
 use crate::problem::validated::Problem;
 use crate::side::{Io, Side};
@@ -32,14 +35,18 @@ pub struct LineFormula {
     pub is_result_complex: bool,
     /// The inputs whose imaginary parts are ignored.
     pub real_bins: Vec<usize>,
+    /// These arrays are added to the input, before its weights apply.
+    pub addends: Vec<Coefficients>,
     /// The values of `2α` and `2β`.
     doubled_offsets: Io<i128>,
     /// Whether the result is multiplied by `i`, which turns the cosines of its real part into sines.
     is_sine: bool,
-    amplitudes: Io<Amplitudes>,
+    pub amplitudes: Io<Amplitudes>,
+    contour: Option<Spiral>,
 }
 
 impl LineFormula {
+    /// A resized spectrum is not part of the formula, which has the transform's own spectrum in its place.
     pub fn new(transform: &Problem, axis: usize) -> Result<Self> {
         let (operation, points) = (&transform.operation, transform.shape[axis]);
         ensure!(
@@ -54,9 +61,11 @@ impl LineFormula {
             is_inverse: false,
             is_result_complex: true,
             real_bins: Vec::new(),
+            addends: Vec::new(),
             doubled_offsets: Io::splat(0),
             is_sine: false,
             amplitudes: Io::splat(Amplitudes::ONES),
+            contour: None,
         };
         let inputs = transform.input.shape()[axis];
         formula.amplitudes.input.window =
@@ -66,19 +75,25 @@ impl LineFormula {
                 let basis = *along(bases, axis).expect("each transformed axis has a basis");
                 Ok(formula.of_basis(basis, is_orthogonal))
             }
-            Operation::Fourier { kind, .. } if operation.resized_length(axis).is_none() => {
-                Ok(formula.of_fourier(transform, kind))
-            }
-            _ => Err(error!(
-                Unsupported,
-                "a line that is resampled, or whose spectrum is resized, has to fit the device whole"
-            )),
+            Operation::Fourier { kind, .. } => Ok(formula.of_fourier(transform, kind)),
+            Operation::ChirpZ { contour, .. } => Ok(Self { contour: Some(contour.0), ..formula }),
+            _ => unreachable!("this operation is not a single transform of each line"),
         }
+    }
+
+    pub fn is_dft(&self) -> bool {
+        self.contour.is_none()
     }
 
     /// Returns the products that the input and the result go through. With `has_chirps` they include those of
     /// Bluestein's algorithm, which uses `2jk = j² + k² - (k - j)²`.
     pub fn products(&self, has_chirps: bool) -> Io<Formula> {
+        if let Some(spiral) = self.contour {
+            let factors = Io::new(ContourFactor::Input(spiral), ContourFactor::Output(spiral));
+            return Io::from_fn(|side| {
+                Formula::of_contour(factors[side], self.amplitudes[side].clone())
+            });
+        }
         let Io { input: alpha, output: beta } = self.doubled_offsets;
         let quadratic = if has_chirps { 4 } else { 0 };
         let quarter_circle = if self.is_sine { 2 * self.length as i128 } else { 0 };
@@ -96,9 +111,13 @@ impl LineFormula {
         })
     }
 
-    /// Returns the filter of Bluestein's convolution, in a periodic line of this length.
-    pub fn chirp(&self, period: usize) -> Formula {
-        Formula::chirp(2 * self.length, -self.sign(), self.results, period)
+    /// Returns the filter of Bluestein's convolution for this many inputs, in a periodic line.
+    pub fn chirp(&self, inputs: usize, period: usize) -> Formula {
+        let Some(spiral) = self.contour else {
+            return Formula::chirp(2 * self.length, -self.sign(), self.results, period);
+        };
+        let points = Io::new(inputs, self.results);
+        Formula::of_contour(ContourFactor::Filter { spiral, points, period }, Amplitudes::ONES)
     }
 
     fn sign(&self) -> i128 {
@@ -109,6 +128,7 @@ impl LineFormula {
         self.is_inverse = kind.is_inverse();
         for side in Side::both() {
             let is_centered = match side == transform.spectrum_side() {
+                true if transform.operation.resized_length(self.axis).is_some() => false,
                 true => transform.operation.centered().contains(&self.axis),
                 false => transform.operation.is_signal_centered(),
             };

@@ -2,7 +2,7 @@
 //!
 //! A line of `n1 * n2` points is a matrix. The four-step algorithm transforms its columns in one trip, and
 //! its rows in another. A length without two such factors takes Bluestein's algorithm, which is a
-//! convolution of a length that has them.
+//! convolution of a length that has them. So does a chirp-z transform.
 //!
 //! In the steps, the line's own axis counts the first factor, and a new last axis counts the second.
 
@@ -10,14 +10,13 @@ use std::ops::Range;
 
 use super::builder::{Builder, Ending};
 use super::chain::Chain;
-use super::host_array::{HostArray, Place};
+use super::coefficients::{Coefficients, Formula};
+use super::host_array::HostArray;
 use super::line_formula::LineFormula;
-use super::multipliers::{Formula, MultiplierSource, Multipliers};
 use super::real_bins::{split_around, with_real_bins};
 use crate::Result;
 use crate::error::ensure;
 use crate::integers::{divisors, next_smooth};
-use crate::problem::layout::{Layout, StridedArray};
 use crate::problem::operation::{FourierKind, Operation};
 
 /// The factors of a line along `axis`, in an array of `rank` axes.
@@ -40,6 +39,16 @@ struct Rectangle {
     lines: Range<usize>,
 }
 
+/// What the first trip over a line reads, and how it changes that before the transform.
+struct Input<'a> {
+    array: &'a HostArray,
+    /// These elements lose their imaginary parts.
+    real_bins: &'a [usize],
+    addends: &'a [Coefficients],
+    /// The sum is multiplied by these.
+    weights: Formula,
+}
+
 /// Adds the trips of a line, and returns the array that holds the result.
 pub fn add_long_line(
     builder: &mut Builder<'_>,
@@ -50,7 +59,7 @@ pub fn add_long_line(
     let (axis, rank) = (line.axis, source.shape().len());
     let longest = builder.capacity / builder.whole.precision.complex().bytes() as u64;
     let first = divisors(line.length).into_iter().rfind(|&it| it <= line.length / it).unwrap_or(1);
-    if (line.length / first) as u64 <= longest {
+    if line.is_dft() && (line.length / first) as u64 <= longest {
         add_four_step(
             builder,
             line,
@@ -82,15 +91,9 @@ fn add_four_step(
     ending: &Ending,
 ) -> Result<HostArray> {
     let products = line.products(false);
-    let middle = builder.add_temporary(&factors.shape_with(&source, factors.length()), true)?;
-    add_columns(
-        builder,
-        factors.all(1),
-        line.is_inverse,
-        (&source, &line.real_bins),
-        products.input,
-        &middle,
-    )?;
+    let middle = builder.add_temporary(&source.shape_with(line.axis, factors.length()), true)?;
+    let input = Input::of(line, &source, products.input);
+    add_columns(builder, factors.all(1), line.is_inverse, input, &middle)?;
     add_last_trip(
         builder,
         line,
@@ -111,18 +114,17 @@ fn add_bluestein(
     ending: &Ending,
 ) -> Result<HostArray> {
     let (products, all, axes) = (line.products(true), factors.all(0), [factors.rank]);
-    let chirp = add_chirp_spectrum(builder, line, factors)?;
-    let middle = builder.add_temporary(&factors.shape_with(&source, factors.length()), true)?;
-    add_columns(builder, all.clone(), false, (&source, &line.real_bins), products.input, &middle)?;
+    let chirp = add_chirp_spectrum(builder, line, source.shape()[line.axis], factors)?;
+    let middle = builder.add_temporary(&source.shape_with(line.axis, factors.length()), true)?;
+    add_columns(builder, all.clone(), false, Input::of(line, &source, products.input), &middle)?;
 
-    let spectrum = chirp.layout.broadcast_to(middle.shape());
-    let chirp = Multipliers { source: MultiplierSource::Stored(chirp.place), layout: spectrum };
+    let chirp = Coefficients::stored(&chirp, middle.shape());
     let (rows, lengths) = (all.of(&middle), [[factors.lengths[1]; 2]]);
     let chain = Chain::new(builder.whole, rows.clone(), &axes)
         .transform(c2c(false), &lengths, 1.0)
-        .multiply([all.of_multipliers(&chirp)])
+        .multiply([all.of_coefficients(&chirp)])
         .transform(c2c(true), &lengths, 1.0)
-        .multiply([all.of_multipliers(&all.twiddles(builder, &middle, true))]);
+        .multiply([all.of_coefficients(&all.twiddles(builder, &middle, true))]);
     builder.add_trip([chain.finish(&rows)]);
     add_last_trip(
         builder,
@@ -139,16 +141,17 @@ fn add_bluestein(
 fn add_chirp_spectrum(
     builder: &mut Builder<'_>,
     line: &LineFormula,
+    inputs: usize,
     factors: Factors,
 ) -> Result<HostArray> {
     let (length, all) = (factors.length(), factors.all(0));
     let mut shape = vec![1; factors.rank];
     shape[factors.axis] = length;
-    let repeated = StridedArray { shape: shape.clone(), strides: vec![0; factors.rank], offset: 0 };
-    let ones =
-        HostArray::plain(Place::One, Layout::of_valid(builder.whole.precision.real(), repeated));
+    let ones = HostArray::ones(builder.whole.precision, &shape);
     let spectrum = builder.add_temporary(&shape, true)?;
-    add_columns(builder, all.clone(), false, (&ones, &[]), line.chirp(length), &spectrum)?;
+    let chirp =
+        Input { array: &ones, real_bins: &[], addends: &[], weights: line.chirp(inputs, length) };
+    add_columns(builder, all.clone(), false, chirp, &spectrum)?;
     let rows = all.of(&spectrum);
     let chain = Chain::new(builder.whole, rows.clone(), &[factors.rank]);
     builder.add_trip([chain
@@ -157,30 +160,30 @@ fn add_chirp_spectrum(
     Ok(spectrum)
 }
 
-/// Adds the trip that multiplies `source` by a formula, transforms along the first factor and applies the
-/// twiddles. `stored` gives the order of the factors in `target`. The `real_bins` of the source lose their
-/// imaginary parts.
+/// Adds the trip that transforms along the first factor and applies the twiddles. `stored` gives the order
+/// of the factors in `target`.
 fn add_columns(
     builder: &mut Builder<'_>,
     stored: Rectangle,
     is_inverse: bool,
-    (source, real_bins): (&HostArray, &[usize]),
-    formula: Formula,
+    Input { array: source, real_bins, addends, weights }: Input<'_>,
     target: &HostArray,
 ) -> Result<()> {
     let Factors { axis, rank, lengths } = stored.factors;
     let (whole, inputs) = (builder.whole, source.shape()[axis]);
     if inputs < lengths[1] {
-        builder.keep_zeros(target);
+        // The columns that have no input stay zeros.
+        builder.keep_out_of_output(target);
     }
-    let weights = multipliers_unless_one(builder, axis, source.shape(), formula);
-    let twiddles = stored.of_multipliers(&stored.twiddles(builder, target, is_inverse));
+    let weights = coefficients_unless_one(builder, axis, source.shape(), weights);
+    let twiddles = stored.of_coefficients(&stored.twiddles(builder, target, is_inverse));
     let step = |columns: Rectangle, source: HostArray| {
         let layout = twiddles.layout.restricted(rank, columns.lines.clone());
         Chain::new(whole, source, &[axis])
-            .multiply(weights.iter().map(|weights| columns.of_multipliers(weights)))
+            .plus(addends.iter().map(|addends| columns.of_coefficients(addends)))
+            .multiply(weights.iter().map(|weights| columns.of_coefficients(weights)))
             .transform(c2c(is_inverse), &[[lengths[0]; 2]], 1.0)
-            .multiply([Multipliers { layout, ..twiddles.clone() }])
+            .multiply([Coefficients { layout, ..twiddles.clone() }])
             .finish(&stored.of(target).restricted(rank, columns.lines))
     };
     let mut steps = Vec::new();
@@ -205,16 +208,16 @@ fn add_last_trip(
     formula: Formula,
     ending: &Ending,
 ) -> Result<HostArray> {
-    let (whole, shape) = (builder.whole, rectangles[0].factors.shape_with(source, line.results));
+    let (whole, shape) = (builder.whole, source.shape_with(line.axis, line.results));
     let target = builder.target(source, &shape, line.is_result_complex, ending)?;
-    let weights = multipliers_unless_one(builder, line.axis, &shape, formula);
+    let weights = coefficients_unless_one(builder, line.axis, &shape, formula);
     let step = |results: Rectangle| {
         let (factors, outer) = (results.factors, results.outer);
         let lines = Rectangle { count: factors.lengths[outer], ..results.clone() };
         Chain::new(whole, lines.of(source), &[factors.axes()[outer]])
             .transform(c2c(is_inverse), &[[lines.count, results.count]], ending.scale)
             .multiply(
-                weights.iter().chain(&ending.multipliers).map(|it| results.of_multipliers(it)),
+                weights.iter().chain(&ending.coefficients).map(|it| results.of_coefficients(it)),
             )
             .finish(&results.of(&target))
     };
@@ -222,17 +225,23 @@ fn add_last_trip(
     Ok(HostArray::plain(target.place, target.layout))
 }
 
-fn multipliers_unless_one(
+fn coefficients_unless_one(
     builder: &Builder<'_>,
     axis: usize,
     shape: &[usize],
     formula: Formula,
-) -> Option<Multipliers> {
-    (!formula.is_one()).then(|| Multipliers::along(axis, shape, builder.whole.precision, formula))
+) -> Option<Coefficients> {
+    (!formula.is_one()).then(|| Coefficients::along(axis, shape, builder.whole.precision, formula))
 }
 
 fn c2c(inverse: bool) -> Operation {
     Operation::plain_fourier(FourierKind::C2c { inverse })
+}
+
+impl<'a> Input<'a> {
+    fn of(line: &'a LineFormula, array: &'a HostArray, weights: Formula) -> Self {
+        Self { array, real_bins: &line.real_bins, addends: &line.addends, weights }
+    }
 }
 
 impl Factors {
@@ -243,13 +252,6 @@ impl Factors {
     /// Returns the axis that counts each factor.
     fn axes(self) -> [usize; 2] {
         [self.axis, self.rank]
-    }
-
-    /// Returns the shape of an array, with another length along the line.
-    fn shape_with(self, array: &HostArray, length: usize) -> Vec<usize> {
-        let mut shape = array.shape().to_vec();
-        shape[self.axis] = length;
-        shape
     }
 
     /// Returns the whole matrix, with this factor as the most significant.
@@ -298,18 +300,17 @@ impl Rectangle {
         array.with_split_axis(axis, shape, steps).restricted(inner_axis, self.lines.clone())
     }
 
-    fn of_multipliers(&self, multipliers: &Multipliers) -> Multipliers {
-        let array = HostArray::plain(Place::One, multipliers.layout.clone());
-        Multipliers { source: multipliers.source.clone(), layout: self.of(&array).layout }
+    fn of_coefficients(&self, coefficients: &Coefficients) -> Coefficients {
+        coefficients.viewed(|array| self.of(array))
     }
 
     /// Returns the twiddles of an array whose factors are in this rectangle's order.
-    fn twiddles(&self, builder: &Builder<'_>, array: &HostArray, is_inverse: bool) -> Multipliers {
+    fn twiddles(&self, builder: &Builder<'_>, array: &HostArray, is_inverse: bool) -> Coefficients {
         let formula = Formula::twiddles(
             self.factors.length(),
             self.factors.lengths[1 - self.outer],
             is_inverse,
         );
-        Multipliers::along(self.factors.axis, array.shape(), builder.whole.precision, formula)
+        Coefficients::along(self.factors.axis, array.shape(), builder.whole.precision, formula)
     }
 }

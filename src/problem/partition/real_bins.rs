@@ -9,8 +9,6 @@ use super::chain::Chain;
 use super::host_array::HostArray;
 use super::step::Step;
 use crate::Result;
-use crate::problem::layout::{Layout, StridedArray};
-use crate::problem::operation::Operation;
 
 /// Returns a copy of `column` in which the elements at `positions` along `axis` are real, and the steps
 /// that make it. The column's last axis counts the second factor, and has one element.
@@ -22,12 +20,13 @@ pub fn with_real_bins(
 ) -> Result<(HostArray, Vec<Step>)> {
     let (shape, count) = (&column.shape()[..column.shape().len() - 1], column.shape()[axis]);
     let copy = builder.add_temporary(shape, true)?.with_split_axis(axis, [count, 1], [1, 1]);
-    builder.keep_zeros(&copy);
+    // The imaginary parts that no step writes have to be zeros.
+    builder.keep_out_of_output(&copy);
     let step = |range: Range<usize>| {
         let target =
-            if positions.contains(&range.start) { real_parts(&copy) } else { copy.clone() };
+            if positions.contains(&range.start) { copy.real_parts() } else { copy.clone() };
         Chain::new(builder.whole, column.restricted(axis, range.clone()), &[])
-            .transform(Operation::Copy { is_complex: true }, &[], 1.0)
+            .copy(true, 1.0)
             .finish(&target.restricted(axis, range))
     };
     let steps = split_around(0..count, positions).into_iter().map(step).collect();
@@ -41,11 +40,4 @@ pub fn split_around(range: Range<usize>, points: &[usize]) -> Vec<Range<usize>> 
     bounds.sort_unstable();
     bounds.dedup();
     bounds.windows(2).map(|pair| pair[0]..pair[1]).collect()
-}
-
-fn real_parts(array: &HostArray) -> HostArray {
-    let strides = array.layout.strides().iter().map(|stride| 2 * stride).collect();
-    let reals =
-        StridedArray { shape: array.shape().to_vec(), strides, offset: 2 * array.layout.offset() };
-    HostArray::plain(array.place, Layout::of_valid(array.layout.element().part(), reals))
 }

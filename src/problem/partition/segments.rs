@@ -267,9 +267,6 @@ fn add_combination(
             Some(Conversion { scale: 1.0 / whole.shape[axis] as f64, offset: 0.0 });
         combined = Reduction::Sum;
     }
-    let copy = Chain::new(whole, results, &[]).transform(Operation::Copy { is_complex }, &[], 1.0);
-    let mut step = copy.finish(&output);
-    (step.links[0].problem.reduction, step.links[0].problem.pair_axis) =
-        (Some((axis, combined)), None);
-    builder.add_trip([step]);
+    let copy = Chain::new(whole, results, &[]).copy(is_complex, 1.0);
+    builder.add_trip([copy.finish_with_reduction(&output, axis, combined)]);
 }

@@ -4,8 +4,7 @@ use super::builder::{Builder, Ending};
 use super::chain::Chain;
 use super::groups::{Group, groups};
 use super::host_array::HostArray;
-use super::line_formula::LineFormula;
-use super::long_line::add_long_line;
+use super::long_axis::add_long_axis;
 use crate::Result;
 use crate::problem::operation::{FourierKind, Operation, RoundTrip};
 use crate::problem::validated::Problem;
@@ -23,9 +22,7 @@ pub fn add_separable(
         let ending = if index + 1 == groups.len() { ending } else { &Ending::TEMPORARY };
         source = match group {
             Group::Axes(axes) => add_group(builder, transform, axes, source, ending)?,
-            &Group::LongAxis(axis) => {
-                add_long_line(builder, &LineFormula::new(transform, axis)?, source, ending)?
-            }
+            &Group::LongAxis(axis) => add_long_axis(builder, transform, axis, source, ending)?,
         };
     }
     Ok(source)
@@ -48,7 +45,7 @@ pub fn add_group(
     let target = builder.target(&source, &shape, operation.is_complex().output, ending)?;
     let chain =
         Chain::new(builder.whole, source, axes).transform(operation, &lengths, ending.scale);
-    builder.add_trip([chain.multiply(ending.multipliers.clone()).finish(&target)]);
+    builder.add_trip([chain.multiply(ending.coefficients.clone()).finish(&target)]);
     Ok(HostArray::plain(target.place, target.layout))
 }
 
@@ -81,6 +78,7 @@ fn restricted(operation: &Operation, axes: &[usize], has_last_axis: bool) -> Ope
             callback: trip.callback.clone(),
             resampled: along_axes(&trip.resampled, axes),
         })),
+        Operation::ChirpZ { .. } => operation.clone(),
         _ => unreachable!("this operation is not separable"),
     }
 }

@@ -1,12 +1,11 @@
 //! The operations that change a spectrum between a forward and an inverse transform.
 
 use super::builder::{Builder, Ending};
+use super::coefficients::{Amplitudes, Coefficients, Formula};
 use super::groups::{Group, groups};
 use super::host_array::{HostArray, Place};
-use super::multipliers::{Amplitudes, Formula, MultiplierSource, Multipliers};
 use super::separable::{add_group, add_separable};
 use crate::Result;
-use crate::error::ensure;
 use crate::integers::next_smooth;
 use crate::problem::convolution::{Convolution, Mode};
 use crate::problem::filter::spectrum_to_taps;
@@ -18,14 +17,12 @@ use crate::side::Side;
 
 /// Adds a round trip that has a callback. Both directions share the trip of the last group, unless that is
 /// a long axis or the only group.
-pub fn add_round_trip(builder: &mut Builder<'_>, round_trip: &RoundTrip) -> Result<()> {
+pub fn add_round_trip(
+    builder: &mut Builder<'_>,
+    round_trip: &RoundTrip,
+    ending: &Ending,
+) -> Result<HostArray> {
     let whole = builder.whole;
-    let longest = |axis: usize| whole.shape[axis].max(whole.output.shape()[axis]);
-    // No spectrum is larger than this array, which has to be addressable.
-    whole.output.packed_like(
-        whole.output.element(),
-        &Vec::from_iter((0..whole.shape.len()).map(longest)),
-    )?;
     let shared = match &groups(builder, whole)[..] {
         [_, .., Group::Axes(axes)] => axes.clone(),
         _ => Vec::new(),
@@ -38,7 +35,7 @@ pub fn add_round_trip(builder: &mut Builder<'_>, round_trip: &RoundTrip) -> Resu
             &Half { side, axes: &axes, chunk: &whole.shape, is_spectrum_in_output: false },
         )
     };
-    let ending = match shared.is_empty() {
+    let of_spectrum = match shared.is_empty() {
         true => Ending {
             scale: round_trip.spectrum_scale,
             callback: round_trip.callback.clone(),
@@ -46,27 +43,21 @@ pub fn add_round_trip(builder: &mut Builder<'_>, round_trip: &RoundTrip) -> Resu
         },
         false => Ending::TEMPORARY,
     };
-    let mut spectrum = add_separable(builder, &half(Side::Input), builder.input(), &ending)?;
+    let mut spectrum = add_separable(builder, &half(Side::Input), builder.input(), &of_spectrum)?;
     if !shared.is_empty() {
         spectrum = add_group(builder, whole, &shared, spectrum, &Ending::TEMPORARY)?;
     }
-    add_separable(
-        builder,
-        &half(Side::Output),
-        spectrum,
-        &Ending::output(whole.scale / ending.scale),
-    )
-    .map(drop)
+    let ending = Ending { scale: ending.scale / of_spectrum.scale, ..ending.clone() };
+    add_separable(builder, &half(Side::Output), spectrum, &ending)
 }
 
 /// Adds a convolution as the product of two whole spectra. It suits any mode, and a filter of any size.
-pub fn add_convolution(builder: &mut Builder<'_>, convolution: &Convolution) -> Result<()> {
+pub fn add_convolution(
+    builder: &mut Builder<'_>,
+    convolution: &Convolution,
+    ending: &Ending,
+) -> Result<HostArray> {
     let whole = builder.whole;
-    ensure!(
-        convolution.decimation == 1,
-        Unsupported,
-        "a convolution that decimates needs a filter that fits the device, and a mode other than `Circular`"
-    );
     let mut shape = whole.shape.clone();
     whole
         .axes
@@ -78,17 +69,24 @@ pub fn add_convolution(builder: &mut Builder<'_>, convolution: &Convolution) -> 
     let filter = add_filter_spectrum(builder, convolution, kind, &shape)?;
     let signal = HostArray { layout: whole.input.broadcast_to(&whole.shape), ..builder.input() };
     let forward = fourier(whole, kind, &shape, &signal.layout)?;
-    let layout = filter.layout.broadcast_to(forward.output.shape());
-    let multipliers = vec![Multipliers { source: MultiplierSource::Stored(filter.place), layout }];
-    let ending = Ending { multipliers, ..Ending::TEMPORARY };
-    let product = add_separable(builder, &forward, signal, &ending)?;
-    let inverse = Problem {
+    let coefficients = vec![Coefficients::stored(&filter, forward.output.shape())];
+    let product =
+        add_separable(builder, &forward, signal, &Ending { coefficients, ..Ending::TEMPORARY })?;
+    let mut inverse = Problem {
         operation: Operation::plain_fourier(kind.opposite()),
         input: product.layout.clone(),
         output: whole.output.clone(),
         ..forward
     };
-    add_separable(builder, &inverse, product, &Ending::output(whole.scale)).map(drop)
+    let (axis, factor) = (whole.axes[0], convolution.decimation);
+    if factor == 1 {
+        return add_separable(builder, &inverse, product, ending);
+    }
+    // The results that a decimation keeps are a view of a temporary that has all of them.
+    let all = product.shape_with(axis, (whole.output.shape()[axis] - 1) * factor + 1);
+    inverse.output = whole.output.packed_like(whole.precision.element(is_complex), &all)?;
+    let ending = Ending { scale: ending.scale, ..Ending::TEMPORARY };
+    Ok(add_separable(builder, &inverse, product, &ending)?.stepped(axis, factor))
 }
 
 /// Returns the spectrum that the signal's is multiplied by. It includes the normalisation, and phases that
@@ -122,11 +120,11 @@ fn add_filter_spectrum(
             Amplitudes::ONES,
         );
         (!formula.is_one())
-            .then(|| Multipliers::along(axis, forward.output.shape(), whole.precision, formula))
+            .then(|| Coefficients::along(axis, forward.output.shape(), whole.precision, formula))
     };
     let ending = Ending {
         scale: whole.axes.iter().map(|&axis| 1.0 / shape[axis] as f64).product(),
-        multipliers: whole.axes.iter().filter_map(shift).collect(),
+        coefficients: whole.axes.iter().filter_map(shift).collect(),
         conjugates,
         ..Ending::TEMPORARY
     };

@@ -1,7 +1,7 @@
 //! One batch of a partition, and its chunks.
 
+use super::coefficients::Coefficients;
 use super::host_array::Place;
-use super::multipliers::Multipliers;
 use crate::problem::chunks;
 use crate::problem::layout::Layout;
 use crate::problem::operation::Operation;
@@ -27,8 +27,8 @@ pub struct Step {
 #[derive(Clone, Debug)]
 pub struct Link {
     pub problem: Problem,
-    /// Set if the problem is a product.
-    pub multipliers: Option<Multipliers>,
+    /// Set if the problem is a product or a sum.
+    pub coefficients: Option<Coefficients>,
 }
 
 /// Equal segments along one axis, whose inputs may overlap.
@@ -43,7 +43,7 @@ pub struct Repeat {
 impl Step {
     /// Returns the step of one problem that is not repeated.
     pub fn of(problem: Problem, places: Io<Place>) -> Self {
-        Self { links: vec![Link { problem, multipliers: None }], places, repeats: Vec::new() }
+        Self { links: vec![Link { problem, coefficients: None }], places, repeats: Vec::new() }
     }
 
     /// Returns the problem whose batch axes the chunks are cut along. It is the last, because that may
@@ -56,9 +56,12 @@ impl Step {
     pub fn templates(&self, shape: &[usize]) -> Vec<Problem> {
         let template = |link: &Link| {
             let mut template = chunks::template(&link.problem, shape, 0);
-            let on_device = link.multipliers.as_ref().map(|it| it.on_device(&template));
-            if let Some(layout) = on_device {
-                template.operation = Operation::Product { strides: layout.strides().to_vec() };
+            let on_device = link.coefficients.as_ref().map(|it| it.on_device(&template));
+            if let Some(layout) = on_device
+                && let Operation::Product { strides } | Operation::Sum { strides } =
+                    &mut template.operation
+            {
+                *strides = layout.strides().to_vec();
             }
             template
         };
@@ -94,12 +97,12 @@ impl Step {
     /// Returns the cost of the transfers of one chunk of this shape, as [`transfer_cost`] counts it.
     pub fn chunk_cost(&self, shape: &[usize]) -> f64 {
         let chunk = |link: &Link| link.problem.sub_batch(&[], shape);
-        let multipliers = self.links.iter().filter_map(|link| {
-            Some(transfer_cost(&link.multipliers.as_ref()?.layout.part(&[], chunk(link).shape())))
+        let coefficients = self.links.iter().filter_map(|link| {
+            Some(transfer_cost(&link.coefficients.as_ref()?.layout.part(&[], chunk(link).shape())))
         });
         transfer_cost(&chunk(&self.links[0]).input)
             + transfer_cost(&self.batch().sub_batch(&[], shape).output)
-            + multipliers.sum::<f64>()
+            + coefficients.sum::<f64>()
     }
 }
 

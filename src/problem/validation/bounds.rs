@@ -67,6 +67,10 @@ pub fn check_is_indexable(problem: &Problem) -> Result<()> {
                 let signal = if kind.is_inverse() { &problem.output } else { &problem.input };
                 signal.shape()[axis - 1] + 2 * frames.lead + problem.shape[axis]
             }
+            // It is a convolution, whose line holds the inputs and the outputs.
+            Operation::ChirpZ { contour, .. } => {
+                problem.shape[axis].saturating_add(contour.0.points)
+            }
             _ => operation.resized_length(axis).unwrap_or(problem.points(Side::Output, axis)),
         };
         let basis =

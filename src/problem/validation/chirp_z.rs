@@ -1,7 +1,7 @@
 //! Checks the contour of a chirp-z transform.
 
 use super::axes::Domain;
-use super::bounds::{MAX_LENGTH, check_size};
+use super::bounds::check_size;
 use crate::contour::Spiral;
 use crate::error::ensure;
 use crate::problem::description::{Description, Kind};
@@ -27,12 +27,6 @@ pub fn check_chirp_z(description: &Description, domain: &Domain) -> Result<()> {
         spiral.points > 0 && spiral.is_finite(),
         InvalidTransform,
         "the contour has {contour:?}: give at least one point, and finite numbers, with neither w nor a equal to 0"
-    );
-    ensure!(
-        length.saturating_add(spiral.points) <= MAX_LENGTH,
-        Unsupported,
-        "the chirp-z transform has {length} inputs and {} outputs, but kernels index at most {MAX_LENGTH} together: take the contour in parts",
-        spiral.points
     );
     let mut shape = domain.shape.clone();
     shape[domain.last_axis()] = spiral.points;

@@ -1,4 +1,4 @@
-//! Computes the multipliers of a partition's step while they are uploaded.
+//! Computes the coefficients of a partition's step while they are uploaded.
 
 use std::io;
 use std::ops::Range;
@@ -37,7 +37,8 @@ impl<'a> FormulaSource<'a> {
         let exponent = self.formula.exponent(index);
         let phase =
             self.coarse[exponent >> self.fine_bits] * self.fine[exponent & (self.fine.len() - 1)];
-        phase * self.formula.amplitude(index)
+        let value = phase * self.formula.amplitude(index);
+        self.formula.contour_factor.map_or(value, |factor| value * factor.at(index))
     }
 
     fn read_as<T: bytemuck::Pod>(

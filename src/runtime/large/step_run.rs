@@ -6,7 +6,7 @@ use wgpu::Buffer;
 
 use super::formula_source::FormulaSource;
 use crate::planner::DeviceMemory;
-use crate::problem::partition::{MultiplierSource, Multipliers, Place, Step};
+use crate::problem::partition::{CoefficientSource, Coefficients, Place, Step};
 use crate::problem::{BatchScope, Problem, chunks};
 use crate::runtime::compute::batch::{DispatchBatch, add_dispatches};
 use crate::runtime::compute::bound_side::BoundSide;
@@ -47,7 +47,7 @@ pub struct RunState {
 pub struct RunBuffers {
     gpu: Gpu,
     data: [Buffer; 2],
-    multipliers: Buffer,
+    coefficients: Buffer,
     scratch: Scratch,
 }
 
@@ -64,12 +64,12 @@ pub struct StepRun<'a> {
 struct LinkRun<'a> {
     engine: ComputeEngine,
     template: &'a Problem,
-    /// The buffer of a convolution's spectrum, or that of the multipliers.
+    /// The buffer of a convolution's spectrum, or that of the coefficients.
     filter: Option<Buffer>,
-    multipliers: Option<(&'a Multipliers, MultiplierInput<'a>)>,
+    coefficients: Option<(&'a Coefficients, CoefficientInput<'a>)>,
 }
 
-enum MultiplierInput<'a> {
+enum CoefficientInput<'a> {
     Stored(&'a [u8]),
     Computed(FormulaSource<'a>),
 }
@@ -90,22 +90,22 @@ impl RunBuffers {
         Ok(Self {
             gpu: gpu.clone(),
             data: [allocate("chunk", sizes.data[0])?, allocate("chunk", sizes.data[1])?],
-            multipliers: allocate("multipliers", sizes.multipliers)?,
+            coefficients: allocate("coefficients", sizes.coefficients)?,
             scratch: Scratch::for_one_run(gpu, label, sizes.scratch)?,
         })
     }
 }
 
-impl<'a> MultiplierInput<'a> {
-    fn new(precision: Precision, multipliers: &'a Multipliers, temporaries: &[&'a [u8]]) -> Self {
-        match &multipliers.source {
-            MultiplierSource::Computed(formula) => {
+impl<'a> CoefficientInput<'a> {
+    fn new(precision: Precision, coefficients: &'a Coefficients, temporaries: &[&'a [u8]]) -> Self {
+        match &coefficients.source {
+            CoefficientSource::Computed(formula) => {
                 Self::Computed(FormulaSource::new(formula, precision))
             }
-            &MultiplierSource::Stored(Place::Temporary(number)) => {
+            &CoefficientSource::Stored(Place::Temporary(number)) => {
                 Self::Stored(temporaries[number])
             }
-            MultiplierSource::Stored(_) => unreachable!("stored multipliers are in a temporary"),
+            CoefficientSource::Stored(_) => unreachable!("stored coefficients are in a temporary"),
         }
     }
 
@@ -118,7 +118,7 @@ impl<'a> MultiplierInput<'a> {
 }
 
 impl<'a> StepRun<'a> {
-    /// `engines` has the engine of each link, and `temporaries` the memory of any stored multipliers.
+    /// `engines` has the engine of each link, and `temporaries` the memory of any stored coefficients.
     pub fn new(
         run: &HostRun<'a>,
         (step, templates): (&'a Step, &'a [Problem]),
@@ -128,14 +128,14 @@ impl<'a> StepRun<'a> {
     ) -> Result<Self> {
         let (gpu, mut links) = (&buffers.gpu, Vec::new());
         for ((link, template), engine) in step.links.iter().zip(templates).zip(engines) {
-            let with_input = |it| (it, MultiplierInput::new(template.precision, it, temporaries));
-            let multipliers = link.multipliers.as_ref().map(with_input);
+            let with_input = |it| (it, CoefficientInput::new(template.precision, it, temporaries));
+            let coefficients = link.coefficients.as_ref().map(with_input);
             let filter = match run.filter.filter(|_| template.operation.convolution().is_some()) {
                 Some(filter) => Some(submit_spectrum(gpu, engine, filter)?),
-                None => multipliers.is_some().then(|| buffers.multipliers.clone()),
+                None => coefficients.is_some().then(|| buffers.coefficients.clone()),
             };
             let engine = engine.with_memory(&buffers.scratch, run.callback_buffers);
-            links.push(LinkRun { engine, template, filter, multipliers });
+            links.push(LinkRun { engine, template, filter, coefficients });
         }
         Ok(Self { gpu, label: run.label, whole: run.problem, step, links, buffers })
     }
@@ -194,12 +194,12 @@ impl<'a> StepRun<'a> {
             if index == 0 {
                 pipeline.upload_array(None, &input, &on_host.input, &on_device.input).await?;
             }
-            if let Some((multipliers, source)) = &link.multipliers {
+            if let Some((coefficients, source)) = &link.coefficients {
                 let layouts = [
-                    multipliers.layout.part(&on_host.start_index, on_host.shape()),
-                    multipliers.on_device(link.template).part(&[], on_host.shape()),
+                    coefficients.layout.part(&on_host.start_index, on_host.shape()),
+                    coefficients.on_device(link.template).part(&[], on_host.shape()),
                 ];
-                let target = BufferRegion::whole(&self.buffers.multipliers);
+                let target = BufferRegion::whole(&self.buffers.coefficients);
                 pipeline
                     .upload_array(Some(source.as_input()), &target, &layouts[0], &layouts[1])
                     .await?;

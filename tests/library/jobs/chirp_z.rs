@@ -38,8 +38,7 @@ pub(super) fn random_chirp_z(draw: &mut Draw) -> Job {
     if is_real {
         transform = transform.real_input();
     }
-    // The window has to fit in one binding of the narrow device.
-    if n < 200 && draw.one_in(3) {
+    if draw.allows_window(n) && draw.one_in(3) {
         (transform, windowed) = (transform.window(axis, Window::HAMMING), input.with_hamming(axis));
     }
     let sums =

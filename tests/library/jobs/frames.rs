@@ -25,8 +25,9 @@ impl Framing {
     pub fn random(draw: &mut Draw) -> Self {
         let segment = draw.length();
         let random = &mut draw.random;
-        let mut boundaries =
-            vec![Boundary::Zeros, Boundary::Even, Boundary::Constant, Boundary::None];
+        let mut boundaries = vec![Boundary::Zeros, Boundary::None];
+        // A frame that exceeds a buffer takes no other boundary.
+        boundaries.extend([Boundary::Even, Boundary::Constant].iter().filter(|_| segment <= 1024));
         // The odd boundary has to fit in one binding of the narrow device.
         boundaries.extend((segment < 100).then_some(Boundary::Odd));
         Self {

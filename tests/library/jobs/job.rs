@@ -12,6 +12,8 @@ use super::grid::Grid;
 /// The gaps in an output have to keep this value.
 const UNTOUCHED: f64 = 77.0;
 
+pub const SMALL_BUFFER_BYTES: u64 = 4096;
+
 /// A transform with its input and the expected output.
 pub struct Job {
     pub transform: Transform,
@@ -52,6 +54,17 @@ impl Draw {
             lengths: &[8, 37, 45, 96, 256, 315],
             is_partitioned: true,
         }
+    }
+
+    /// Returns a draw whose lines exceed a buffer of [`SMALL_BUFFER_BYTES`].
+    pub fn long_lines(seed: u64, precision: Precision) -> Self {
+        Self { precision, lengths: &[1089, 1152, 1153, 1155], ..Self::single(seed) }
+    }
+
+    /// Returns whether a window of this length suits the device. It has to fit in one binding of the narrow one,
+    /// unless the line is so long that the host uploads its weights.
+    pub fn allows_window(&self, length: usize) -> bool {
+        length < 200 || length > 1024
     }
 
     pub fn length(&mut self) -> usize {

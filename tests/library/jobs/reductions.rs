@@ -89,7 +89,7 @@ pub(super) fn random_fourier(draw: &mut Draw) -> Job {
 pub(super) fn random_stft(draw: &mut Draw) -> Job {
     let framing = Framing::random(draw);
     // Two frames have to fit in one binding of the narrow device.
-    let is_cross = draw.one_in(3) && framing.segment < 100;
+    let is_cross = draw.one_in(3) && !(100..=1024).contains(&framing.segment);
     let samples = framing.segment + 2 + term_count(2 * framing.segment, draw) * framing.hop;
     let signals = draw.noise(&[1 + usize::from(is_cross), samples], framing.is_complex);
     let job = match is_cross {
@@ -109,8 +109,9 @@ pub(super) fn random_stft(draw: &mut Draw) -> Job {
 
 /// Returns a batch of decimating filters. Sometimes their results are combined, as in a beamformer.
 pub(super) fn random_filter(draw: &mut Draw) -> Job {
-    let (m, factor, is_complex) =
-        (draw.length().min(135), draw.random.choice([1, 2, 3, 8]).unwrap(), draw.one_in(2));
+    // A filter has to fit the narrow device, unless it exceeds a buffer.
+    let m = Some(draw.length()).filter(|m| !(135..=1024).contains(m)).unwrap_or(135);
+    let (factor, is_complex) = (draw.random.choice([1, 2, 3, 8]).unwrap(), draw.one_in(2));
     let (channels, n) = (draw.random.usize(1..=3), m + draw.random.choice([0, 30, 2500]).unwrap());
     let (signals, taps) = (draw.noise(&[channels, n], is_complex), draw.noise(&[m], is_complex));
     let (mode, kept) = [

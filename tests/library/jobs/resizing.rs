@@ -2,7 +2,7 @@
 
 use rustfft::FftDirection::{Forward, Inverse};
 use wgfft::ErrorKind::InvalidTransform;
-use wgfft::{Basis, Complex32, Mode, Norm, Transform, wgpu};
+use wgfft::{Basis, Complex32, Mode, Norm, Transform, Window, wgpu};
 use wgfft_testkit::assert_error;
 use wgfft_testkit::devices::{gpu, noop_device};
 use wgfft_testkit::oracle::relative_error;
@@ -52,14 +52,27 @@ pub(super) fn random_resizing(draw: &mut Draw) -> Job {
         let bins = if is_real { lengths[last] / 2 + 1 } else { lengths[last] };
         shifted(spectrum.with_length(last, bins), centered, true)
     };
+    let is_windowed =
+        !is_real && draw.allows_window(lengths[last].max(shape[last])) && draw.one_in(3);
+    let windowed = |grid: &Grid| if is_windowed { grid.with_hamming(last) } else { grid.clone() };
+    let with_window =
+        |it: Transform| if is_windowed { it.window(last, Window::HAMMING) } else { it };
     if !is_inverse {
         let signal = draw.noise(&shape, !is_real);
-        let spectrum = shifted(signal.clone(), signal_axes, false).dft(&axes, Forward);
-        return Job::new(transform, signal, stored(resized(&spectrum, &axes, &lengths)));
+        let spectrum = shifted(windowed(&signal), signal_axes, false).dft(&axes, Forward);
+        return Job::new(
+            with_window(transform),
+            signal,
+            stored(resized(&spectrum, &axes, &lengths)),
+        );
     }
-    let spectrum = draw.noise(&lengths, !is_real).dft(&axes, Forward);
+    let mut spectrum = draw.noise(&lengths, !is_real).dft(&axes, Forward);
+    let input = stored(spectrum.clone());
+    if is_windowed {
+        spectrum = shifted(windowed(&input), centered, false);
+    }
     let signal = shifted(resized(&spectrum, &axes, &shape).dft(&axes, Inverse), signal_axes, true);
-    Job::new(transform.inverse(), stored(spectrum), signal)
+    Job::new(with_window(transform.inverse()), input, signal)
 }
 
 pub fn check_resizing(seed: u64, count: usize) {

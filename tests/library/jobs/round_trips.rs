@@ -54,8 +54,7 @@ fn job_around(
         transform = transform.input_shape(&input.shape);
     }
     let mut windowed = input.clone();
-    // A longer window would not fit the tiny bindings of one of the devices.
-    if draw.one_in(4) && shape[axis] <= 200 {
+    if draw.one_in(4) && draw.allows_window(shape[axis]) {
         (transform, windowed) = (transform.window(axis, Window::HAMMING), input.with_hamming(axis));
     }
     let mut expected = middle(&windowed.with_length(axis, shape[axis])).times(-3.0);

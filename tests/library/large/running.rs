@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use wgfft::ErrorKind::{InvalidArgument, OutOfMemory, Unsupported};
-use wgfft::{Complex32, Context, Mode, Norm, Plan, Stft, Transform};
+use wgfft::{Boundary, Complex32, Context, Mode, Norm, Plan, Stft, Transform};
 use wgfft_testkit::assert_error;
 use wgfft_testkit::devices::{gpu, limited, noop_device};
 use wgfft_testkit::oracle::{noise, relative_error};
@@ -180,21 +180,18 @@ fn what_needs_the_whole_array_on_the_device_is_refused() {
 #[test]
 fn a_transform_that_cannot_be_partitioned_is_refused_with_the_reason() {
     let gpu = noop_device(Default::default());
-    let resampling = Transform::r2c(&[1 << 28]).resample(&[1 << 27]);
-    assert_error(gpu.plan(&resampling), Unsupported, &["largest buffer", "resampled"]);
-    let long_frames = Transform::stft_real(Stft::new(1 << 29, 1 << 28));
-    assert_error(
-        gpu.plan(&long_frames),
-        Unsupported,
-        &["largest buffer", "line, frame or filter has to fit"],
-    );
+    let long_frames = Stft::new(1 << 29, 1 << 28);
+    for transform in [
+        Transform::stft_real(long_frames.clone().boundary(Boundary::Even)),
+        Transform::stft_real(long_frames).inverse(),
+    ] {
+        assert_error(gpu.plan(&transform), Unsupported, &["largest buffer", "frame has to fit"]);
+    }
     assert_error(
         gpu.with_memory_limit(100).plan(&Transform::c2c(&[64])),
         Unsupported,
         &["memory limit of 100 bytes"],
     );
-    let decimation = Transform::convolve_real(&[1 << 27], &[5], Mode::Circular).decimate(3);
-    assert_error(gpu.plan(&decimation), Unsupported, &["a mode other than `Circular`"]);
 }
 
 #[test]
