@@ -6,7 +6,8 @@ ensure_mpi() {
     if ! command -v mpicc >/dev/null || ! command -v mpirun >/dev/null; then
         ensure_packages libopenmpi-dev openmpi-bin
     fi
-    [[ $(PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null) == *libclang* || -n ${LIBCLANG_PATH:-} ]] ||
+    # Mesa brings libclang-cpp, which is another library.
+    [[ $(PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null) =~ libclang(-[0-9.]+)?\.so || -n ${LIBCLANG_PATH:-} ]] ||
         ensure_packages libclang-dev
 }
 
