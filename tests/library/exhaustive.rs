@@ -217,7 +217,7 @@ fn a_thousand_spectral_jobs_follow_their_definitions() {
 
 #[test]
 #[ignore = "needs a real GPU"]
-fn five_hundred_partitioned_transforms_follow_their_definitions() {
+fn hundreds_of_partitioned_transforms_follow_their_definitions() {
     assert_all_pass(&[
         check_arrays,
         check_partitioned_cases,

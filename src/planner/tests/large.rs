@@ -43,7 +43,8 @@ fn large_transforms_stream_in_few_trips_and_little_memory() {
         (Transform::r2c(&[long]).resample(&[long / 4 * 3]), 4, 113 * GIB),
         (Transform::c2c(&[long]).resample(&[long / 4 * 3]), 5, 113 * GIB),
         (Transform::c2c(&[long]).resize_spectrum(&[long / 2]), 3, 65 * GIB),
-        (Transform::convolve_real(&[long], &[5], Mode::Circular).decimate(3), 7, 224 * GIB),
+        // This has three complex lines, all results before the decimation, and one column with real bins.
+        (Transform::convolve_real(&[long], &[5], Mode::Circular).decimate(3), 7, 225 * GIB),
     ] {
         for limits in [WEBGPU, NVIDIA] {
             let found = streamed(transform.clone(), limits, GIB);

@@ -329,7 +329,7 @@ fn with_cause(too_large: Error, cause: Error) -> Error {
     if cause.kind() != ErrorKind::Unsupported || cause.to_string() == too_large.to_string() {
         return cause;
     }
-    let message = format!("{too_large}. Cutting it into parts failed, because {cause}");
+    let message = format!("{too_large}. It cannot run in parts either, because {cause}");
     too_large.with_message(message)
 }
 

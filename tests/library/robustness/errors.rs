@@ -182,8 +182,8 @@ fn a_batch_that_cannot_be_streamed_is_refused_with_the_reason_why() {
     let capped = noop.plan(&Transform::c2c(&[65537]).batch(20000).max_scratch_bytes(1024));
     assert!(!capped.as_ref().unwrap_err().to_string().contains("largest buffer"));
     assert_error(capped, InvalidArgument, &["`max_scratch_bytes` is 1024", "batch of 20000"]);
-    let zoom = Transform::zoom_fft(&[1 << 26], 8, 0.0..0.1).batch(2);
-    assert_error(noop.plan(&zoom), Unsupported, &["largest buffer"]);
+    let long_frames = Transform::stft_real(wgfft::Stft::new(1 << 27, 1 << 27)).inverse().batch(2);
+    assert_error(noop.plan(&long_frames), Unsupported, &["largest buffer", "shorter frame"]);
 }
 
 #[test]
