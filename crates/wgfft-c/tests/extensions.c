@@ -72,6 +72,48 @@ TEST(each_call_uses_the_filter_that_was_set_before_it) {
     OK(cudaFree(data));
 }
 
+TEST(a_convolution_can_exceed_the_limit_on_memory) {
+    if (!has_compute_shaders()) return;
+    enum {
+        POINTS = 12000,
+        NUMBERS = 2 * POINTS
+    };
+    const char *wgsl = "@group(1) @binding(0) var<storage> gains: array<Real>;"
+                       "fn scaled(x: Real, index: array<u32, 2>) -> Real {"
+                       "    return x * gains[index[0]]; }";
+    const int n = POINTS, taps = 2;
+    const float filters[2][2] = {{1, 10}, {-3, 2}}, gains[] = {2, 5};
+    float *signals = malloc(NUMBERS * sizeof *signals), *on_device = upload(gains, sizeof gains);
+    double *expected = malloc(NUMBERS * sizeof *expected);
+    fill_with_noise(signals, NUMBERS);
+    for (int per_signal = 0; per_signal < 2; per_signal++) {
+        for (int i = 0; i < NUMBERS; i++) {
+            const float *filter = filters[per_signal * (i / POINTS)];
+            const double earlier = i % POINTS > 0 ? signals[i - 1] : 0;
+            expected[i] = (filter[0] * signals[i] + filter[1] * earlier) *
+                          (per_signal ? gains[i / POINTS] : 1);
+        }
+        cufftHandle plan;
+        const char *text;
+        OK(wgfftSetMemoryLimit(POINTS * sizeof *signals));
+        OK(wgfftPlanConvolution(&plan, 1, &n, &taps, WGFFT_SAME,
+                                per_signal ? WGFFT_FILTER_PER_SIGNAL : 0, CUDA_R_32F, 2));
+        if (per_signal) {
+            OK(wgfftSetCallbacks(plan, wgsl, "scaled", NULL));
+            OK(wgfftBindBuffer(plan, "gains", on_device, sizeof gains));
+        }
+        OK(wgfftSetMemoryLimit(0));
+        OK(wgfftSetFilter(plan, filters, (1 + per_signal) * sizeof filters[0]));
+        OK(wgfftGetPlanText(plan, &text));
+        EXPECT(strstr(text, "trips: 1"));
+        EXPECT(gives(plan, CUFFT_FORWARD, signals, NUMBERS, expected, NUMBERS));
+        OK(cufftDestroy(plan));
+    }
+    OK(cudaFree(on_device));
+    free(expected);
+    free(signals);
+}
+
 TEST(a_dct_has_an_inverse_a_normalisation_and_a_layout) {
     const int n = 2;
     const wgfftBasis basis = WGFFT_DCT2, unknown = (wgfftBasis)8;

@@ -1,12 +1,12 @@
 //! The memory that a plan uses besides its input and its output.
 
-use wgfft::{Complex32, ElementType, Plan};
+use bytemuck::pod_collect_to_vec;
+use wgfft::{Complex32, Complex64, ElementType, Plan};
 
-use crate::copy::gather;
+use crate::copy::{Copier, Temporary, gather};
 use crate::error::{Result, error};
 use crate::gpu::Gpu;
 use crate::memory::{Pointer, Region};
-use crate::recorder::Recorder;
 
 /// A call keeps the attachments that its plan had when it was recorded.
 #[derive(Clone, Default)]
@@ -26,13 +26,11 @@ pub struct CallbackBuffer {
 
 impl Attachments {
     /// Returns the plan with the filter and the callbacks' buffers.
-    pub fn apply(&self, recorder: &mut Recorder, plan: &Plan) -> Result<Plan> {
-        let bind = |plan, buffer: &CallbackBuffer| buffer.bind(&recorder.gpu, &plan);
+    pub fn apply(&self, copier: &mut Copier, plan: &Plan) -> Result<Plan> {
+        let bind = |plan, buffer: &CallbackBuffer| buffer.bind(&copier.recorder.gpu, &plan);
         let plan = self.callback_buffers.iter().try_fold(plan.clone(), bind)?;
         if let Some(filter) = &self.filter {
-            // The copy that fills the filter may still be in the recorder.
-            recorder.flush()?;
-            set_filter(&recorder.gpu, &plan, filter)?;
+            set_filter(copier, &plan, filter)?;
         }
         Ok(plan)
     }
@@ -54,15 +52,22 @@ impl CallbackBuffer {
     }
 }
 
-fn set_filter(gpu: &Gpu, plan: &Plan, filter: &Region) -> wgfft::Result<()> {
-    if let Some((buffer, _)) = filter.buffer(gpu) {
-        return plan.submit_filter(buffer);
+fn set_filter(copier: &mut Copier, plan: &Plan, filter: &Region) -> Result<()> {
+    let gpu = copier.recorder.gpu.clone();
+    if let Some((buffer, _)) = filter.buffer(&gpu).filter(|_| plan.trips().is_none()) {
+        // The copy that fills the filter may still be in the recorder.
+        copier.recorder.flush()?;
+        return Ok(plan.submit_filter(buffer)?);
     }
-    // Only a GPU without compute shaders has no buffer here, and that has only f32.
-    let numbers: Vec<f32> = bytemuck::pod_collect_to_vec(&gather(filter));
-    if plan.filter().is_some_and(|layout| layout.element() == ElementType::F32) {
-        plan.set_filter(&numbers)
-    } else {
-        plan.set_filter::<Complex32>(bytemuck::cast_slice(&numbers))
-    }
+    // A partitioned plan takes its filter from the host, and so does a GPU without compute shaders.
+    let on_host = Temporary::on_host_like(&gpu, filter)?;
+    copier.copy(filter, &on_host)?;
+    copier.recorder.finish()?;
+    let bytes = gather(&on_host);
+    Ok(match plan.filter().map(|layout| layout.element()) {
+        Some(ElementType::F32) => plan.set_filter::<f32>(&pod_collect_to_vec(&bytes)),
+        Some(ElementType::F64) => plan.set_filter::<f64>(&pod_collect_to_vec(&bytes)),
+        Some(ElementType::Complex32) => plan.set_filter::<Complex32>(&pod_collect_to_vec(&bytes)),
+        _ => plan.set_filter::<Complex64>(&pod_collect_to_vec(&bytes)),
+    }?)
 }

@@ -62,14 +62,9 @@ impl FftPlan {
         let (base, in_place_plan) =
             (base?, in_place_plan.ok().filter(|plan| plan.trips().is_none()));
         ensure!(
-            base.trips().is_none() || base.filter().is_none(),
-            NotSupported,
-            "a convolution has to fit the device's largest buffer, which has {} bytes, and any limit on memory: convolve the signal in parts",
-            gpu.limits.buffer
-        );
-        ensure!(
             description.has_interchangeable_entries()
                 || base.estimated_time().is_some()
+                || base.trips().is_some()
                 || !gpu.context().can_compute(),
             NotSupported,
             "with callbacks or a filter for each signal, each array must fit the device's largest buffer, which has {} bytes: plan a smaller batch",

@@ -120,7 +120,7 @@ fn slice(arrays: &Io<Region>, entries: Range<usize>) -> Io<Region> {
 
 /// Each array must be in one buffer.
 fn dispatch(copier: &mut Copier, call: &Call, arrays: &Io<Region>) -> Result<()> {
-    let (recorder, gpu) = (&mut copier.recorder, &call.plan.gpu);
+    let gpu = &call.plan.gpu;
     let buffers =
         arrays.as_ref().map(|array| array.buffer(gpu).expect("the array is in one buffer"));
     let placement = if buffers.input == buffers.output {
@@ -142,9 +142,10 @@ fn dispatch(copier: &mut Copier, call: &Call, arrays: &Io<Region>) -> Result<()>
     let key = Key { work_area, ..key(call, arrays, placement) };
     let count = key.count();
     let work = call.plan.with_variant(key, |variant| {
-        variant.attach(recorder, &call.attachments)?;
-        variant.bind_or_submit(recorder, count, buffers)
+        variant.attach(copier, &call.attachments)?;
+        variant.bind_or_submit(&mut copier.recorder, count, buffers)
     })?;
+    let recorder = &mut copier.recorder;
     recorder.declare(&arrays.input, false);
     recorder.declare(&arrays.output, true);
     call.attachments
@@ -176,11 +177,11 @@ fn run_partitioned(copier: &mut Copier, call: &Call, arrays: &Io<Region>) -> Res
 
 /// Both arrays must be in host memory.
 fn stream(copier: &mut Copier, call: &Call, arrays: &Io<Region>) -> Result<()> {
-    let (recorder, key) = (&mut copier.recorder, key(call, arrays, Placement::TwoBuffers));
+    let key = key(call, arrays, Placement::TwoBuffers);
     let count = key.count();
-    recorder.flush()?;
+    copier.recorder.flush()?;
     call.plan.with_variant(key, |variant| {
-        variant.attach(recorder, &call.attachments)?;
+        variant.attach(copier, &call.attachments)?;
         Ok(run_on_host(&variant.plan_for(count)?, arrays)?)
     })
 }

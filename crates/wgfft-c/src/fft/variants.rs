@@ -9,6 +9,7 @@ use wgfft::{BoundPlan, Plan};
 
 use super::attachments::Attachments;
 use super::io::Io;
+use crate::copy::Copier;
 use crate::error::Result;
 use crate::memory::Axis;
 use crate::recorder::{MAX_SUBMIT_TIME, Recorder, Work};
@@ -104,16 +105,11 @@ impl Variant {
     }
 
     /// Makes the variant use these attachments. This may submit the recorder's work.
-    pub fn attach(
-        &mut self,
-        recorder: &mut Recorder,
-        attachments: &Arc<Attachments>,
-    ) -> Result<()> {
+    pub fn attach(&mut self, copier: &mut Copier, attachments: &Arc<Attachments>) -> Result<()> {
         if !self.attachments.as_ref().is_some_and(|(current, _)| Arc::ptr_eq(current, attachments))
         {
             self.bound.clear();
-            self.attachments =
-                Some((attachments.clone(), attachments.apply(recorder, &self.plan)?));
+            self.attachments = Some((attachments.clone(), attachments.apply(copier, &self.plan)?));
         }
         Ok(())
     }
