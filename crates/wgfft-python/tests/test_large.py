@@ -38,6 +38,28 @@ def test_a_long_signal_is_filtered_and_averaged_in_parts(little_memory):
     assert_matches(wgfft.signal.welch(x, nperseg=64)[1], scipy.signal.welch(x, nperseg=64)[1])
 
 
+def test_a_long_signal_has_an_stft_and_its_inverse(little_memory):
+    x = noise(50_000)
+    spectra = wgfft.signal.stft(x, nperseg=64)[2]
+    assert_matches(spectra, scipy.signal.stft(x, nperseg=64)[2])
+    assert_matches(wgfft.signal.istft(spectra)[1][: x.size], x)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda signal, x: signal.hilbert(x),
+        lambda signal, x: signal.periodogram(x, window="hann")[1],
+        lambda signal, x: signal.resample(x, 96 * 96),
+        lambda signal, x: signal.zoom_fft(x, [0.25, 0.5], 512),
+    ],
+)
+def test_one_line_of_a_spectral_job_may_exceed_the_limit(little_memory, call):
+    x = noise(128 * 128) + 1
+    expected = call(scipy.signal, x.astype("f8"))
+    assert_matches(call(wgfft.signal, x), expected.astype("c8" if np.iscomplexobj(expected) else "f4"))
+
+
 def test_a_mapped_file_is_transformed_in_place(little_memory, tmp_path):
     x = noise((128, 128), "c8")
     np.save(tmp_path / "x.npy", x)
