@@ -97,7 +97,7 @@ mod window;
 
 pub use api::{
     ArrayPlan, BoundPlan, BufferRange, Context, ContextOptions, DeviceArray, Feed, Operand, Plan,
-    Stream, Transform, cufft, fftfreq, next_fast_len, rfftfreq,
+    Stream, Transform, cufft, distributed, fftfreq, next_fast_len, rfftfreq,
 };
 pub use basis::Basis;
 pub use boundary::Boundary;

@@ -158,7 +158,7 @@ impl Context {
     /// Plans a transform between [`DeviceArray`]s. Both sides must have their default layouts, and it cannot
     /// be a convolution. A measuring context does not measure these.
     ///
-    /// A Fourier, cosine or sine transform or a round trip may span the parts of its arrays, if each of its
+    /// A Fourier, cosine, sine or chirp-z transform or a round trip may span the parts of its arrays, if each of its
     /// lines fits one part. Any other transform has to fit one part, but its batch need not.
     #[cfg(not(target_family = "wasm"))]
     pub fn plan_arrays(&self, transform: &Transform) -> Result<ArrayPlan> {

@@ -5,6 +5,7 @@ mod bound_plan;
 mod context;
 pub mod cufft;
 mod device_array;
+pub mod distributed;
 mod feed;
 mod frequencies;
 mod operand;

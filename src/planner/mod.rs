@@ -7,14 +7,13 @@
 //!    `kernels`, fuse passes, assign buffers and order the dispatches.
 //!
 //! `make_plan.rs` runs both for one execution plan, and `plan_set.rs` is the entry point.
-//! `partition_plan.rs` and `array_plan.rs` cut a larger problem into ones that it can plan.
+//! `partition_plan.rs`, `stages` and `array_plan.rs` cut a larger problem into ones that it can plan.
 
 mod algorithms;
 mod array_plan;
 mod choice;
 mod chunking;
 mod device_checks;
-mod distribution;
 mod exec_plan;
 mod graph;
 mod kernels;
@@ -25,18 +24,19 @@ mod partition_plan;
 mod plan_set;
 pub mod saved;
 mod search;
+mod stages;
 mod subproblem;
 
 pub use algorithms::overlap_add;
 pub use array_plan::{ArrayStages, Storage};
 pub use chunking::host_chunk;
 pub use device_checks::check_precision;
-pub use distribution::Distribution;
 pub use exec_plan::{Dispatch, ExecPlan, FusedDispatch, Launch, explain};
 pub use model::{CostModel, Objective, is_smooth};
 pub use partition_plan::{DeviceMemory, PartitionPlan};
 pub use plan_set::PlanSet;
 pub use search::{Search, Wisdom};
+pub use stages::{Decomposition, Distribution, Stages, stages_for_ranks};
 pub use subproblem::{PerPort, Port, ValueId};
 
 #[cfg(test)]

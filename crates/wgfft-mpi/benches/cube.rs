@@ -3,9 +3,9 @@
 
 use anyhow::{Context as _, Result, ensure};
 use clap::Parser;
-use wgfft::{Complex32, Precision, Region};
+use wgfft::{Complex32, Precision, Region, Transform};
 use wgfft_mpi::mpi::traits::{Communicator, CommunicatorCollectives};
-use wgfft_mpi::{LocalBox, Plan, Transform, mpi, open_gpu};
+use wgfft_mpi::{LocalBox, Plan, mpi, open_gpu};
 use wgfft_testkit::cube::Cube;
 use wgfft_testkit::oracle::tolerance;
 

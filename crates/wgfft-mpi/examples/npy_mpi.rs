@@ -20,10 +20,11 @@ use anyhow::{Context as _, ensure};
 use clap::{Parser, ValueEnum};
 use npyz::AutoSerialize;
 use tempfile::NamedTempFile;
-use wgfft::{Complex32, Complex64, Element, ErrorKind, Norm, Precision};
+use wgfft::distributed::Decomposition;
+use wgfft::{Complex32, Complex64, Element, ErrorKind, Norm, Precision, Transform};
 use wgfft_mpi::mpi::topology::SimpleCommunicator;
 use wgfft_mpi::mpi::traits::{Communicator, Root};
-use wgfft_mpi::{Decomposition, Error, LocalBox, Plan, Result, Transform, agree, mpi, open_gpu};
+use wgfft_mpi::{Error, LocalBox, Plan, Result, agree, mpi, open_gpu};
 
 use common::files;
 use common::npy::{self, Array};
@@ -82,22 +83,24 @@ fn run(world: &SimpleCommunicator, args: &Args) -> Result<()> {
         Function::Rfft => Transform::r2c(&array.shape),
     };
     let is_single = array.is_single || args.single;
-    let transform = transform
-        .normalize(Norm::Backward)
-        .precision(if is_single { Precision::Single } else { Precision::Double })
-        .decomposition(if args.pencils {
-            Decomposition::Pencils
-        } else {
-            Decomposition::Automatic
-        });
+    let transform = transform.normalize(Norm::Backward).precision(if is_single {
+        Precision::Single
+    } else {
+        Precision::Double
+    });
+    let decomposition =
+        if args.pencils { Decomposition::Pencils } else { Decomposition::Automatic };
     let gpu = open_gpu(world)?;
     // One write keeps the lines of different ranks apart.
     let line = format!("adapter: {gpu}, for rank {}\n", world.rank());
     eprint!("{line}");
 
-    let shape = transform.output_shape();
+    let mut shape = array.shape.clone();
+    if let (Function::Rfft, Some(last)) = (args.function, shape.last_mut()) {
+        *last = *last / 2 + 1;
+    }
     let (held, wanted) = (LocalBox::slab(&array.shape, world), LocalBox::slab(&shape, world));
-    let plan = Plan::new(&gpu, world, &transform, &held, &wanted)?;
+    let plan = Plan::with_decomposition(&gpu, world, &transform, &held, &wanted, decomposition)?;
     if args.explain && world.rank() == 0 {
         println!("{plan}");
     }

@@ -2,7 +2,7 @@
 
 use mpi::collective::SystemOperation;
 use mpi::traits::{Communicator, CommunicatorCollectives, Root};
-use wgfft::ErrorKind;
+use wgfft::{ErrorKind, Region};
 
 use crate::{Error, Result};
 
@@ -45,6 +45,19 @@ pub fn gather(communicator: &impl Communicator, own: &[u64]) -> Vec<Vec<u64>> {
     let mut all = vec![0; own.len() * communicator.size() as usize];
     communicator.all_gather_into(own, &mut all[..]);
     all.chunks(own.len()).map(<[u64]>::to_vec).collect()
+}
+
+/// Returns the region of each rank. They may differ in their number of axes.
+pub fn gather_regions(communicator: &impl Communicator, own: &Region) -> Vec<Region> {
+    let axis_counts = gather(communicator, &[own.ranges().len() as u64]).concat();
+    let mut bounds =
+        Vec::from_iter(own.ranges().iter().flat_map(|it| [it.start as u64, it.end as u64]));
+    bounds.resize(2 * axis_counts.iter().fold(1, |most, &count| count.max(most)) as usize, 0);
+    let region = |(bounds, count): (Vec<u64>, u64)| {
+        let ranges = bounds.chunks(2).take(count as usize).map(|it| it[0] as usize..it[1] as usize);
+        Region::new(&Vec::from_iter(ranges))
+    };
+    gather(communicator, &bounds).into_iter().zip(axis_counts).map(region).collect()
 }
 
 fn broadcast_error(communicator: &impl Communicator, root: i32, own: Option<&Error>) -> Error {

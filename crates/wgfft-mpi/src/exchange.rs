@@ -5,9 +5,9 @@ use std::ops::Range;
 use mpi::request::scope;
 use mpi::traits::{Communicator, Destination, Source};
 use wgfft::Region;
+use wgfft::distributed::Distribution;
 
 use crate::LocalBox;
-use crate::distribution::Distribution;
 
 /// Messages are sent in pieces of this size. A piece stays in the CPU's cache between its packing and its
 /// sending, and no count comes near the limit of MPI's `int`.
@@ -35,7 +35,8 @@ impl Default for Exchanger {
 }
 
 impl Exchanger {
-    /// Fills this rank's box of `to` from the boxes of `from`. This is collective, and cannot fail.
+    /// Fills this rank's box of `to` from the boxes of `from`. `own` has this rank's box of each, with its order. This
+    /// is collective, and cannot fail.
     ///
     /// In round `r`, each rank sends to the rank `r` after it, and receives from the rank `r` before it. A send
     /// starts before the receive of the same piece, so no rank waits for one that is waiting for it.
@@ -43,16 +44,16 @@ impl Exchanger {
         &mut self,
         communicator: &impl Communicator,
         [from, to]: [&Distribution; 2],
-        element_bytes: usize,
+        own: [&LocalBox; 2],
         source: &[u8],
         target: &mut [u8],
     ) {
         let (rank, ranks) = (communicator.rank() as usize, communicator.size() as usize);
+        let element_bytes = from.element.bytes();
         for round in 0..ranks {
             let (receiver, sender) = ((rank + round) % ranks, (rank + ranks - round) % ranks);
-            let sent = Message::new(&from.boxes[rank], to.boxes[receiver].region(), element_bytes);
-            let received =
-                Message::new(&to.boxes[rank], from.boxes[sender].region(), element_bytes);
+            let sent = Message::new(own[0], &to.parts[receiver], element_bytes);
+            let received = Message::new(own[1], &from.parts[sender], element_bytes);
             for piece in 0..sent.piece_count().max(received.piece_count()) {
                 let outgoing = sent.pack(piece, source, &mut self.outgoing);
                 if round == 0 {

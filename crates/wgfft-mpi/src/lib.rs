@@ -1,12 +1,12 @@
 //! Fast Fourier transforms of 2-D and 3-D arrays that are distributed over the ranks of an MPI program.
 //!
-//! Each rank gives the box of the input that it holds, and the box of the output that it wants. A [`Plan`]
-//! alternates between [`wgfft`] transforms on slabs or pencils, and exchanges between the ranks. The exchanges go
-//! through host memory, so any MPI library and any GPU will do.
+//! Each rank gives the box of the input that it holds, and the box of the output that it wants. A [`Plan`] runs a
+//! [`Schedule`](wgfft::distributed::Schedule), which alternates between transforms on slabs or pencils, and exchanges
+//! between the ranks. The exchanges go through host memory, so any MPI library and any GPU will do.
 //!
 //! ```no_run
-//! use wgfft::Complex32;
-//! use wgfft_mpi::{LocalBox, Plan, Transform, mpi, open_gpu};
+//! use wgfft::{Complex32, Transform};
+//! use wgfft_mpi::{LocalBox, Plan, mpi, open_gpu};
 //!
 //! let universe = mpi::initialize().unwrap();
 //! let (world, shape) = (universe.world(), [512, 512, 512]);
@@ -24,14 +24,11 @@
 #![warn(missing_docs, clippy::print_stdout, clippy::print_stderr)]
 
 mod agreement;
-mod distribution;
 mod error;
 mod exchange;
 mod gpu;
 mod local_box;
 mod plan;
-mod schedule;
-mod transform;
 
 pub use agreement::agree;
 pub use error::{Error, Result};
@@ -39,6 +36,4 @@ pub use gpu::open_gpu;
 pub use local_box::LocalBox;
 pub use mpi;
 pub use plan::Plan;
-pub use schedule::Schedule;
-pub use transform::{Decomposition, Transform};
 pub use wgfft;

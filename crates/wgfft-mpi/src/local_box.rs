@@ -80,35 +80,15 @@ impl LocalBox {
         strides
     }
 
-    /// Checks that this can be a part of an array of this shape. `name` names that array in the error.
-    pub(crate) fn check(&self, name: &str, shape: &[usize]) -> Result<()> {
-        let Self { region, order } = self;
-        let is_inside =
-            region.ranges().iter().zip(shape).all(|(range, &length)| range.end <= length);
+    /// `name` names the array in the error.
+    pub(crate) fn check_order(&self, name: &str) -> Result<()> {
+        let (order, axes) = (&self.order, self.region.ranges().len());
         ensure!(
-            region.ranges().len() == shape.len() && (is_inside || region.is_empty()),
+            order.len() == axes && (0..axes).all(|axis| order.contains(&axis)),
             InvalidArgument,
-            "the box {region:?} is not within the {name}, which has the shape {shape:?}"
-        );
-        ensure!(
-            order.len() == shape.len() && (0..shape.len()).all(|axis| order.contains(&axis)),
-            InvalidArgument,
-            "the order of the {name}'s box is {order:?}: name each of its {} axes once",
-            shape.len()
+            "the order of the {name}'s box is {order:?}: name each of its {axes} axes once"
         );
         Ok(())
-    }
-
-    /// Returns the box as a list of three numbers for each axis.
-    pub(crate) fn to_numbers(&self) -> impl Iterator<Item = u64> {
-        let axes = self.region.ranges().iter().zip(&self.order);
-        axes.flat_map(|(range, &axis)| [range.start, range.end, axis]).map(|number| number as u64)
-    }
-
-    pub(crate) fn from_numbers(numbers: &[u64]) -> Self {
-        let axes = numbers.chunks(3).map(|it| (it[0] as usize..it[1] as usize, it[2] as usize));
-        let (ranges, order): (Vec<_>, Vec<_>) = axes.unzip();
-        Self::new(&ranges).with_order(&order)
     }
 
     fn block_along(axis: usize, shape: &[usize], communicator: &impl Communicator) -> Self {

@@ -6,14 +6,15 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::Communicator;
-use wgfft::{Complex32, Complex64, Context, DeviceArray, Element, ElementType, ErrorKind};
+use wgfft::distributed::{Decomposition, Schedule};
+use wgfft::{
+    Complex32, Complex64, Context, DeviceArray, Element, ElementType, ErrorKind, Transform,
+};
 
-use crate::agreement::{agree, gather};
+use crate::agreement::{agree, gather, gather_regions};
 use crate::error::ensure;
 use crate::exchange::Exchanger;
-use crate::schedule::Step;
-use crate::transform::Kind;
-use crate::{Error, LocalBox, Result, Schedule, Transform};
+use crate::{Error, LocalBox, Result};
 
 /// One rank's part of a distributed transform, which can run any number of times. Printing it with `{}` shows
 /// its [`Schedule`].
@@ -25,11 +26,11 @@ pub struct Plan {
     gpu: Context,
     communicator: SimpleCommunicator,
     schedule: Schedule,
-    /// The boxes of the input and of the output that this rank gave.
-    boxes: [LocalBox; 2],
-    /// This rank's transform in each step. An exchange has none, and neither has an empty box.
+    /// This rank's box of each of the schedule's arrays. The first and the last are those that it gave.
+    boxes: Vec<LocalBox>,
+    /// This rank's transform in each stage. An exchange has none, and neither has an empty box.
     local_plans: Vec<Option<wgfft::Plan>>,
-    /// The steps alternate between these. Their type only aligns them.
+    /// The stages alternate between these. Their type only aligns them.
     work: [Vec<f64>; 2],
     exchanger: Exchanger,
 }
@@ -37,7 +38,8 @@ pub struct Plan {
 impl Plan {
     /// Plans the transform from the boxes that the ranks hold to those that they want. This is collective.
     ///
-    /// On each side, the boxes must cover the array without overlapping. A box may exceed the GPU's memory.
+    /// Every rank gives the same transform, which has to suit a [`Schedule`]. On each side, the boxes must cover
+    /// the array without overlapping. A box may exceed the GPU's memory.
     pub fn new(
         gpu: &Context,
         communicator: &impl Communicator,
@@ -45,32 +47,68 @@ impl Plan {
         held: &LocalBox,
         wanted: &LocalBox,
     ) -> Result<Self> {
-        let communicator = communicator.duplicate();
-        let schedule = gather_schedule(&communicator, transform, held, wanted)?;
-        let rank = communicator.rank() as usize;
-        let prepare = || {
-            let local_plans =
-                schedule.steps.iter().map(|step| plan_step(gpu, transform, step, rank));
-            Ok((local_plans.collect::<Result<_>>()?, allocate_work(&schedule, rank)?))
-        };
-        let (local_plans, work) = agree(&communicator, prepare())?;
-        let (gpu, boxes) = (gpu.clone(), [held.clone(), wanted.clone()]);
-        Ok(Self {
+        Self::with_decomposition(
             gpu,
             communicator,
-            schedule,
-            boxes,
-            local_plans,
-            work,
-            exchanger: Exchanger::default(),
-        })
+            transform,
+            held,
+            wanted,
+            Decomposition::Automatic,
+        )
     }
 
-    /// Returns the plan in the opposite direction, from this one's output boxes to its input boxes. This is
-    /// collective.
+    /// Like [`new`](Self::new), but you choose between slabs and pencils.
+    pub fn with_decomposition(
+        gpu: &Context,
+        communicator: &impl Communicator,
+        transform: &Transform,
+        held: &LocalBox,
+        wanted: &LocalBox,
+        decomposition: Decomposition,
+    ) -> Result<Self> {
+        let communicator = communicator.duplicate();
+        agree(&communicator, held.check_order("input").and(wanted.check_order("output")))?;
+        check_ranks_agree(&communicator, transform, decomposition)?;
+        // Every rank makes the same schedule from the same boxes, so all of them fail or none.
+        let [inputs, outputs] =
+            [held, wanted].map(|own| gather_regions(&communicator, own.region()));
+        let schedule = Schedule::new(transform, &inputs, &outputs, decomposition)?;
+        Self::of_schedule(gpu, communicator, schedule, held, wanted)
+    }
+
+    /// Returns the plan that undoes this one, up to the normalisation. It goes from this one's output boxes to
+    /// its input boxes. This is collective.
     pub fn inverse(&self) -> Result<Self> {
-        let transform = self.schedule.transform.clone().inverse();
-        Self::new(&self.gpu, &self.communicator, &transform, self.output(), self.input())
+        let (communicator, schedule) = (self.communicator.duplicate(), self.schedule.inverse()?);
+        Self::of_schedule(&self.gpu, communicator, schedule, self.output(), self.input())
+    }
+
+    fn of_schedule(
+        gpu: &Context,
+        communicator: SimpleCommunicator,
+        schedule: Schedule,
+        held: &LocalBox,
+        wanted: &LocalBox,
+    ) -> Result<Self> {
+        let (rank, stages) = (communicator.rank() as usize, schedule.stage_count());
+        let between =
+            schedule.arrays()[1..stages].iter().map(|it| LocalBox::new(it.parts[rank].ranges()));
+        let boxes =
+            Vec::from_iter([held.clone()].into_iter().chain(between).chain([wanted.clone()]));
+        let local_plan = |stage: usize| {
+            let Some(transform) = schedule.local_transform(stage, rank) else { return Ok(None) };
+            let [from, to] = [stage, stage + 1].map(|array| boxes[array].strides());
+            Ok(Some(gpu.plan(&transform.input_strides(&from).output_strides(&to))?))
+        };
+        let prepare = || {
+            Ok((
+                (0..stages).map(local_plan).collect::<Result<_>>()?,
+                allocate_work(&schedule, rank)?,
+            ))
+        };
+        let (local_plans, work) = agree(&communicator, prepare())?;
+        let (gpu, exchanger) = (gpu.clone(), Exchanger::default());
+        Ok(Self { gpu, communicator, schedule, boxes, local_plans, work, exchanger })
     }
 
     /// Returns the box that this rank holds before the transform.
@@ -80,17 +118,17 @@ impl Plan {
 
     /// Returns the box that this rank gets.
     pub fn output(&self) -> &LocalBox {
-        &self.boxes[1]
+        &self.boxes[self.schedule.stage_count()]
     }
 
-    /// Returns the steps of all ranks.
+    /// Returns the stages of all ranks.
     pub fn schedule(&self) -> &Schedule {
         &self.schedule
     }
 
     /// Takes this rank's box of the input, and returns its box of the output. This is collective.
     pub fn run<I: Element, O: Element>(&mut self, input: &[I]) -> Result<Vec<O>> {
-        let output = self.run_steps(zeros(self.output().len()).map(|output| (input, output)))?;
+        let output = self.run_stages(zeros(self.output().len()).map(|output| (input, output)))?;
         agree(&self.communicator, Ok(output))
     }
 
@@ -100,7 +138,7 @@ impl Plan {
         input: &[I],
         output: &mut [O],
     ) -> Result<()> {
-        self.run_steps(Ok((input, output)))?;
+        self.run_stages(Ok((input, output)))?;
         agree(&self.communicator, Ok(()))
     }
 
@@ -114,7 +152,7 @@ impl Plan {
         let to_host = || {
             let (given, needed) = (
                 [input.shape(), output.shape()],
-                self.boxes.each_ref().map(LocalBox::memory_shape),
+                [self.input(), self.output()].map(LocalBox::memory_shape),
             );
             ensure!(
                 given == needed,
@@ -123,14 +161,14 @@ impl Plan {
             );
             Ok((input.download()?, zeros(self.output().len())?))
         };
-        let result: Vec<O> = self.run_steps(to_host())?;
+        let result: Vec<O> = self.run_stages(to_host())?;
         agree(&self.communicator, output.write(&result).map_err(Error::from))
     }
 
     /// Takes this rank's input and output, or its failure to get them, and returns the output.
     ///
     /// Each way to run calls this and then agrees once more, so the ranks may use different ones.
-    fn run_steps<I: Element, O: Element, Output: AsMut<[O]>>(
+    fn run_stages<I: Element, O: Element, Output: AsMut<[O]>>(
         &mut self,
         sides: Result<(impl AsRef<[I]>, Output)>,
     ) -> Result<Output> {
@@ -139,23 +177,18 @@ impl Plan {
             Ok((input, output))
         });
         let (input, mut output) = agree(&self.communicator, checked)?;
-        let Self { communicator, schedule, local_plans, work, exchanger, .. } = self;
-        let last = schedule.steps.len() - 1;
-        for (index, (step, local_plan)) in schedule.steps.iter().zip(local_plans).enumerate() {
+        let Self { communicator, schedule, boxes, local_plans, work, exchanger, .. } = self;
+        let (arrays, last) = (schedule.arrays(), schedule.stage_count() - 1);
+        for (stage, local_plan) in local_plans.iter().enumerate() {
             let [even, odd] = work;
-            let (earlier, later) = if index % 2 == 0 { (odd, even) } else { (even, odd) };
-            let source = if index == 0 { cast_slice(input.as_ref()) } else { cast_slice(earlier) };
+            let (earlier, later) = if stage % 2 == 0 { (odd, even) } else { (even, odd) };
+            let source = if stage == 0 { cast_slice(input.as_ref()) } else { cast_slice(earlier) };
             let target =
-                if index == last { cast_slice_mut(output.as_mut()) } else { cast_slice_mut(later) };
-            if step.axes.is_empty() {
-                let element_bytes = element_after(schedule, index).bytes();
-                exchanger.exchange(
-                    communicator,
-                    [&step.from, &step.to],
-                    element_bytes,
-                    source,
-                    target,
-                );
+                if stage == last { cast_slice_mut(output.as_mut()) } else { cast_slice_mut(later) };
+            if schedule.is_exchange(stage) {
+                let (ends, own) =
+                    ([&arrays[stage], &arrays[stage + 1]], [&boxes[stage], &boxes[stage + 1]]);
+                exchanger.exchange(communicator, ends, own, source, target);
             } else {
                 agree(
                     communicator,
@@ -167,13 +200,13 @@ impl Plan {
     }
 
     fn check_slices(&self, types: [ElementType; 2], lengths: [usize; 2]) -> Result<()> {
-        let (transform, needed) =
-            (&self.schedule.transform, self.boxes.each_ref().map(LocalBox::len));
-        let [input, output] = transform.elements();
+        let needed = [self.input(), self.output()].map(LocalBox::len);
+        let [input, output] =
+            [0, self.schedule.stage_count()].map(|it| self.schedule.arrays()[it].element);
         ensure!(
             types == [input, output],
             InvalidArgument,
-            "the call asks for {} in and {} out, but this {transform} takes {input} and gives {output}",
+            "the call asks for {} in and {} out, but this plan takes {input} and gives {output}",
             types[0],
             types[1]
         );
@@ -195,83 +228,32 @@ impl fmt::Display for Plan {
 impl fmt::Debug for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Plan")
-            .field("transform", &self.schedule.transform)
-            .field("boxes", &self.boxes)
+            .field("input", self.input())
+            .field("output", self.output())
             .finish_non_exhaustive()
     }
 }
 
-/// Every rank makes the same schedule from the same boxes, so all of them fail or none.
-fn gather_schedule(
+fn check_ranks_agree(
     communicator: &impl Communicator,
     transform: &Transform,
-    held: &LocalBox,
-    wanted: &LocalBox,
-) -> Result<Schedule> {
-    let check_own = || {
-        transform.check()?;
-        held.check("input", &transform.input_shape())?;
-        wanted.check("output", &transform.output_shape())
-    };
-    agree(communicator, check_own())?;
+    decomposition: Decomposition,
+) -> Result<()> {
     let mut hasher = DefaultHasher::new();
-    format!("{transform:?}").hash(&mut hasher);
+    format!("{transform:?} {decomposition:?}").hash(&mut hasher);
     let hashes = gather(communicator, &[hasher.finish()]);
-    if let Some(rank) = hashes.iter().position(|hash| *hash != hashes[0]) {
-        let message = format!(
-            "ranks 0 and {rank} describe different transforms: give every rank the same one"
-        );
-        return Err(Error::new(ErrorKind::InvalidArgument, message));
-    }
-    let gather_boxes = |own: &LocalBox| {
-        Vec::from_iter(
-            gather(communicator, &Vec::from_iter(own.to_numbers()))
-                .iter()
-                .map(|it| LocalBox::from_numbers(it)),
-        )
-    };
-    Schedule::new(transform, &gather_boxes(held), &gather_boxes(wanted))
+    let Some(rank) = hashes.iter().position(|hash| *hash != hashes[0]) else { return Ok(()) };
+    let message = format!(
+        "ranks 0 and {rank} describe different transforms or decompositions: give every rank the same"
+    );
+    Err(Error::new(ErrorKind::InvalidArgument, message))
 }
 
-fn plan_step(
-    gpu: &Context,
-    transform: &Transform,
-    step: &Step,
-    rank: usize,
-) -> Result<Option<wgfft::Plan>> {
-    let (from, to) = (&step.from.boxes[rank], &step.to.boxes[rank]);
-    if step.axes.is_empty() || from.is_empty() {
-        return Ok(None);
-    }
-    let (shape, has_last_axis) =
-        (from.region().shape(), step.axes.contains(&(transform.shape.len() - 1)));
-    let local = match transform.kind {
-        Kind::R2c if has_last_axis => wgfft::Transform::r2c(&shape),
-        Kind::C2r if has_last_axis => wgfft::Transform::c2r(&to.region().shape()),
-        Kind::C2c | Kind::R2c => wgfft::Transform::c2c(&shape),
-        Kind::InverseC2c | Kind::C2r => wgfft::Transform::c2c(&shape).inverse(),
-    };
-    // Each stage divides by its own points, and together those are the whole array's.
-    let local = local.axes(&step.axes).precision(transform.precision).normalize(transform.norm);
-    Ok(Some(gpu.plan(&local.input_strides(&from.strides()).output_strides(&to.strides()))?))
-}
-
-/// Returns the type of the data after the step with this index.
-fn element_after(schedule: &Schedule, index: usize) -> ElementType {
-    let stages_done = schedule.steps[..=index].iter().filter(|step| !step.axes.is_empty()).count();
-    let [input, output] = schedule.transform.elements();
-    match stages_done {
-        0 => input,
-        done if done == schedule.stages() || schedule.transform.kind != Kind::C2r => output,
-        _ => input,
-    }
-}
-
+/// Allocates the memory for the results of all stages but the last.
 fn allocate_work(schedule: &Schedule, rank: usize) -> Result<[Vec<f64>; 2]> {
     let mut bytes = [0; 2];
-    for (index, step) in schedule.steps.iter().enumerate().rev().skip(1) {
-        bytes[index % 2] = bytes[index % 2]
-            .max(step.to.boxes[rank].len() * element_after(schedule, index).bytes());
+    for (stage, array) in schedule.arrays()[1..schedule.stage_count()].iter().enumerate() {
+        bytes[stage % 2] = bytes[stage % 2].max(array.parts[rank].len() * array.element.bytes());
     }
     let [even, odd] = bytes.map(|bytes| zeros(bytes.div_ceil(size_of::<f64>())));
     Ok([even?, odd?])

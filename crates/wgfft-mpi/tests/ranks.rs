@@ -8,10 +8,11 @@ use std::ops::Range;
 use bytemuck::cast_slice;
 use fastrand::Rng;
 use wgfft::ErrorKind::{DeviceLost, InvalidArgument, Unsupported};
-use wgfft::{Complex, Complex32, Context, Element, ErrorKind, Norm, Precision, Region};
+use wgfft::distributed::Decomposition;
+use wgfft::{Complex, Complex32, Context, Element, ErrorKind, Norm, Precision, Region, Transform};
 use wgfft_mpi::mpi::topology::{Color, SimpleCommunicator};
 use wgfft_mpi::mpi::traits::Communicator;
-use wgfft_mpi::{Decomposition, LocalBox, Plan, Result, Transform, mpi, open_gpu};
+use wgfft_mpi::{LocalBox, Plan, Result, mpi, open_gpu};
 use wgfft_testkit::case::{KINDS, SMALL_SAMPLE_FACTOR};
 use wgfft_testkit::devices::{is_available, limited};
 use wgfft_testkit::oracle::{Kind, noise_in, relative_error, tolerance};
@@ -158,13 +159,19 @@ fn any_boxes_give_the_oracles_result(world: &World, gpu: &Context) {
             random.choice([Precision::Single, Precision::Single, Precision::Double]).unwrap();
         let decomposition =
             random.choice([Decomposition::Automatic, Decomposition::Slabs, Decomposition::Pencils]);
-        let transform =
-            transform_of(kind, shape).precision(precision).decomposition(decomposition.unwrap());
-        let [held, wanted] = [transform.input_shape(), transform.output_shape()]
-            .map(|it| random_box(&it, world, &mut random));
+        let transform = transform_of(kind, shape).precision(precision).scale(-3.0);
+        let [held, wanted] =
+            kind.shapes(shape, &[shape.len() - 1]).map(|it| random_box(&it, world, &mut random));
         if is_available(gpu, precision) {
-            let mut plan = Plan::new(gpu, world, &transform, &held, &wanted).unwrap();
-            assert_right(&mut plan, kind, shape, precision, 1.0);
+            let plan = Plan::with_decomposition(
+                gpu,
+                world,
+                &transform,
+                &held,
+                &wanted,
+                decomposition.unwrap(),
+            );
+            assert_right(&mut plan.unwrap(), kind, shape, precision, -3.0);
         }
     }
 }
@@ -179,7 +186,7 @@ fn fftw_layouts_have_an_inverse(world: &World, gpu: &Context) {
     let mut plan = Plan::new(gpu, world, &transform, &held, &wanted).unwrap();
     let mut inverse = plan.inverse().unwrap();
     assert!(
-        plan.schedule().exchanges() <= 1 && inverse.schedule().exchanges() <= 1,
+        plan.schedule().exchange_count() <= 1 && inverse.schedule().exchange_count() <= 1,
         "{plan}\n{inverse}"
     );
     assert_right(&mut plan, Kind::R2c, &shape, Precision::Single, 1.0);
@@ -294,7 +301,10 @@ fn a_message_may_exceed_two_gibibytes(world: &World, gpu: &Context) {
     };
     let (held, wanted) = (only_on(0), only_on(world.size() - 1));
     let mut plan = Plan::new(gpu, world, &Transform::c2c(&shape), &held, &wanted).unwrap();
-    assert!(plan.to_string().contains("exchange, to boxes of up to [1040, 512, 512]"), "{plan}");
+    assert!(
+        plan.to_string().contains("copy in a batch of 1040 × 512 × 512, to one part"),
+        "{plan}"
+    );
     let mut input = vec![Complex32::ZERO; held.len()];
     input.iter_mut().take(1).for_each(|first| *first = Complex32::ONE);
     assert!(plan.run::<_, Complex32>(&input).unwrap().iter().all(|bin| (bin - 1.0).norm() < 1e-5));

@@ -1,6 +1,7 @@
 //! The [`Partition`] type, and the state in which the algorithms add its trips and its temporaries.
 
 use super::coefficients::Coefficients;
+use super::groups::GroupRule;
 use super::host_array::{HostArray, Place};
 use super::step::Step;
 use crate::Result;
@@ -24,10 +25,7 @@ pub struct Partition {
 pub struct Builder<'a> {
     /// The problem that is partitioned.
     pub whole: &'a Problem,
-    /// The most bytes that one transform of a step should have on a side.
-    pub capacity: u64,
-    /// If the sides are arrays of several buffers, the axes along which those are cut.
-    pub cut_axes: Option<&'a [usize]>,
+    pub group_rule: GroupRule<'a>,
     trips: Vec<Vec<Step>>,
     temporaries: Vec<Layout>,
     /// The temporaries that need memory of their own.
@@ -53,16 +51,14 @@ impl Partition {
     /// Returns the trips that `algorithm` adds.
     pub(super) fn new(
         whole: &Problem,
-        capacity: u64,
-        cut_axes: Option<&[usize]>,
+        group_rule: GroupRule<'_>,
         algorithm: impl Fn(&mut Builder<'_>) -> Result<()>,
     ) -> Result<Self> {
         let build = |temporary_in_output| {
             let (trips, temporaries, outside_output) = Default::default();
             let mut builder = Builder {
                 whole,
-                capacity,
-                cut_axes,
+                group_rule,
                 trips,
                 temporaries,
                 outside_output,
@@ -145,6 +141,11 @@ impl Ending {
 impl Builder<'_> {
     pub fn input(&self) -> HostArray {
         HostArray::of_side(self.whole, Side::Input)
+    }
+
+    /// Returns the most bytes that one transform of a step should have on a side.
+    pub fn capacity(&self) -> u64 {
+        if let GroupRule::WithinCapacity(bytes) = self.group_rule { bytes } else { u64::MAX }
     }
 
     pub fn add_trip(&mut self, steps: impl IntoIterator<Item = Step>) {

@@ -2,6 +2,7 @@
 
 use super::builder::{Builder, Ending, Partition};
 use super::chain::Chain;
+use super::groups::GroupRule;
 use super::host_array::{HostArray, Place};
 use super::long_frames::add_long_frames;
 use super::segments::add_segments;
@@ -16,8 +17,9 @@ use crate::side::Side;
 /// Returns the partitions whose transforms each have about `capacity` bytes or fewer on a side. The last
 /// comes from the most general algorithm, so its error is the one to report.
 pub fn partitions(problem: &Problem, capacity: u64) -> Vec<Result<Partition>> {
+    let rule = GroupRule::WithinCapacity(capacity);
     // Segments also cover a batch of transforms that each fit, whatever their operation.
-    let mut partitions = vec![Partition::new(problem, capacity, None, add_segments)];
+    let mut partitions = vec![Partition::new(problem, rule, add_segments)];
     let points = problem.axes.first().map_or(0, |&axis| problem.shape[axis] as u64);
     let line_fits = points * problem.precision.complex().bytes() as u64 <= capacity;
     if problem.operation.frames().is_some() && line_fits {
@@ -27,22 +29,20 @@ pub fn partitions(problem: &Problem, capacity: u64) -> Vec<Result<Partition>> {
     let reduced_later =
         problem.reduction.map(|_| Ending { scale: problem.scale, ..Ending::TEMPORARY });
     for ending in [Ending::output(problem.scale)].into_iter().chain(reduced_later) {
-        partitions.push(Partition::new(problem, capacity, None, |it| add_by_axes(it, &ending)));
+        partitions.push(Partition::new(problem, rule, |it| add_by_axes(it, &ending)));
     }
     partitions
 }
 
-/// Returns the problems that compute `problem` in order, on arrays that are cut along these axes. Each
-/// transforms one axis.
-pub fn stages(problem: &Problem, cut_axes: &[usize]) -> Result<Vec<Problem>> {
+/// Returns the problems that compute `problem` in order. Each transforms one group of axes.
+pub fn stages(problem: &Problem, rule: GroupRule<'_>) -> Result<Vec<Problem>> {
     ensure!(
         is_separable(problem) && problem.reduction.is_none() && problem.pair_axis.is_none(),
         Unsupported,
         "each transform of this {problem} has to fit one part of an array, together with those that a reduction or a cross spectrum combines it with: use `Context::plan`, and run it on host data"
     );
     let ending = Ending::output(problem.scale);
-    let partition =
-        Partition::new(problem, u64::MAX, Some(cut_axes), |it| add_by_axes(it, &ending))?;
+    let partition = Partition::new(problem, rule, |it| add_by_axes(it, &ending))?;
     Ok(partition.steps().map(|step| step.batch().clone()).collect())
 }
 

@@ -1,6 +1,5 @@
 //! Chooses which axes of a transform share a trip, and the order of the trips.
 
-use super::builder::Builder;
 use crate::problem::operation::{FourierKind, Operation};
 use crate::problem::validated::Problem;
 use crate::side::Side;
@@ -14,11 +13,23 @@ pub enum Group {
     LongAxis(usize),
 }
 
+/// How the axes are put into groups.
+#[derive(Clone, Copy)]
+pub enum GroupRule<'a> {
+    /// One transform of each group has at most this many bytes on a side.
+    WithinCapacity(u64),
+    /// Each axis is a group, in an order that suits sides which are cut along these axes.
+    AroundCutAxes(&'a [usize]),
+    /// The groups are these. A halved axis ends the first group, or in a C2R the last.
+    Given(&'a [Vec<usize>]),
+}
+
 /// Returns the groups in the order of their trips.
-pub fn groups(builder: &Builder<'_>, transform: &Problem) -> Vec<Group> {
-    match builder.cut_axes {
-        Some(cut_axes) => around_cut_axes(transform, cut_axes),
-        None => within_capacity(transform, builder.capacity),
+pub fn groups(rule: GroupRule<'_>, transform: &Problem) -> Vec<Group> {
+    match rule {
+        GroupRule::WithinCapacity(capacity) => within_capacity(transform, capacity),
+        GroupRule::AroundCutAxes(cut_axes) => around_cut_axes(transform, cut_axes),
+        GroupRule::Given(groups) => groups.iter().cloned().map(Group::Axes).collect(),
     }
 }
 

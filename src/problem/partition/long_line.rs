@@ -57,7 +57,7 @@ pub fn add_long_line(
     ending: &Ending,
 ) -> Result<HostArray> {
     let (axis, rank) = (line.axis, source.shape().len());
-    let longest = builder.capacity / builder.whole.precision.complex().bytes() as u64;
+    let longest = builder.capacity() / builder.whole.precision.complex().bytes() as u64;
     let first = divisors(line.length).into_iter().rfind(|&it| it <= line.length / it).unwrap_or(1);
     if line.is_dft() && (line.length / first) as u64 <= longest {
         add_four_step(

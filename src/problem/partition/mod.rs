@@ -35,6 +35,7 @@ mod trends;
 pub use builder::Partition;
 pub use candidates::{partitions, stages};
 pub use coefficients::{CoefficientSource, Coefficients, Formula};
+pub use groups::GroupRule;
 pub use host_array::Place;
-pub use on_arrays::{on_parts, with_copy, with_packed_sides};
+pub use on_arrays::{copy_of, on_parts, with_copy, with_packed_sides};
 pub use step::Step;

@@ -18,23 +18,28 @@ pub fn with_packed_sides(problem: &Problem) -> Problem {
     }
 }
 
+/// Returns a plain copy of the points on one side of a problem, between packed arrays.
+pub fn copy_of(problem: &Problem, side: Side) -> Problem {
+    let (shape, is_complex) = (problem.layout(side).shape(), problem.formats[side].is_complex);
+    let packed = Layout::packed(problem.precision.element(is_complex), shape);
+    Problem {
+        operation: Operation::Copy { is_complex },
+        scale: 1.0,
+        shape: shape.to_vec(),
+        axes: Vec::new(),
+        formats: Io::splat(SideFormat::plain(is_complex)),
+        input: packed.clone(),
+        output: packed,
+        ..problem.clone()
+    }
+}
+
 /// Splits a copy off one side of a problem, and returns the two in the order in which they run. The copy
 /// takes over that side's format.
 pub fn with_copy(mut problem: Problem, side: Side) -> [Problem; 2] {
-    let (outer, is_complex) = (problem.layout(side).clone(), problem.formats[side].is_complex);
-    let inner = Layout::packed(problem.precision.element(is_complex), outer.shape());
-    let mut copy = Problem {
-        operation: Operation::Copy { is_complex },
-        scale: 1.0,
-        shape: outer.shape().to_vec(),
-        axes: Vec::new(),
-        formats: Io::splat(SideFormat::plain(is_complex)),
-        input: inner.clone(),
-        output: inner.clone(),
-        ..problem.clone()
-    };
+    let mut copy = copy_of(&problem, side);
     std::mem::swap(&mut copy.formats[side], &mut problem.formats[side]);
-    (*copy.layout_mut(side), *problem.layout_mut(side)) = (outer, inner);
+    std::mem::swap(copy.layout_mut(side), problem.layout_mut(side));
     if side == Side::Input { [copy, problem] } else { [problem, copy] }
 }
 

@@ -40,7 +40,7 @@ struct Run {
 /// Adds the trip over the segments, and that which combines their results if they cut a reduction.
 pub fn add_segments(builder: &mut Builder<'_>) -> Result<()> {
     let whole = builder.whole;
-    let lengths = segment_lengths(whole, builder.capacity)?;
+    let lengths = segment_lengths(whole, builder.capacity())?;
     let count = |axis: usize| result_count(whole, axis).div_ceil(lengths[axis]);
     let axes = Vec::from_iter(segmented_axes(whole).into_iter().filter(|&axis| count(axis) > 1));
     ensure!(

@@ -17,7 +17,7 @@ pub fn add_separable(
     mut source: HostArray,
     ending: &Ending,
 ) -> Result<HostArray> {
-    let groups = groups(builder, transform);
+    let groups = groups(builder.group_rule, transform);
     for (index, group) in groups.iter().enumerate() {
         let ending = if index + 1 == groups.len() { ending } else { &Ending::TEMPORARY };
         source = match group {

@@ -23,7 +23,7 @@ pub fn add_round_trip(
     ending: &Ending,
 ) -> Result<HostArray> {
     let whole = builder.whole;
-    let shared = match &groups(builder, whole)[..] {
+    let shared = match &groups(builder.group_rule, whole)[..] {
         [_, .., Group::Axes(axes)] => axes.clone(),
         _ => Vec::new(),
     };

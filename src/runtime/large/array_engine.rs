@@ -128,9 +128,9 @@ impl ArrayEngine {
     ) -> Result<()> {
         let mut commands = Commands::new(&self.gpu, &self.label);
         for ((stage, engines), ends) in
-            self.plan.stages.iter().zip(&self.engines).zip(self.plan.arrays.windows(2))
+            self.plan.stages.iter().zip(&self.engines).zip(self.plan.storage.windows(2))
         {
-            let buffers = Io::new(ends[0].1, ends[1].1).map(|storage| match storage {
+            let buffers = Io::new(ends[0], ends[1]).map(|storage| match storage {
                 Storage::Side(side) => sides[side],
                 Storage::Temporary(number) => &scratch.temporaries[number],
             });

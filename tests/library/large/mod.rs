@@ -3,6 +3,7 @@
 pub mod arrays;
 pub mod results;
 mod running;
+mod schedules;
 mod several_devices;
 
 use wgfft::{Context, wgpu};

@@ -1,8 +1,10 @@
-//! Cuts an array into parts that each fit a buffer.
+//! An array that is cut into parts, and the parts that each fit a buffer.
 
-use super::chunking::largest_chunk;
-use super::subproblem::packed_bytes;
+use std::fmt;
+
 use crate::error::ensure;
+use crate::planner::chunking::largest_chunk;
+use crate::planner::subproblem::packed_bytes;
 use crate::target::Limits;
 use crate::{ElementType, Region, Result};
 
@@ -10,22 +12,26 @@ use crate::{ElementType, Region, Result};
 /// most this many times as large as a part.
 const MAX_PARTS: u64 = 512;
 
-/// The parts of an array. Each is packed in row-major order, in a buffer of its own.
+/// An array that is cut into parts, each of which has a buffer or a rank of its own.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Distribution {
+    /// The type of the elements.
     pub element: ElementType,
+    /// The shape of the whole array.
     pub shape: Vec<usize>,
+    /// The indices of each part. They cover the array without overlapping, and a rank's part may be empty.
     pub parts: Vec<Region>,
 }
 
 impl Distribution {
     /// Returns the distribution of a device array. Its parts follow one another in row-major order.
-    pub fn of_array(element: ElementType, shape: &[usize], limits: Limits) -> Result<Self> {
+    pub(crate) fn of_array(element: ElementType, shape: &[usize], limits: Limits) -> Result<Self> {
         Self::along(&Vec::from_iter(0..shape.len()), element, shape, limits)
     }
 
     /// Cuts an array along some of these axes, and along the outer ones first.
-    pub fn along(
+    pub(crate) fn along(
         axes: &[usize],
         element: ElementType,
         shape: &[usize],
@@ -55,13 +61,27 @@ impl Distribution {
         Ok(Self { element, shape: shape.to_vec(), parts })
     }
 
-    pub fn cut_axes(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn cut_axes(&self) -> impl Iterator<Item = usize> {
         let is_cut = |&axis: &usize| self.parts.iter().any(|part| part.ranges()[axis].start > 0);
         (0..self.shape.len()).filter(is_cut)
     }
 
+    pub(crate) fn largest_part(&self) -> &Region {
+        self.parts.iter().max_by_key(|part| part.len()).expect("an array has a part")
+    }
+
     /// Returns the size of each part.
-    pub fn bytes(&self) -> impl Iterator<Item = u64> {
+    pub(crate) fn bytes(&self) -> impl Iterator<Item = u64> {
         self.parts.iter().map(|part| packed_bytes(&part.shape(), self.element))
+    }
+}
+
+/// Names the parts in a phrase, such as "8 parts of up to [128, 1024, 1024]".
+impl fmt::Display for Distribution {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.parts.iter().filter(|part| !part.is_empty()).count() {
+            0 | 1 => write!(f, "one part of {:?}", self.shape),
+            count => write!(f, "{count} parts of up to {:?}", self.largest_part().shape()),
+        }
     }
 }

@@ -1,0 +1,52 @@
+//! The stages of a transform, and the arrays between them.
+
+use std::fmt;
+
+use super::distribution::Distribution;
+use crate::problem::Problem;
+use crate::side::Io;
+
+/// Each *stage* is a batched transform or a copy from one distribution to the next. Both are cut only along
+/// its batch axes. This is plain data, with no GPU object.
+#[derive(Clone, Debug)]
+pub struct Stages {
+    /// Each stage on whole arrays.
+    pub problems: Vec<Problem>,
+    /// The array before the first stage, and the one after each stage.
+    pub arrays: Vec<Distribution>,
+}
+
+impl Stages {
+    /// Returns a list that has no stage yet.
+    pub(super) fn starting_with(input: Distribution) -> Self {
+        Self { problems: Vec::new(), arrays: vec![input] }
+    }
+
+    pub(super) fn push(&mut self, problem: Problem, output: Distribution) {
+        self.problems.push(problem);
+        self.arrays.push(output);
+    }
+
+    /// Returns the array after the last stage.
+    pub fn output(&self) -> &Distribution {
+        &self.arrays[self.problems.len()]
+    }
+
+    /// Returns each stage with the arrays that it reads and writes.
+    pub fn iter(&self) -> impl Iterator<Item = (&Problem, Io<&Distribution>)> {
+        self.problems.iter().zip(self.arrays.windows(2).map(|ends| Io::new(&ends[0], &ends[1])))
+    }
+
+    /// Prints the stages. `place` says where the array with a given index is.
+    pub fn explain(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        place: impl Fn(usize) -> String,
+    ) -> fmt::Result {
+        write!(f, "stages: {}, from {} {}", self.problems.len(), self.arrays[0], place(0))?;
+        for (number, (problem, ends)) in (1..).zip(self.iter()) {
+            write!(f, "\n  {number}. {problem}, to {} {}", ends.output, place(number))?;
+        }
+        Ok(())
+    }
+}
