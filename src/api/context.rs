@@ -167,7 +167,7 @@ impl Context {
 
     /// The async version of [`plan_arrays`](Self::plan_arrays).
     pub async fn plan_arrays_async(&self, transform: &Transform) -> Result<ArrayPlan> {
-        RuntimeArrayPlan::new(self.caches.target(&self.gpu), &transform.description)
+        RuntimeArrayPlan::new(self.caches.with_gpu(&self.gpu), &transform.description)
             .await
             .map(ArrayPlan)
     }

@@ -3,7 +3,7 @@
 use wgpu::Buffer;
 
 use super::array::allocate_all;
-use super::target::Target;
+use super::gpu_with_caches::GpuWithCaches;
 use crate::Result;
 use crate::error::ensure;
 use crate::planner::{ArrayStages, PlanSet, Storage};
@@ -51,9 +51,9 @@ pub struct PlannedStages {
 
 impl PlannedStages {
     /// A transform whose sides fit one buffer still takes a stage for each axis if its scratch does not.
-    pub fn new(target: &Target, problem: &Problem) -> Result<Self> {
+    pub fn new(device: &GpuWithCaches, problem: &Problem) -> Result<Self> {
         let attempt = |splits_axes| {
-            Self::of_plan(target, ArrayStages::new(problem, target.gpu.limits(), splits_axes)?)
+            Self::of_plan(device, ArrayStages::new(problem, device.gpu.limits(), splits_axes)?)
         };
         let stages = attempt(false).or_else(|error| attempt(true).map_err(|_| error))?;
         let (needed, cap) = (
@@ -68,8 +68,8 @@ impl PlannedStages {
         Ok(stages)
     }
 
-    fn of_plan(target: &Target, plan: ArrayStages) -> Result<Self> {
-        let of_template = |template| PlanSet::of_template(template, &target.cost_model);
+    fn of_plan(device: &GpuWithCaches, plan: ArrayStages) -> Result<Self> {
+        let of_template = |template| PlanSet::of_template(template, &device.cost_model);
         let of_stages =
             plan.stages.iter().map(|stage| stage.templates.iter().map(of_template).collect());
         let plan_sets: Vec<Vec<_>> = of_stages.collect::<Result<_>>()?;
@@ -83,13 +83,13 @@ impl PlannedStages {
 
     pub async fn compile(
         self,
-        target: &Target,
+        device: &GpuWithCaches,
         label: &Label,
         callbacks: &CallbackBuffers,
     ) -> Result<ArrayEngine> {
-        let engines = target.load(label, self.plan_sets, callbacks).await?;
+        let engines = device.load(label, self.plan_sets, callbacks).await?;
         Ok(ArrayEngine {
-            gpu: target.gpu.clone(),
+            gpu: device.gpu.clone(),
             label: label.clone(),
             plan: self.plan,
             needs: self.needs,

@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::array_engine::ArrayEngine;
+use super::gpu_with_caches::GpuWithCaches;
 use super::resident::{plan_resident, resident_bytes};
-use super::target::Target;
 use crate::error::ensure;
 use crate::planner::{DeviceMemory, PartitionPlan};
 use crate::problem::Problem;
@@ -29,36 +29,36 @@ pub struct PartitionedEngine {
 
 /// One of the devices.
 pub struct Worker {
-    pub target: Target,
+    pub device: GpuWithCaches,
     /// For each step, the engine of each link. They have no scratch and no callback buffers until a run.
     pub links: Vec<Vec<ComputeEngine>>,
     pub memory: DeviceMemory,
 }
 
 impl PartitionedEngine {
-    /// Partitions the problem within the budget of each target, and compiles the kernels of all steps.
+    /// Partitions the problem within the budget of each device, and compiles the kernels of all steps.
     pub async fn new(
-        targets: &[Target],
+        devices: &[GpuWithCaches],
         label: &Label,
         problem: &Problem,
         callback_buffers: CallbackBuffers,
         why_host_only: Error,
     ) -> Result<Self> {
         ensure!(
-            targets.len() == 1 || callback_buffers.bindings().next().is_none(),
+            devices.len() == 1 || callback_buffers.bindings().next().is_none(),
             Unsupported,
             "a buffer belongs to one device, so the callbacks of a plan for several can declare none: use `Callbacks::constant`"
         );
-        let devices = Vec::from_iter(targets.iter().map(|it| (&*it.cost_model, it.gpu.budget())));
-        let (plan, on_devices) = PartitionPlan::new(problem, &devices)?;
+        let budgets = Vec::from_iter(devices.iter().map(|it| (&*it.cost_model, it.gpu.budget())));
+        let (plan, on_devices) = PartitionPlan::new(problem, &budgets)?;
         let mut workers = Vec::new();
-        for (target, plans) in targets.iter().zip(on_devices) {
-            let links = target.load(label, plans.links, &callback_buffers).await?;
-            workers.push(Worker { target: target.clone(), links, memory: plans.memory });
+        for (device, plans) in devices.iter().zip(on_devices) {
+            let links = device.load(label, plans.links, &callback_buffers).await?;
+            workers.push(Worker { device: device.clone(), links, memory: plans.memory });
         }
         let resident = match &workers[..] {
             [only] if plan.partition.trips.len() > 1 => {
-                plan_resident(&only.target, label, problem, &callback_buffers, only.memory.fixed)
+                plan_resident(&only.device, label, problem, &callback_buffers, only.memory.fixed)
                     .await?
             }
             _ => None,
@@ -73,8 +73,8 @@ impl PartitionedEngine {
         })
     }
 
-    pub fn targets(&self) -> Vec<Target> {
-        self.workers.iter().map(|worker| worker.target.clone()).collect()
+    pub fn devices(&self) -> Vec<GpuWithCaches> {
+        self.workers.iter().map(|worker| worker.device.clone()).collect()
     }
 
     /// Returns this engine with shares in the proportion of these weights.
@@ -122,7 +122,7 @@ impl PartitionedEngine {
         for (worker, share) in
             self.workers.iter().zip(&self.shares).filter(|_| self.workers.len() > 1)
         {
-            write!(f, "\ndevice: {:.0}% on {}", 100.0 * share, worker.target.gpu)?;
+            write!(f, "\ndevice: {:.0}% on {}", 100.0 * share, worker.device.gpu)?;
         }
         if let Some(resident) = &self.resident {
             write!(

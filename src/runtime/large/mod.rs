@@ -7,10 +7,10 @@ pub mod array;
 pub mod array_engine;
 pub mod engine;
 mod formula_source;
+pub mod gpu_with_caches;
 mod host_arrays;
 #[cfg(not(target_family = "wasm"))]
 mod in_parallel;
 mod resident;
 pub mod step_run;
-pub mod target;
 pub mod trips;

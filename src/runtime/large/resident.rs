@@ -4,8 +4,8 @@ use wgpu::DeviceType;
 
 use super::array::ArrayBuffers;
 use super::array_engine::{ArrayEngine, ArrayScratch, MemoryNeeds, PlannedStages};
+use super::gpu_with_caches::GpuWithCaches;
 use super::step_run::{HostRun, RunState};
-use super::target::Target;
 use crate::Result;
 use crate::planner::ArrayStages;
 use crate::problem::Problem;
@@ -26,13 +26,13 @@ pub struct ResidentRun<'a> {
 /// Returns the engine for such runs, if the problem and the device suit them. `other_bytes` is the device
 /// memory that the plan holds anyway.
 pub async fn plan_resident(
-    target: &Target,
+    device: &GpuWithCaches,
     label: &Label,
     problem: &Problem,
     callbacks: &CallbackBuffers,
     other_bytes: u64,
 ) -> Result<Option<ArrayEngine>> {
-    let (gpu, budget) = (&target.gpu, target.gpu.budget());
+    let (gpu, budget) = (&device.gpu, device.gpu.budget());
     // Any other device takes its memory from the host, and may not report when that runs out.
     let has_room = gpu.device().adapter_info().device_type == DeviceType::DiscreteGpu
         || budget.bytes < u64::MAX;
@@ -42,9 +42,9 @@ pub async fn plan_resident(
     }
     let mut packed = with_packed_sides(problem);
     packed.overwrite_input = true;
-    match PlannedStages::new(target, &packed) {
+    match PlannedStages::new(device, &packed) {
         Ok(stages) if budget.check(other_bytes + bytes_of(&stages.plan, stages.needs)).is_ok() => {
-            stages.compile(target, label, callbacks).await.map(Some)
+            stages.compile(device, label, callbacks).await.map(Some)
         }
         _ => Ok(None),
     }

@@ -33,7 +33,7 @@ async fn run_trips(
     #[cfg_attr(target_family = "wasm", expect(unused_variables))]
     let (workers, shares): (Vec<_>, Vec<f64>) =
         engine.workers.iter().zip(&engine.shares).filter(|(_, share)| **share > 0.0).unzip();
-    let allocated = workers.iter().map(|it| RunBuffers::new(&it.target.gpu, run.label, it.memory));
+    let allocated = workers.iter().map(|it| RunBuffers::new(&it.device.gpu, run.label, it.memory));
     let buffers = allocated.collect::<Result<Vec<_>>>()?;
     // The callback below must be `Sync`. In a browser, the rest of `run` is not.
     let progress = run.progress;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::planner::CostModel;
 use crate::runtime::compute::loader::{CACHED_KERNELS, ProgramCache};
 use crate::runtime::device::gpu::Gpu;
-use crate::runtime::large::target::Target;
+use crate::runtime::large::gpu_with_caches::GpuWithCaches;
 use crate::runtime::raster::loader::DrawPipelineCache;
 use crate::runtime::timing::wisdom_store::WisdomStore;
 
@@ -29,8 +29,8 @@ impl PlanCaches {
         }
     }
 
-    pub fn target(&self, gpu: &Gpu) -> Target {
-        Target {
+    pub fn with_gpu(&self, gpu: &Gpu) -> GpuWithCaches {
+        GpuWithCaches {
             gpu: gpu.clone(),
             cost_model: self.cost_model.clone(),
             programs: self.programs.clone(),

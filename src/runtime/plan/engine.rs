@@ -18,7 +18,7 @@ use crate::runtime::compute::loader::ComputeLoader;
 use crate::runtime::device::commands::{Commands, Submitter};
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::large::engine::PartitionedEngine;
-use crate::runtime::large::target::Target;
+use crate::runtime::large::gpu_with_caches::GpuWithCaches;
 use crate::runtime::primitives::label::Label;
 use crate::runtime::primitives::region::BufferRegion;
 use crate::runtime::primitives::version::directives;
@@ -49,7 +49,7 @@ pub enum Strategy<'a> {
     /// The plan uses the wisdom of a related plan, and shares its scratch, programs and tables.
     ShareWith(&'a Engine),
     /// The work is split over these devices, of which the plan's own is the first.
-    Across(&'a [Target]),
+    Across(&'a [GpuWithCaches]),
 }
 
 /// The arguments for creating an engine.
@@ -66,16 +66,17 @@ pub struct EngineRequest<'a> {
 impl Engine {
     pub async fn new(request: EngineRequest<'_>) -> Result<Self> {
         let EngineRequest { gpu, caches, label, problem, strategy, .. } = request;
-        if let Strategy::Across(targets) = strategy
+        if let Strategy::Across(devices) = strategy
             && !problem.is_empty()
         {
-            return new_shared_engine(targets, label, problem).await.map(Self::Partitioned);
+            return new_shared_engine(devices, label, problem).await.map(Self::Partitioned);
         } else if gpu.can_compute() {
             check_precision(gpu.limits(), problem)?;
             return match new_compute_engine(request).await {
                 Err(error) if error.kind() == ErrorKind::Unsupported && can_partition(problem) => {
                     let engine =
-                        new_partitioned_engine(&[caches.target(gpu)], label, problem, &error).await;
+                        new_partitioned_engine(&[caches.with_gpu(gpu)], label, problem, &error)
+                            .await;
                     engine.map(Self::Partitioned).map_err(|cause| with_cause(error, cause))
                 }
                 outcome => outcome.map(Self::Compute),
@@ -291,23 +292,24 @@ async fn new_compute_engine(request: EngineRequest<'_>) -> Result<ComputeEngine>
 
 /// Partitions the problem, which cannot run on buffers for this reason.
 pub async fn new_partitioned_engine(
-    targets: &[Target],
+    devices: &[GpuWithCaches],
     label: &Label,
     problem: &Problem,
     reason: &Error,
 ) -> Result<PartitionedEngine> {
     let buffers = CallbackBuffers::new(bindings_of(problem)?);
-    let engine = PartitionedEngine::new(targets, label, problem, buffers, reason.clone()).await?;
+    let engine = PartitionedEngine::new(devices, label, problem, buffers, reason.clone()).await?;
     log::info!("{problem} can run only on host data, in parts: {reason}");
     Ok(engine)
 }
 
 async fn new_shared_engine(
-    targets: &[Target],
+    devices: &[GpuWithCaches],
     label: &Label,
     problem: &Problem,
 ) -> Result<PartitionedEngine> {
-    if let Some(Target { gpu, .. }) = targets.iter().find(|target| !target.gpu.can_compute()) {
+    if let Some(GpuWithCaches { gpu, .. }) = devices.iter().find(|device| !device.gpu.can_compute())
+    {
         return Err(needs_compute(
             gpu,
             "sharing a plan with other devices",
@@ -321,7 +323,7 @@ async fn new_shared_engine(
     if problem.device_only_operand().is_some() {
         return Err(reason);
     }
-    new_partitioned_engine(targets, label, problem, &reason).await
+    new_partitioned_engine(devices, label, problem, &reason).await
 }
 
 /// Adds the reason why no partition was found to the error that called for one, if it says anything new.

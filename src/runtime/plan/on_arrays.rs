@@ -10,7 +10,7 @@ use crate::problem::{Description, Placement, Problem, exact_inverse, validate};
 use crate::runtime::compute::callback_buffers::CallbackBuffers;
 use crate::runtime::large::array::ArrayBuffers;
 use crate::runtime::large::array_engine::{ArrayEngine, ArrayScratch, PlannedStages};
-use crate::runtime::large::target::Target;
+use crate::runtime::large::gpu_with_caches::GpuWithCaches;
 use crate::runtime::primitives::error_scope::check_is_alive;
 use crate::runtime::primitives::label::Label;
 use crate::runtime::primitives::region::BufferRegion;
@@ -18,7 +18,7 @@ use crate::side::{Io, Side};
 
 #[derive(Clone)]
 pub struct RuntimeArrayPlan {
-    target: Target,
+    device: GpuWithCaches,
     description: Description,
     pub problem: Problem,
     pub engine: Arc<ArrayEngine>,
@@ -28,30 +28,30 @@ pub struct RuntimeArrayPlan {
 }
 
 impl RuntimeArrayPlan {
-    pub async fn new(target: Target, description: &Description) -> Result<Self> {
+    pub async fn new(device: GpuWithCaches, description: &Description) -> Result<Self> {
         let problem = validate(description)?;
-        check_is_alive(target.gpu.device())?;
+        check_is_alive(device.gpu.device())?;
         ensure!(
-            target.gpu.can_compute(),
+            device.gpu.can_compute(),
             Unsupported,
             "a plan for device arrays needs compute shaders, but {}: use `Context::plan`, and give it slices",
-            target.gpu.no_compute_reason().unwrap_or_default()
+            device.gpu.no_compute_reason().unwrap_or_default()
         );
         let callback_buffers = CallbackBuffers::new(bindings_of(&problem)?);
-        let stages = PlannedStages::new(&target, &problem)?;
+        let stages = PlannedStages::new(&device, &problem)?;
         let engine =
-            Arc::new(stages.compile(&target, &Label::new(&problem), &callback_buffers).await?);
+            Arc::new(stages.compile(&device, &Label::new(&problem), &callback_buffers).await?);
         let description = description.clone();
-        Ok(Self { target, description, problem, engine, scratch: Arc::default(), callback_buffers })
+        Ok(Self { device, description, problem, engine, scratch: Arc::default(), callback_buffers })
     }
 
     pub async fn inverse(&self) -> Result<Self> {
-        Self::new(self.target.clone(), &exact_inverse(&self.description, &self.problem)?).await
+        Self::new(self.device.clone(), &exact_inverse(&self.description, &self.problem)?).await
     }
 
     pub fn with_callback_buffer(&self, name: &str, region: BufferRegion<'_>) -> Result<Self> {
         let mut plan = self.clone();
-        plan.callback_buffers.set(name, region, &self.target.gpu.device().limits())?;
+        plan.callback_buffers.set(name, region, &self.device.gpu.device().limits())?;
         Ok(plan)
     }
 

@@ -13,7 +13,7 @@ use crate::runtime::compute::scratch::Scratch;
 use crate::runtime::device::commands::{Commands, Submitter};
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::filter::slot::FilterSlot;
-use crate::runtime::large::target::Target;
+use crate::runtime::large::gpu_with_caches::GpuWithCaches;
 use crate::runtime::primitives::error_scope::check_is_alive;
 use crate::runtime::primitives::label::Label;
 use crate::runtime::primitives::region::BufferRegion;
@@ -78,9 +78,9 @@ impl RuntimePlan {
     /// Returns the plan that undoes this one, for the same batch.
     pub async fn inverse(&self) -> Result<Self> {
         let description = exact_inverse(&self.description, &self.problem)?;
-        let targets = self.targets();
-        let strategy = if targets.len() > 1 {
-            Strategy::Across(&targets)
+        let devices = self.devices();
+        let strategy = if devices.len() > 1 {
+            Strategy::Across(&devices)
         } else {
             Strategy::ShareWith(&self.engine)
         };
@@ -106,12 +106,12 @@ impl RuntimePlan {
 
     /// Returns this plan partitioned within `bytes` of device memory, after it ran out of memory with this error.
     pub async fn partitioned(&self, bytes: u64, cause: &Error) -> Result<Self> {
-        let mut targets = self.targets();
-        targets
+        let mut devices = self.devices();
+        devices
             .iter_mut()
             .for_each(|it| it.gpu = it.gpu.with_memory_limit(bytes.min(it.gpu.budget().bytes)));
         let callback_buffers = self.engine.callback_buffers(&self.gpu)?.clone();
-        let engine = new_partitioned_engine(&targets, &self.label, &self.problem, cause).await?;
+        let engine = new_partitioned_engine(&devices, &self.label, &self.problem, cause).await?;
         let engine = Engine::Partitioned(engine.with_shares(self.shares())?);
         Ok(Self { engine: engine.with_callback_buffers(callback_buffers), ..self.clone() })
     }
@@ -139,10 +139,10 @@ impl RuntimePlan {
         }
     }
 
-    fn targets(&self) -> Vec<Target> {
+    fn devices(&self) -> Vec<GpuWithCaches> {
         self.engine
             .partitioned()
-            .map_or_else(|| vec![self.caches.target(&self.gpu)], |it| it.targets())
+            .map_or_else(|| vec![self.caches.with_gpu(&self.gpu)], |it| it.devices())
     }
 
     pub fn with_batch(&self, count: usize) -> Result<Self> {

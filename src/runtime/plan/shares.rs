@@ -25,8 +25,8 @@ pub async fn plan_across(
     let &(gpu, caches) = devices.first().ok_or_else(|| {
         error!(InvalidArgument, "the list of contexts is empty: give at least one")
     })?;
-    let targets = Vec::from_iter(devices.iter().map(|(gpu, caches)| caches.target(gpu)));
-    let strategy = if devices.len() > 1 { Strategy::Across(&targets) } else { Strategy::Estimate };
+    let all = Vec::from_iter(devices.iter().map(|(gpu, caches)| caches.with_gpu(gpu)));
+    let strategy = if devices.len() > 1 { Strategy::Across(&all) } else { Strategy::Estimate };
     let plan = RuntimePlan::new(gpu, caches, description, strategy).await?;
     let model = |gpu: &Gpu| {
         let info = gpu.device().adapter_info();

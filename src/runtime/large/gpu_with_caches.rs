@@ -11,13 +11,13 @@ use crate::runtime::device::gpu::Gpu;
 use crate::runtime::primitives::label::Label;
 
 #[derive(Clone)]
-pub struct Target {
+pub struct GpuWithCaches {
     pub gpu: Gpu,
     pub cost_model: Arc<CostModel>,
     pub programs: Arc<ProgramCache>,
 }
 
-impl Target {
+impl GpuWithCaches {
     /// Compiles the kernels of all the plans together, and returns an engine for each in the same groups.
     pub async fn load(
         &self,
