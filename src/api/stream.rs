@@ -34,9 +34,11 @@ use crate::{Element, Result};
 /// - A block may have any *length*, which counts samples or frames along time. The length of the
 ///   transform's own signal only limits how much of a block is transferred or converted at a time, or
 ///   with a cap on scratch, transformed.
-/// - Each batch entry is a channel. A block is a packed array, whose axes are in the order that the
-///   transform's strides give them. So channels may follow one another, or be interleaved. Equal strides,
-///   which a signal of length 1 can have, count as row-major.
+/// - Each batch entry is a channel. A block has the transform's layout, with its own length along time.
+///   A stride or an offset within one step in time stays as it is, so channels or planes may be interleaved,
+///   with gaps. One that spans whole signals spans as many blocks, so they may also follow one another.
+///   Equal strides, which a signal of length 1 can have, count as row-major.
+/// - A block includes the gaps of its last step in time. The gaps in a returned vector are zeros.
 /// - A callback's index along time counts from the start of the stream, modulo 2³².
 /// - [`Mode::Valid`](crate::Mode::Valid) gives nothing until the signal is as long as the filter.
 /// - An inverse STFT cannot know where the signal ended. It returns samples up to the end of its last

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::block_layout::{BlockLayout, BlockView};
 use super::timing::{FrameTiming, Timing};
 use crate::error::{ensure, error};
 use crate::problem::convolution::Mode;
@@ -11,24 +12,19 @@ use crate::problem::stft::{Stft, StftPart};
 use crate::problem::validated::Problem;
 use crate::problem::validation::validate;
 use crate::side::{Io, Side};
-use crate::strides::nested_like;
-use crate::{Callbacks, ElementType, Result};
+use crate::{Callbacks, ElementType, Planes, Result};
 
 /// A validated stream.
 pub struct StreamProblem {
     description: Description,
-    /// The transform as the caller described it. Its layouts give the order of the axes in a block.
+    /// The transform as the caller described it.
     pub problem: Problem,
+    /// The layouts of the caller's blocks.
+    pub blocks: Io<BlockLayout>,
+    /// The layout in which the stream keeps its inputs.
+    pub converted: BlockLayout,
     pub timing: Timing,
     time_axis: usize,
-}
-
-/// The place where a step starts in a packed array, which may be longer than the step.
-#[derive(Clone, Copy)]
-pub struct BlockView {
-    /// The length of the whole array along time.
-    pub length: usize,
-    pub start: usize,
 }
 
 impl StreamProblem {
@@ -36,9 +32,10 @@ impl StreamProblem {
         let description = Description { is_streamed: true, ..description.clone() };
         let problem = validate(&description)?;
         let (timing, time_axis) = checked_timing(&problem)?;
-        let stream = Self { description, problem, timing, time_axis };
-        stream.check_options()?;
-        Ok(stream)
+        check_options(&description, &problem, time_axis)?;
+        let blocks = Io::try_from_fn(|side| checked_block_layout(&problem, side, time_axis))?;
+        let converted = BlockLayout::packed_like(&problem.input, time_axis);
+        Ok(Self { description, problem, blocks, converted, timing, time_axis })
     }
 
     /// Returns the most inputs that a step converts or transfers at a time.
@@ -55,35 +52,36 @@ impl StreamProblem {
     pub fn has_converted_input(&self) -> bool {
         self.description.sides.input.has_plain_format()
             && self.problem.formats.input.callback.is_none()
+            && self.blocks.input == self.converted
     }
 
-    /// Returns the number of elements in a block for each unit along time.
-    pub fn elements_per_unit(&self, side: Side) -> usize {
-        self.block_shape(side, 1).iter().product()
-    }
-
-    /// Returns the number of adjacent elements that a block has for each unit along time.
-    pub fn inner_elements(&self, side: Side) -> usize {
-        self.block_strides(side, 2)[self.time_axis]
+    /// Returns whether an output block has elements that no step writes.
+    pub fn has_gaps_in_output(&self) -> bool {
+        let output = &self.problem.output;
+        let planes = if output.planes().is_some() { 2 } else { 1 };
+        let written = planes * BlockLayout::packed_like(output, self.time_axis).elements_per_step();
+        written < self.blocks.output.elements_per_step()
     }
 
     /// Describes the copy of `length` inputs. If it `converts`, it reads a block in the caller's format.
     pub fn copy(&self, length: usize, views: Io<BlockView>, converts: bool) -> Description {
         let kind = Kind::Copy { is_complex: self.problem.formats.input.is_complex };
+        let mut shape = self.problem.input.shape().to_vec();
+        shape[self.time_axis] = length;
         let mut copy = Description {
             axes: Some(vec![self.time_axis]),
             precision: self.problem.precision,
             is_streamed: true,
-            ..Description::new(kind, &self.block_shape(Side::Input, length))
+            ..Description::new(kind, &shape)
         };
         if converts {
             copy.sides.input =
                 SideOptions { is_real: false, ..self.description.sides.input.clone() };
             copy.callbacks = self.callbacks_of(Side::Input);
         }
-        for side in Side::both() {
-            self.place(&mut copy.sides[side], Side::Input, views[side]);
-        }
+        let source = if converts { &self.blocks.input } else { &self.converted };
+        source.place(&mut copy.sides.input, views.input);
+        self.converted.place(&mut copy.sides.output, views.output);
         copy
     }
 
@@ -117,9 +115,8 @@ impl StreamProblem {
         }
         step.sides.input =
             SideOptions { is_real: step.sides.input.is_real, ..SideOptions::default() };
-        for side in Side::both() {
-            self.place(&mut step.sides[side], side, views[side]);
-        }
+        self.converted.place(&mut step.sides.input, views.input);
+        self.blocks.output.place(&mut step.sides.output, views.output);
         step
     }
 
@@ -142,60 +139,47 @@ impl StreamProblem {
         if samples == 0 { Ok(()) } else { validate(&description).map(drop) }
     }
 
-    fn check_options(&self) -> Result<()> {
-        let Self { problem, description, .. } = self;
-        ensure!(
-            !problem.is_empty(),
-            InvalidTransform,
-            "this {problem} is empty: give a stream at least one channel"
-        );
-        ensure!(
-            problem.reduction.is_none_or(|(axis, _)| axis != self.time_axis),
-            InvalidTransform,
-            "a stream returns its frames as they are completed, so it cannot reduce them: run a plan with `reduce_frames` on each block"
-        );
-        let is_packed = |side: Side| {
-            let layout = problem.layout(side);
-            let packed = self.block_strides(side, layout.shape()[self.time_axis]);
-            let has_own_strides =
-                |axis: usize| layout.shape()[axis] == 1 || layout.strides()[axis] == packed[axis];
-            (0..packed.len()).all(has_own_strides)
-                && layout.offset() == 0
-                && layout.planes().is_none()
-                && layout.span() > 0
-        };
-        ensure!(
-            Side::both().all(is_packed) && description.placement == Placement::TwoBuffers,
-            InvalidTransform,
-            "a stream's blocks are packed arrays in separate buffers, and its strides only put their axes in order: plan it without gaps, offsets, planes, textures, `in_place`, `shared_buffer` and callbacks that replace a side"
-        );
-        Ok(())
-    }
-
-    fn block_shape(&self, side: Side, length: usize) -> Vec<usize> {
-        let mut shape = self.problem.layout(side).shape().to_vec();
-        shape[self.time_axis] = length;
-        shape
-    }
-
-    fn block_strides(&self, side: Side, length: usize) -> Vec<usize> {
-        let (shape, layout) = (self.block_shape(side, length), self.problem.layout(side));
-        nested_like(&shape, (0..shape.len()).rev(), |axis| layout.strides()[axis])
-    }
-
-    /// Makes `options` address a view of an array that is laid out like the blocks of `side`.
-    fn place(&self, options: &mut SideOptions, side: Side, view: BlockView) {
-        let strides = self.block_strides(side, view.length);
-        (options.offset, options.strides) =
-            (Some(view.start * strides[self.time_axis]), Some(strides));
-    }
-
     /// Returns the callbacks with only the function of one side, if it has one.
     fn callbacks_of(&self, side: Side) -> Option<Callbacks> {
         let mut callbacks = self.description.callbacks.clone()?;
         callbacks.functions[side.opposite()] = None;
         callbacks.functions[side].is_some().then_some(callbacks)
     }
+}
+
+fn check_options(description: &Description, problem: &Problem, time_axis: usize) -> Result<()> {
+    ensure!(
+        !problem.is_empty(),
+        InvalidTransform,
+        "this {problem} is empty: give a stream at least one channel"
+    );
+    ensure!(
+        problem.reduction.is_none_or(|(axis, _)| axis != time_axis),
+        InvalidTransform,
+        "a stream returns its frames as they are completed, so it cannot reduce them: run a plan with `reduce_frames` on each block"
+    );
+    let has_one_buffer = |side: Side| {
+        let layout = problem.layout(side);
+        layout.span() > 0 && layout.planes() != Some(Planes::Buffers)
+    };
+    ensure!(
+        Side::both().all(has_one_buffer) && description.placement == Placement::TwoBuffers,
+        InvalidTransform,
+        "a stream takes one buffer for a block and another for its results: plan it without textures, `Planes::Buffers`, `in_place`, `shared_buffer` and callbacks that replace a side"
+    );
+    Ok(())
+}
+
+fn checked_block_layout(problem: &Problem, side: Side, time_axis: usize) -> Result<BlockLayout> {
+    let layout = problem.layout(side);
+    BlockLayout::of(layout, time_axis).ok_or_else(|| {
+        error!(
+            InvalidTransform,
+            "the {side}'s layout does not extend to blocks of other lengths: make every other stride and offset either stay within the stride along time, which is {}, or a multiple of {} times that",
+            layout.strides()[time_axis],
+            layout.shape()[time_axis]
+        )
+    })
 }
 
 /// Also returns the axis of time, which is the same on both sides.

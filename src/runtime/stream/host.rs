@@ -56,7 +56,7 @@ impl<O: Element> Results<O> {
     fn new(runner: &StreamRunner, block_length: Option<usize>) -> Result<Self> {
         check_type::<O>(&runner.stream, Side::Output)?;
         let length = length_of(&runner.outputs(runner.state, block_length));
-        let elements = length.saturating_mul(runner.stream.elements_per_unit(Side::Output));
+        let elements = length.saturating_mul(runner.stream.blocks.output.elements_per_step());
         Ok(Self { elements: zeros(elements, "the result")?, length, filled: 0 })
     }
 
@@ -70,9 +70,18 @@ impl<O: Element> Results<O> {
         let count = length_of(&runner.outputs(state, part.as_ref().map(|(_, length)| *length)));
         let bytes = block_bytes(&runner.stream, Side::Output, count).next_multiple_of(WORD_BYTES);
         let buffer = runner.host_buffers.output.with_bytes(&runner.gpu, bytes)?;
+        let mut received: Vec<u8> = zeros(bytes as usize, "a part of the result")?;
+        // The gaps could otherwise return the results of an earlier block, which had another length.
+        if count > 0 && runner.stream.has_gaps_in_output() {
+            user_buffers::write(
+                &runner.gpu,
+                BufferRegion::whole(&buffer),
+                HostInput::Slice(&received),
+            )
+            .await?;
+        }
         let next = runner.advance(state, part, BufferRegion::whole(&buffer)).await?;
         if count > 0 {
-            let mut received: Vec<u8> = zeros(bytes as usize, "a part of the result")?;
             user_buffers::read(
                 &runner.gpu,
                 BufferRegion::whole(&buffer),
@@ -90,7 +99,7 @@ impl<O: Element> Results<O> {
     }
 }
 
-/// Returns a range along time of a block of this `length`, as a packed array of whole words.
+/// Returns a range along time of a block of this `length`, as a shorter block of whole words.
 fn part_of<'a>(
     stream: &StreamProblem,
     block: &'a [u8],
@@ -111,9 +120,9 @@ fn part_of<'a>(
     Ok(Cow::Owned(packed))
 }
 
-/// Returns the number of adjacent bytes that a block has for each unit along time.
+/// Returns the number of adjacent bytes that a block has for each step in time.
 fn unit_bytes(stream: &StreamProblem, side: Side) -> usize {
-    stream.inner_elements(side) * stream.problem.layout(side).element().bytes()
+    stream.blocks[side].unit * stream.problem.layout(side).element().bytes()
 }
 
 fn check_type<T: Element>(stream: &StreamProblem, side: Side) -> Result<()> {
@@ -129,7 +138,7 @@ fn check_type<T: Element>(stream: &StreamProblem, side: Side) -> Result<()> {
 
 /// Returns the length along time of a block of this many elements.
 fn checked_length(stream: &StreamProblem, elements: usize) -> Result<usize> {
-    let unit = stream.elements_per_unit(Side::Input);
+    let unit = stream.blocks.input.elements_per_step();
     ensure!(
         elements.is_multiple_of(unit),
         InvalidArgument,

@@ -52,7 +52,7 @@ pub struct State {
 #[derive(Default)]
 pub struct GrowingBuffer(Option<Buffer>);
 
-/// A packed array of consecutive inputs or outputs.
+/// An array of consecutive inputs or outputs.
 #[derive(Clone)]
 struct Block<'a> {
     region: BufferRegion<'a>,
@@ -278,7 +278,7 @@ impl StreamRunner {
         let views = blocks.map(|block| block.view_from(positions.start));
         let regions = blocks.map(|block| block.region.clone());
         let converts = matches!(role, Role::Convert);
-        let rows = stream.elements_per_unit(Side::Input) / stream.inner_elements(Side::Input);
+        let rows = stream.converted.rows;
         let needs_kernel = converts && !stream.has_converted_input()
             || !regions.input.buffer.usage().contains(BufferUsages::COPY_SRC);
         if needs_kernel || rows > MAX_BUFFER_COPIES {
@@ -353,10 +353,11 @@ pub fn length_of(positions: &Range<i64>) -> usize {
 
 /// Returns the size of a block of this length, in the caller's format.
 pub fn block_bytes(stream: &StreamProblem, side: Side, length: usize) -> u64 {
-    let unit = stream.elements_per_unit(side) * stream.problem.layout(side).element().bytes();
+    let unit =
+        stream.blocks[side].elements_per_step() * stream.problem.layout(side).element().bytes();
     (unit as u64).saturating_mul(length as u64)
 }
 
 fn converted_bytes(stream: &StreamProblem, length: usize) -> u64 {
-    (stream.elements_per_unit(Side::Input) * stream.converted_type().bytes()) as u64 * length as u64
+    (stream.converted.elements_per_step() * stream.converted_type().bytes()) as u64 * length as u64
 }

@@ -4,8 +4,8 @@ use bytemuck::{cast_slice, pod_collect_to_vec};
 use fastrand::Rng;
 use wgfft::ErrorKind::{InvalidArgument, InvalidTransform};
 use wgfft::{
-    Boundary, Callbacks, Complex, Complex32, Context, Element, Form, Mode, Precision, Reduction,
-    Stft, Storage, Stream, Transform,
+    Boundary, Callbacks, Complex, Complex32, Context, Element, Form, Mode, Planes, Precision,
+    Reduction, Stft, Storage, Stream, Transform,
 };
 use wgfft_testkit::assert_error;
 use wgfft_testkit::devices::gpu;
@@ -14,7 +14,7 @@ use wgfft_testkit::oracle::{noise, relative_error};
 use super::frames::Framing;
 use super::job::{Draw, for_each_draw};
 
-/// A packed array, as rows along time. Each step in time has `unit` elements in every row.
+/// An array, as rows along time. Each step in time has `unit` elements in every row.
 #[derive(Clone, Copy)]
 struct Rows {
     count: usize,
@@ -93,16 +93,23 @@ fn assert_matches_one_call<I: Element, O: Element>(
     draw: &mut Draw,
 ) {
     let (channels, is_interleaved) = (draw.random.choice([1, 2, 3, 9]).unwrap(), draw.one_in(2));
+    // These channels come first in memory, and are left out.
+    let skipped = usize::from(draw.one_in(3));
     let with_layout = |length: usize| {
         let transform = describe(length).batch(channels);
-        let strides = |unit: usize, rank: usize| [unit, channels * unit, 1][..rank].to_vec();
+        let strides =
+            |unit: usize, rank: usize| [unit, (skipped + channels) * unit, 1][..rank].to_vec();
         let plan = gpu.plan(&transform).unwrap();
-        let ranks = [plan.input(), plan.output()].map(|layout| layout.shape().len());
+        let layouts = [plan.input(), plan.output()];
         match is_interleaved {
             true => transform
-                .input_strides(&strides(units[0], ranks[0]))
-                .output_strides(&strides(units[1], ranks[1])),
-            false => transform,
+                .input_strides(&strides(units[0], layouts[0].shape().len()))
+                .output_strides(&strides(units[1], layouts[1].shape().len()))
+                .input_offset(skipped * units[0])
+                .output_offset(skipped * units[1]),
+            false => transform
+                .input_offset(skipped * layouts[0].span() / channels)
+                .output_offset(skipped * layouts[1].span() / channels),
         }
     };
     let (plan, mut stream) = (
@@ -115,7 +122,7 @@ fn assert_matches_one_call<I: Element, O: Element>(
     for seed in 0..2 {
         let signal: Vec<I> =
             pod_collect_to_vec(&noise(plan.input().span_bytes() as usize / 4, seed));
-        let rows = units.map(|unit| Rows::new(channels, unit, is_interleaved));
+        let rows = units.map(|unit| Rows::new(skipped + channels, unit, is_interleaved));
         let streamed: Vec<O> = run_in_blocks(gpu, &mut stream, &signal, rows, &mut draw.random);
         let whole: Vec<O> = plan.run(&signal).unwrap();
         assert_eq!(streamed.len(), whole.len(), "{plan:?}");
@@ -236,6 +243,63 @@ fn a_stream_converts_its_input_and_gives_callbacks_the_position_in_the_signal() 
     assert!(relative_error(streamed.into_iter().zip(whole.into_iter().map(f64::from))) < 1e-6);
 }
 
+/// Runs a stream whose sides are reals in these rows. `describe` takes the length of the signal.
+fn assert_layout_matches_one_call(describe: impl Fn(usize) -> Transform, rows: [Rows; 2]) {
+    let (plan, mut stream) =
+        (gpu().plan(&describe(304)).unwrap(), gpu().stream(&describe(40)).unwrap());
+    if let Some(filter) = plan.filter() {
+        let taps = noise(filter.span(), 1);
+        plan.set_filter(&taps).and(stream.set_filter(&taps)).unwrap();
+    }
+    let signal = noise(304 * rows[0].count * rows[0].unit, 2);
+    let streamed: Vec<f32> =
+        run_in_blocks(gpu(), &mut stream, &signal, rows, &mut Rng::with_seed(3));
+    let mut whole: Vec<f32> = plan.run(&signal[..plan.input().span()]).unwrap();
+    whole.resize(whole.len().next_multiple_of(rows[1].unit), 0.0);
+    assert_eq!(streamed.len(), whole.len(), "{plan:?}");
+    let error = relative_error(streamed.into_iter().zip(whole.into_iter().map(f64::from)));
+    assert!(error < 1e-6, "error {error:.1e} in {plan:?}");
+}
+
+#[test]
+fn blocks_may_have_gaps_and_offsets() {
+    let (filter, rows) =
+        (|n| Transform::convolve_real(&[n], &[5], Mode::Same), |count, unit| Rows { count, unit });
+    let right_channel = |n| filter(n).input_strides(&[2]).input_offset(1);
+    assert_layout_matches_one_call(right_channel, [rows(1, 2), rows(1, 1)]);
+    let odd_rows = |n| filter(n).batch(2).input_strides(&[2 * n, 1]).input_offset(n);
+    assert_layout_matches_one_call(
+        |n| odd_rows(n).output_strides(&[2, 5]).output_offset(1),
+        [rows(4, 1), rows(1, 5)],
+    );
+    assert_layout_matches_one_call(|n| filter(n).output_offset(n), [rows(1, 1), rows(2, 1)]);
+    let padded_frames = |n| {
+        Transform::stft_real(Stft::new(n, 16)).output_form(Form::Power).output_strides(&[12, 1])
+    };
+    assert_layout_matches_one_call(padded_frames, [rows(1, 1), rows(1, 12)]);
+}
+
+#[test]
+fn blocks_may_be_planar() {
+    let (filter, rows) = (
+        |n| Transform::convolve_complex(&[n], &[5], Mode::Same),
+        |count, unit| Rows { count, unit },
+    );
+    let planes = |n| {
+        filter(n).decimate(2).input_planes(Planes::Offset(n)).output_planes(Planes::Offset(n / 2))
+    };
+    assert_layout_matches_one_call(planes, [rows(2, 1), rows(2, 1)]);
+    let planes_in_each_frame = |n| {
+        let stft = Transform::stft_complex(Stft::new(n, 16)).batch(3);
+        let frames = n / 8 + 1;
+        stft.input_planes(Planes::Offset(n))
+            .input_strides(&[2 * n, 1])
+            .output_planes(Planes::Offset(16))
+            .output_strides(&[32 * frames, 32, 1])
+    };
+    assert_layout_matches_one_call(planes_in_each_frame, [rows(6, 1), rows(3, 32)]);
+}
+
 #[test]
 fn a_refused_block_leaves_the_state_as_it_was() {
     let mut stream =
@@ -281,7 +345,9 @@ fn a_transform_that_cannot_be_streamed_is_refused() {
     );
     refused(Transform::c2c(&[8]), &["`Plan::feed`"]);
     refused(filter(Mode::Circular), &["not circular"]);
-    refused(filter(Mode::Same).input_strides(&[2]), &["packed"]);
+    refused(filter(Mode::Same).input_offset(1), &["other lengths", "which is 1", "64 times"]);
+    refused(filter(Mode::Same).batch(2).output_strides(&[70, 1]), &["output's layout"]);
+    refused(stft().output_planes(Planes::Buffers), &["`Planes::Buffers`"]);
     refused(filter(Mode::Same).in_place(), &["`in_place`"]);
     refused(filter(Mode::Same).batch(0), &["at least one channel"]);
     refused(stft().reduce_frames(Reduction::Sum), &["on each block"]);
