@@ -1,5 +1,6 @@
 //! Binds each dispatch to the ranges of its buffers that it accesses.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use super::bound_side::BoundSide;
@@ -26,6 +27,10 @@ pub struct Binder<'a> {
     /// The buffers of the callbacks, with their binding numbers.
     pub callback_buffers: Vec<(BufferRegion<'a>, u32)>,
 }
+
+/// The uniform buffers of one execution, by their pass and their contents. The chunks of a loop can share them,
+/// which matters because dropping a buffer takes wgpu a time in proportion to the number of buffers.
+pub(super) type Uniforms = HashMap<(usize, Vec<u8>), wgpu::Buffer>;
 
 /// A dispatch that is ready to be recorded.
 #[derive(Clone, Debug)]
@@ -93,7 +98,11 @@ impl BoundDispatch {
 }
 
 impl Binder<'_> {
-    pub(super) fn bind(&self, dispatch: &Dispatch<'_>) -> Result<BoundDispatch> {
+    pub(super) fn bind(
+        &self,
+        dispatch: &Dispatch<'_>,
+        uniforms: &mut Uniforms,
+    ) -> Result<BoundDispatch> {
         let resources = &self.compiled.resources[dispatch.number];
         let mut main = self.binding_ranges(dispatch, Plane::Main);
         let mut imaginary = self.binding_ranges(dispatch, Plane::Imaginary);
@@ -113,7 +122,7 @@ impl Binder<'_> {
             }
         }
 
-        let mut bound = self.bind_kernel(dispatch, kernel, program, &main, &imaginary)?;
+        let mut bound = self.bind_kernel(dispatch, kernel, program, &main, &imaginary, uniforms)?;
         if let Some(layout) = &program.callback_layout {
             let label = &self.compiled.labels[dispatch.number].bind_group;
             let buffers =
@@ -132,10 +141,11 @@ impl Binder<'_> {
         program: &Program,
         main: &BindingRanges<'_>,
         imaginary: &BindingRanges<'_>,
+        shared: &mut Uniforms,
     ) -> Result<BoundDispatch> {
         let labels = &self.compiled.labels[dispatch.number];
         let conversion = self.compiled.exec_plan.problem.formats.input.conversion;
-        // Each dispatch gets its own uniform buffers, because a write through the queue would affect
+        // Each execution gets its own uniform buffers, because a write through the queue would affect
         // every execution in a submit.
         let uniform = |binding| {
             let bytes = match binding {
@@ -147,8 +157,18 @@ impl Binder<'_> {
                 Binding::Terms => dispatch.term_arguments().bytes(kernel.precision),
                 _ => return Ok(None),
             };
-            buffer::with_contents(self.gpu, &labels.arguments, &bytes, wgpu::BufferUsages::UNIFORM)
-                .map(Some)
+            let key = (dispatch.number, bytes);
+            if let Some(buffer) = shared.get(&key) {
+                return Ok(Some(buffer.clone()));
+            }
+            let buffer = buffer::with_contents(
+                self.gpu,
+                &labels.arguments,
+                &key.1,
+                wgpu::BufferUsages::UNIFORM,
+            )?;
+            shared.insert(key, buffer.clone());
+            Ok(Some(buffer))
         };
         let bindings = kernel.bindings();
         let uniforms = bindings.iter().copied().map(uniform).collect::<Result<Vec<_>>>()?;

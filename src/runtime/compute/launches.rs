@@ -1,6 +1,6 @@
 //! Binds all the dispatches of an execution, whether they are plain or fused.
 
-use super::dispatch::{Binder, BoundDispatch};
+use super::dispatch::{Binder, BoundDispatch, Uniforms};
 use super::fused_dispatch::bind_fused;
 use crate::Result;
 use crate::planner::Launch;
@@ -8,9 +8,9 @@ use crate::problem::Problem;
 
 /// Binds every dispatch of `problem`, which is the plan's own or the same with a smaller batch.
 pub fn bind_all(binder: &Binder<'_>, problem: &Problem) -> Result<Vec<BoundDispatch>> {
-    let mut dispatches = Vec::new();
+    let (mut dispatches, mut uniforms) = (Vec::new(), Uniforms::new());
     binder.compiled.exec_plan.for_each_launch(problem, |launch| match launch {
-        Launch::Plain(dispatch) => dispatches.push(binder.bind(&dispatch)),
+        Launch::Plain(dispatch) => dispatches.push(binder.bind(&dispatch, &mut uniforms)),
         Launch::Fused(dispatch) => match bind_fused(binder, &dispatch) {
             Ok(both) => dispatches.extend(both.map(Ok)),
             Err(error) => dispatches.push(Err(error)),
