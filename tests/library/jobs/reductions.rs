@@ -113,7 +113,10 @@ pub(super) fn random_filter(draw: &mut Draw) -> Job {
     let m = Some(draw.length()).filter(|m| !(135..=1024).contains(m)).unwrap_or(135);
     let (factor, is_complex) = (draw.random.choice([1, 2, 3, 8]).unwrap(), draw.one_in(2));
     let (channels, n) = (draw.random.usize(1..=3), m + draw.random.choice([0, 30, 2500]).unwrap());
-    let (signals, taps) = (draw.noise(&[channels, n], is_complex), draw.noise(&[m], is_complex));
+    // A short signal can have a single result. A mean keeps the terms of that from cancelling.
+    let mean = if n == m { 2.0 } else { 0.0 };
+    let [signals, taps] =
+        [&[channels, n][..], &[m]].map(|shape| draw.noise(shape, is_complex).map(|z, _| z + mean));
     let (mode, kept) = [
         (Mode::Full, 0..n + m - 1),
         (Mode::Same, (m - 1) / 2..(m - 1) / 2 + n),
@@ -134,12 +137,7 @@ pub(super) fn random_filter(draw: &mut Draw) -> Job {
     let transform = describe[usize::from(is_complex)][usize::from(correlates)](&[n], &[m], mode)
         .decimate(factor)
         .batch(channels);
-    // A single result can be far smaller than its terms.
-    let job = Job {
-        taps: Some(taps),
-        error_factor: if n == m { 20.0 } else { 2.0 },
-        ..Job::new(transform, signals, expected)
-    };
+    let job = Job { taps: Some(taps), error_factor: 2.0, ..Job::new(transform, signals, expected) };
     if n > m && draw.one_in(3) {
         with_reduction(job, is_complex, 0, Transform::reduce_batch, draw)
     } else {
