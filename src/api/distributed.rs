@@ -105,6 +105,10 @@ impl Schedule {
 impl fmt::Display for Schedule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}\nranks: {}", self.problem, self.stages.output().parts.len())?;
-        self.stages.explain(f, |_| "on the ranks".into())
+        let name = |stage: &Problem| match &stage.axes[..] {
+            [] => "exchange".into(),
+            axes => format!("{stage}, along the axes {axes:?}"),
+        };
+        self.stages.explain(f, name, |_| "on the ranks".into())
     }
 }

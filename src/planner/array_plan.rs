@@ -79,7 +79,7 @@ impl ArrayStages {
     }
 
     pub fn explain_stages(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.list.explain(f, |array| match self.storage[array] {
+        self.list.explain(f, Problem::to_string, |array| match self.storage[array] {
             Storage::Side(side) => format!("in the {side}"),
             Storage::Temporary(number) => format!("in temporary {}", number + 1),
         })

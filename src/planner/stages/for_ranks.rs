@@ -1,7 +1,7 @@
 //! Chooses the stages of a transform whose arrays have one part on each rank of a cluster.
 //!
-//! A rank's kernels reach only its own part. So a transform keeps the distribution, and each transpose is a
-//! copy of its own, which is called an exchange.
+//! A rank's kernels reach only its own part, so a stage that transforms moves no element to another rank. Each
+//! transpose is therefore a stage of its own, which is called an exchange.
 
 use super::distribution::Distribution;
 use super::list::Stages;
@@ -120,14 +120,14 @@ fn axis_groups(
 /// Returns the stages for each choice of the distributions in which the `transforms` run. Each can keep the
 /// parts that the data is in, take those of the output, or cut the array evenly.
 fn with_all_distributions(transforms: &[Problem], sides: &Io<Distribution>) -> Vec<Stages> {
-    let cut_count = transforms.iter().map(|it| it.batch_axes().count()).min().unwrap_or(0);
+    let cut_axis_count = transforms.iter().map(|it| it.batch_axes().count()).min().unwrap_or(0);
     let mut candidates = vec![Stages::starting_with(sides.input.clone())];
     for transform in transforms {
-        let even = cut_evenly(transform, cut_count, sides.input.parts.len());
-        let extended = |stages: &Stages, model: &Distribution| {
+        let even = cut_evenly(transform, cut_axis_count, sides.input.parts.len());
+        let extended = |stages: &Stages, pattern: &Distribution| {
             let (from, to) = (
-                cut_like(model, transform, Side::Input)?,
-                cut_like(model, transform, Side::Output)?,
+                cut_like(pattern, transform, Side::Input)?,
+                cut_like(pattern, transform, Side::Output)?,
             );
             let mut stages = stages.clone();
             exchange(&mut stages, copy_of(transform, Side::Input), from);
@@ -154,12 +154,13 @@ fn exchange(stages: &mut Stages, copy: Problem, wanted: Distribution) {
     }
 }
 
-/// Cuts the input of a transform evenly along its first `cut_count` batch axes. Pencils form the grid of ranks
+/// Cuts the input of a transform evenly along its first `cut_axis_count` batch axes. Pencils form the grid of ranks
 /// that is nearest to a square, so each exchange is within its rows or its columns.
-fn cut_evenly(transform: &Problem, cut_count: usize, ranks: usize) -> Distribution {
+fn cut_evenly(transform: &Problem, cut_axis_count: usize, ranks: usize) -> Distribution {
     let (element, shape) = (transform.input.element(), transform.input.shape());
-    let columns =
-        (1..=ranks.isqrt()).rfind(|&it| cut_count == 2 && ranks.is_multiple_of(it)).unwrap_or(1);
+    let columns = (1..=ranks.isqrt())
+        .rfind(|&it| cut_axis_count == 2 && ranks.is_multiple_of(it))
+        .unwrap_or(1);
     let of_rank = |rank: usize| {
         let mut ranges = Region::whole(shape).ranges().to_vec();
         let places = [(rank / columns, ranks / columns), (rank % columns, columns)];
@@ -173,23 +174,23 @@ fn cut_evenly(transform: &Problem, cut_count: usize, ranks: usize) -> Distributi
     Distribution { element, shape: shape.to_vec(), parts: (0..ranks).map(of_rank).collect() }
 }
 
-/// Cuts a side of a transform as `model` is cut. Returns `None` if that cuts a transformed axis, or an axis
+/// Cuts a side of a transform as `pattern` is cut. Returns `None` if that cuts a transformed axis, or an axis
 /// that has another length on this side.
-fn cut_like(model: &Distribution, transform: &Problem, side: Side) -> Option<Distribution> {
+fn cut_like(pattern: &Distribution, transform: &Problem, side: Side) -> Option<Distribution> {
     let (element, shape) = (transform.layout(side).element(), transform.layout(side).shape());
     let stays_whole =
-        |&axis: &usize| transform.axes.contains(&axis) || shape[axis] != model.shape[axis];
+        |&axis: &usize| transform.axes.contains(&axis) || shape[axis] != pattern.shape[axis];
     let adapt = |part: &Region| {
         if part.is_empty() {
             return Some(Region::whole(&vec![0; shape.len()]));
         }
         let mut ranges = part.ranges().to_vec();
         for axis in (0..shape.len()).filter(stays_whole) {
-            ranges[axis] = (ranges[axis].len() == model.shape[axis]).then_some(0..shape[axis])?;
+            ranges[axis] = (ranges[axis].len() == pattern.shape[axis]).then_some(0..shape[axis])?;
         }
         Some(Region::new(&ranges))
     };
-    let parts = model.parts.iter().map(adapt).collect::<Option<_>>()?;
+    let parts = pattern.parts.iter().map(adapt).collect::<Option<_>>()?;
     Some(Distribution { element, shape: shape.to_vec(), parts })
 }
 

@@ -37,15 +37,16 @@ impl Stages {
         self.problems.iter().zip(self.arrays.windows(2).map(|ends| Io::new(&ends[0], &ends[1])))
     }
 
-    /// Prints the stages. `place` says where the array with a given index is.
+    /// Prints the stages. `name` describes a stage, and `place` says where the array with a given index is.
     pub fn explain(
         &self,
         f: &mut fmt::Formatter<'_>,
+        name: impl Fn(&Problem) -> String,
         place: impl Fn(usize) -> String,
     ) -> fmt::Result {
         write!(f, "stages: {}, from {} {}", self.problems.len(), self.arrays[0], place(0))?;
         for (number, (problem, ends)) in (1..).zip(self.iter()) {
-            write!(f, "\n  {number}. {problem}, to {} {}", ends.output, place(number))?;
+            write!(f, "\n  {number}. {}, to {} {}", name(problem), ends.output, place(number))?;
         }
         Ok(())
     }

@@ -53,9 +53,9 @@ fn a_schedule_prints_each_stage() {
         "R2C of 6 × 8 × 10 points
 ranks: 2
 stages: 3, from 2 parts of up to [3, 8, 10] on the ranks
-  1. R2C of 8 × 10 points in a batch of 6, to 2 parts of up to [3, 8, 6] on the ranks
-  2. copy in a batch of 6 × 8 × 6, to 2 parts of up to [6, 4, 6] on the ranks
-  3. C2C of 6 points in a batch of 8 × 6, to 2 parts of up to [6, 4, 6] on the ranks"
+  1. R2C of 8 × 10 points in a batch of 6, along the axes [1, 2], to 2 parts of up to [3, 8, 6] on the ranks
+  2. exchange, to 2 parts of up to [6, 4, 6] on the ranks
+  3. C2C of 6 points in a batch of 8 × 6, along the axes [0], to 2 parts of up to [6, 4, 6] on the ranks"
     );
 }
 
