@@ -161,8 +161,7 @@ impl Transform {
 /// [output form](Self::output_form), and before your store callback.
 ///
 /// The order of the additions is fixed, so every run gives the same bits. Runs of results are summed
-/// separately and then combined, which keeps a sum of millions accurate. A run on host data needs all
-/// of the reduced axis on the device at once. A transform has at most one reduction.
+/// separately and then combined, which keeps a sum of millions accurate. A transform has at most one reduction.
 ///
 /// ```
 /// use wgfft::{Boundary, Detrend, Form, Reduction, Stft, Transform};
@@ -536,7 +535,7 @@ impl Transform {
     /// Multiplies the input by a window function along one of the transformed axes. Each axis may have
     /// its own window. As in [`axes`](Self::axes), the axis of `batch` is not counted.
     ///
-    /// The window of an R2R, a round trip or a chirp-z transform must fit in one storage binding.
+    /// For a run on buffers, the window of an R2R, a round trip or a chirp-z transform must fit in one storage binding.
     pub fn window(mut self, axis: usize, window: Window) -> Self {
         self.description.windows.insert(axis, window);
         self

@@ -58,9 +58,15 @@ fn too_much_scratch(context: PlanContext<'_>, needed: u64) -> Error {
             InvalidArgument,
             "`max_scratch_bytes` is {limit}, but this {problem} needs at least {needed} bytes of scratch"
         ),
-        _ => error!(
-            Unsupported,
-            "this {problem} needs {needed} bytes of scratch, but the device's largest buffer has {largest}: use a shorter line, or one with only small prime factors, out of place"
-        ),
+        _ => {
+            let remedy = match problem.operation.frames() {
+                Some(_) => "use a shorter frame, a longer hop, or a shorter signal",
+                None => "use a shorter line, or one with only small prime factors, out of place",
+            };
+            error!(
+                Unsupported,
+                "this {problem} needs {needed} bytes of scratch, but the device's largest buffer has {largest}: {remedy}"
+            )
+        }
     }
 }

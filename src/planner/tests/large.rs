@@ -37,6 +37,8 @@ fn large_transforms_stream_in_few_trips_and_little_memory() {
         (Transform::convolve_real(&[1024; 3], &[9; 3], Mode::Same), 1, 0),
         (Transform::stft_real(Stft::new(long, 1024)).inverse(), 1, 0),
         (welch, 2, GIB / 16),
+        (Transform::stft_real(Stft::new(1 << 29, 64).hop(1 << 30).padded(false)), 1, 0),
+        (Transform::convolve_real(&[1 << 29], &[129], Mode::Full).decimate(1 << 30), 1, 0),
         (Transform::stft_real(one_frame.clone()), 2, 8 * GIB),
         (Transform::stft_real(one_frame.detrend(Detrend::Constant)), 3, 9 * GIB),
         (Transform::zoom_fft(&[long], 1024, 0.1..0.2), 5, 130 * GIB),

@@ -22,13 +22,15 @@ pub fn partitions(problem: &Problem, capacity: u64) -> Vec<Result<Partition>> {
     let mut partitions = vec![Partition::new(problem, rule, add_segments)];
     let points = problem.axes.first().map_or(0, |&axis| problem.shape[axis] as u64);
     let line_fits = points * problem.precision.complex().bytes() as u64 <= capacity;
-    if problem.operation.frames().is_some() && line_fits {
+    // An inverse STFT has no algorithm for frames that do not fit.
+    if problem.operation.frames().is_some() && (line_fits || problem.operation.is_inverse()) {
         return partitions;
     }
-    // A chunk of the last trip has all the terms of a reduction. If those are too many, it gets a trip of its own.
-    let reduced_later =
+    // A chunk of the last trip needs all terms of a reduction. They may not fit, so the other choice is to
+    // store the terms, and to reduce them in a trip of their own.
+    let unreduced_ending =
         problem.reduction.map(|_| Ending { scale: problem.scale, ..Ending::TEMPORARY });
-    for ending in [Ending::output(problem.scale)].into_iter().chain(reduced_later) {
+    for ending in [Ending::output(problem.scale)].into_iter().chain(unreduced_ending) {
         partitions.push(Partition::new(problem, rule, |it| add_by_axes(it, &ending)));
     }
     partitions

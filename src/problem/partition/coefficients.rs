@@ -39,7 +39,7 @@ pub struct Formula {
 pub enum ContourFactor {
     Input(Spiral),
     Output(Spiral),
-    /// The filter in a periodic line. It has the lags between these numbers of inputs and outputs.
+    /// Bluestein's filter, in a line of `period` points. It covers the lags from `1 - points.input` to `points.output - 1`.
     Filter {
         spiral: Spiral,
         points: Io<usize>,

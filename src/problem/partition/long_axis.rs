@@ -26,6 +26,7 @@ pub fn add_long_axis(
         return add_long_axis(builder, &inverse, axis, spectrum, ending);
     }
     let mut line = LineFormula::new(transform, axis)?;
+    // `own` is the spectrum of the transform itself, and `callers` is the padded or cropped one in memory.
     let Some((own, callers)) = transform.resized_spectra(axis) else {
         return add_long_line(builder, &line, source, ending);
     };
@@ -41,8 +42,8 @@ pub fn add_long_axis(
     }
 }
 
-/// Returns the forward and the inverse transform of a round trip along one axis. Only the inverse resizes the
-/// spectrum, because that can take a trip.
+/// Returns the forward and the inverse transform of a round trip along one axis. A resizing can cost a trip, so
+/// only the inverse has one. The forward transform of a real line just leaves out the bins that are not needed.
 fn halves(transform: &Problem, round_trip: &RoundTrip, axis: usize) -> [Problem; 2] {
     let unresized = RoundTrip { resampled: Vec::new(), ..round_trip.clone() };
     let [mut forward, inverse] = [Side::Input, Side::Output].map(|side| {

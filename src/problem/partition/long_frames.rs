@@ -13,7 +13,7 @@ use crate::problem::stft::Frames;
 use crate::problem::validated::Problem;
 use crate::{Boundary, Result, Window};
 
-/// `kind` is the transform of each frame.
+/// `kind` is the forward transform of each frame.
 pub fn add_long_frames(
     builder: &mut Builder<'_>,
     kind: FourierKind,
@@ -21,14 +21,13 @@ pub fn add_long_frames(
     ending: &Ending,
 ) -> Result<HostArray> {
     ensure!(
-        !kind.is_inverse() && matches!(frames.boundary, Boundary::None | Boundary::Zeros),
+        matches!(frames.boundary, Boundary::None | Boundary::Zeros),
         Unsupported,
-        "a frame has to fit the device whole in an inverse STFT, and with a boundary other than zeros: use a shorter frame"
+        "a frame that exceeds the device cannot have an even, odd or constant boundary: use `Boundary::Zeros` or `Boundary::None`, a shorter frame, or more memory"
     );
     let (whole, axis) = (builder.whole, builder.whole.axes[0]);
     let signal = add_extended_signal(builder, frames)?;
-    let segments =
-        signal.with_split_axis(axis - 1, [frames.count, frames.segment], [frames.hop, 1]);
+    let framed = signal.with_split_axis(axis - 1, [frames.count, frames.segment], [frames.hop, 1]);
     let operation = Operation::Fourier {
         kind,
         centered: whole.operation.centered().to_vec(),
@@ -38,10 +37,10 @@ pub fn add_long_frames(
             (frames.window != Window::RECTANGULAR).then(|| (axis, frames.window.clone())),
         ),
     };
-    let transform = Problem { operation, input: segments.layout.clone(), ..whole.clone() };
+    let transform = Problem { operation, input: framed.layout.clone(), ..whole.clone() };
     let mut line = LineFormula::new(&transform, axis)?;
-    line.addends = add_trends(builder, &segments, frames)?;
-    add_long_line(builder, &line, segments, ending)
+    line.addends = add_trends(builder, &framed, frames)?;
+    add_long_line(builder, &line, framed, ending)
 }
 
 /// Returns an array that has a sample for each point of each frame. If the frames reach beyond the signal, a

@@ -74,7 +74,7 @@ pub fn add_long_line(
         ensure!(
             lengths[1] as u64 <= longest,
             Unsupported,
-            "a line of {} points has a factor of {} points, but only {longest} fit a buffer or the memory limit: allow more memory",
+            "a line of {} points has a factor of {} points, but a buffer or the memory limit has room for only {longest}: allow more memory",
             line.length,
             lengths[1]
         );

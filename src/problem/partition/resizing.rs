@@ -18,7 +18,7 @@ pub struct ResizedAxis {
 }
 
 /// Adds the trip, and returns the array that holds the result. `source` is first multiplied by the `window`.
-/// If it is halved, it has to be a temporary.
+/// The source of a half spectrum has to be a temporary, because a step may read only its real parts.
 pub fn add_resizing(
     builder: &mut Builder<'_>,
     ResizedAxis { axis, from, to }: ResizedAxis,
@@ -31,15 +31,16 @@ pub fn add_resizing(
         let view = |array: &HostArray| array.restricted(axis, bins.clone()).stepped(axis, step);
         Chain::new(whole, view(source), &[]).multiply(window.map(|window| window.viewed(view)))
     };
-    let sum =
+    // Cropping to an even length adds two bins, which gives the new Nyquist bin.
+    let nyquist_bin =
         added.map(|_| builder.add_temporary(&source.shape_with(axis, 1), true)).transpose()?;
-    sum.iter().chain([source]).for_each(|array| builder.keep_out_of_output(array));
+    nyquist_bin.iter().chain([source]).for_each(|array| builder.keep_out_of_output(array));
     let target = builder.separate_target(&source.shape_with(axis, to.bins()), true, ending)?;
 
     let mut steps = Vec::new();
     for run in runs.iter().filter(|run| run.count > 0) {
         let bins = run.from..run.from + run.count;
-        let chain = match added.zip(sum.as_ref()) {
+        let chain = match added.zip(nyquist_bin.as_ref()) {
             Some((added, sum)) if added.to == run.to => {
                 let (first, last) = (run.from.min(added.from), run.from.max(added.from));
                 let pair = read(first..last + 1, last - first).copy(true, 1.0);

@@ -18,7 +18,7 @@ use crate::problem::stft::Frames;
 use crate::problem::validated::Problem;
 use crate::side::{Io, Side};
 use crate::storage::Conversion;
-use crate::{Form, Reduction, Result};
+use crate::{Error, Form, Reduction, Result};
 
 /// A range of the results along one axis, with what it is computed from.
 #[derive(Clone)]
@@ -42,13 +42,18 @@ pub fn add_segments(builder: &mut Builder<'_>) -> Result<()> {
     let whole = builder.whole;
     let lengths = segment_lengths(whole, builder.capacity())?;
     let count = |axis: usize| result_count(whole, axis).div_ceil(lengths[axis]);
-    let axes = Vec::from_iter(segmented_axes(whole).into_iter().filter(|&axis| count(axis) > 1));
+    // After a long hop or a decimation, even a single segment may need only a part of the input.
+    let is_cut = |&axis: &usize| {
+        count(axis) > 1
+            || segment(whole, axis, 0..lengths[axis]).inputs.len() < whole.input.shape()[axis]
+    };
+    let axes = Vec::from_iter(segmented_axes(whole).into_iter().filter(is_cut));
     ensure!(
         axes.iter().map(|&axis| count(axis)).fold(1, usize::saturating_mul) <= MAX_CHUNKS,
         Unsupported,
         "it would take more than {MAX_CHUNKS} segments: allow more memory"
     );
-    let reduction = whole.reduction.filter(|(axis, _)| axes.contains(axis));
+    let reduction = whole.reduction.filter(|&(axis, _)| axes.contains(&axis) && count(axis) > 1);
     let output = HostArray::of_side(whole, Side::Output);
     let target =
         reduction.map_or(Ok(output), |(axis, _)| partial_results(builder, axis, count(axis)))?;
@@ -121,14 +126,23 @@ fn segment_lengths(whole: &Problem, capacity: u64) -> Result<Vec<usize>> {
             (halved[axis] < lengths[axis]).then(|| (cost(&halved), halved))
         };
         let cheapest = axes.iter().filter_map(halved).min_by(|a, b| a.0.total_cmp(&b.0));
-        (_, lengths) = cheapest.ok_or_else(|| {
-            error!(
-                Unsupported,
-                "a single line, frame or filter has to fit the device whole: use a shorter one"
-            )
-        })?;
+        (_, lengths) = cheapest.ok_or_else(|| smallest_chunk_is_too_large(whole))?;
     }
     Ok(lengths)
+}
+
+fn smallest_chunk_is_too_large(whole: &Problem) -> Error {
+    match whole.operation.frames() {
+        Some(frames) if whole.operation.is_inverse() => error!(
+            Unsupported,
+            "the {} frames that overlap at a sample have to fit the device together: use a shorter frame, a longer hop, or more memory",
+            frames.segment.div_ceil(frames.hop)
+        ),
+        _ => error!(
+            Unsupported,
+            "a single line, frame or filter has to fit the device whole: use a shorter one, or more memory"
+        ),
+    }
 }
 
 /// Returns the number of results after which the segments along an axis have the same form again.

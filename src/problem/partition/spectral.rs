@@ -82,7 +82,7 @@ pub fn add_convolution(
     if factor == 1 {
         return add_separable(builder, &inverse, product, ending);
     }
-    // The results that a decimation keeps are a view of a temporary that has all of them.
+    // A temporary gets the results without decimation, and a strided view picks those that are kept.
     let all = product.shape_with(axis, (whole.output.shape()[axis] - 1) * factor + 1);
     inverse.output = whole.output.packed_like(whole.precision.element(is_complex), &all)?;
     let ending = Ending { scale: ending.scale, ..Ending::TEMPORARY };

@@ -8,36 +8,38 @@ use crate::problem::stft::Frames;
 use crate::window::{Weights, ramp_norm_squared};
 use crate::{Reduction, Result, Window};
 
-/// Adds the trips that compute the trends of `segments`, whose last axis has their samples. Returns the arrays
+/// Adds the trips that compute the trends of the frames in `framed`, whose last axis has their samples. Returns the arrays
 /// that remove the trends when they are added.
 pub fn add_trends(
     builder: &mut Builder<'_>,
-    segments: &HostArray,
+    framed: &HostArray,
     frames: &Frames,
 ) -> Result<Vec<Coefficients>> {
-    let (shape, samples, mut trends) = (segments.shape(), frames.segment, Vec::new());
+    let (shape, samples, mut trends) = (framed.shape(), frames.segment, Vec::new());
     if frames.trend_count() > 0 {
-        let means = add_sums(builder, segments, None, -1.0 / samples as f64)?;
+        let means = add_sums(builder, framed, &[], None, -1.0 / samples as f64)?;
         trends.push(Coefficients::stored(&means, shape));
     }
     if frames.trend_count() > 1 {
         let ramp = Formula::window(Window(Weights::Ramp), samples);
         let ramp = Coefficients::along(shape.len() - 1, shape, builder.whole.precision, ramp);
+        // A large mean would hide the slope in rounding errors, so it is removed first.
         let mut slopes =
-            add_sums(builder, segments, Some(&ramp), -1.0 / ramp_norm_squared(samples))?;
+            add_sums(builder, framed, &trends, Some(&ramp), -1.0 / ramp_norm_squared(samples))?;
         slopes.layout = slopes.layout.broadcast_to(shape);
-        let lines = builder.add_temporary(shape, true)?;
-        builder.add_trip([Chain::new(builder.whole, slopes, &[]).multiply([ramp]).finish(&lines)]);
-        trends.push(Coefficients::stored(&lines, shape));
+        let ramps = builder.add_temporary(shape, true)?;
+        builder.add_trip([Chain::new(builder.whole, slopes, &[]).multiply([ramp]).finish(&ramps)]);
+        trends.push(Coefficients::stored(&ramps, shape));
     }
     Ok(trends)
 }
 
-/// Returns the weighted sum along the last axis, times `scale`. Each line is cut into rows of about the square
-/// root of its length. One step sums each row, and another sums their results.
+/// Returns the sum of `(lines + addends) * weights` along the last axis, times `scale`. Each line is cut into rows
+/// of about the square root of its length. One step sums each row, and another sums their results.
 fn add_sums(
     builder: &mut Builder<'_>,
     lines: &HostArray,
+    addends: &[Coefficients],
     weights: Option<&Coefficients>,
     scale: f64,
 ) -> Result<HostArray> {
@@ -53,6 +55,7 @@ fn add_sums(
         };
         let target = row_sums.restricted(axis, first..first + rows);
         Chain::new(whole, view(lines), &[])
+            .plus(addends.iter().map(|addends| addends.viewed(view)))
             .multiply(weights.map(|weights| weights.viewed(view)))
             .copy(true, 1.0)
             .finish_with_reduction(

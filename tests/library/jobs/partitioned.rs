@@ -1,7 +1,8 @@
 //! Runs each kind of job with so little device memory that it is cut into parts.
 
-use wgfft::{Context, Precision, wgpu};
+use wgfft::{Boundary, Complex32, Context, Detrend, Mode, Precision, Stft, Transform, wgpu};
 use wgfft_testkit::devices::{gpu, is_available, limited};
+use wgfft_testkit::oracle::{noise, relative_error};
 use wgfft_testkit::sampling::affordable;
 
 use super::job::{ANY, Draw, Job, NATIVE, SMALL_BUFFER_BYTES};
@@ -54,4 +55,36 @@ fn random_jobs_follow_their_definitions_with_too_little_memory() {
 #[test]
 fn random_jobs_follow_their_definitions_on_lines_that_exceed_a_buffer() {
     check_jobs_on_long_lines(25, 30);
+}
+
+/// Returns the error of a partitioned STFT against the same in one buffer, from this bin on.
+fn error_of_parts(stft: Stft, signal: &[f32], first_bin: usize) -> f64 {
+    let transform = Transform::stft_real(stft);
+    let [whole, parts] =
+        [gpu(), &gpu().with_memory_limit(1 << 16)].map(|gpu| gpu.plan(&transform).unwrap());
+    assert!(parts.trips().is_some());
+    let [whole, parts] = [whole, parts].map(|plan| plan.run::<_, Complex32>(signal).unwrap());
+    let pairs = parts.iter().zip(&whole).skip(first_bin);
+    relative_error(pairs.flat_map(|(a, b)| [(a.re, f64::from(b.re)), (a.im, f64::from(b.im))]))
+}
+
+#[test]
+fn a_large_mean_does_not_hide_the_slope_of_a_long_frame() {
+    let signal = Vec::from_iter(noise(16384, 1).iter().map(|x| x + 30_000.0));
+    let frame = Stft::new(16384, 16384).boundary(Boundary::None).detrend(Detrend::Linear);
+    // The rounding error of the mean reaches the first two bins, through the Hann window.
+    assert!(error_of_parts(frame, &signal, 2) < 1e-6);
+}
+
+#[test]
+fn a_single_result_needs_only_its_own_part_of_a_long_signal() {
+    let signal = noise(100_000, 1);
+    assert!(error_of_parts(Stft::new(100_000, 64).hop(200_000).padded(false), &signal, 0) < 1e-6);
+
+    let first_sum = Transform::convolve_real(&[100_000], &[3], Mode::Valid).decimate(200_000);
+    let plan = gpu().with_memory_limit(1 << 16).plan(&first_sum).unwrap();
+    plan.set_filter(&[1.0_f32; 3]).unwrap();
+    assert_eq!(plan.trips(), Some(1));
+    let sum: Vec<f32> = plan.run(&signal).unwrap();
+    assert!((sum[0] - signal[..3].iter().sum::<f32>()).abs() < 1e-6, "{sum:?}");
 }

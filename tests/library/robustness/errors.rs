@@ -184,6 +184,16 @@ fn a_batch_that_cannot_be_streamed_is_refused_with_the_reason_why() {
     assert_error(capped, InvalidArgument, &["`max_scratch_bytes` is 1024", "batch of 20000"]);
     let long_frames = Transform::stft_real(wgfft::Stft::new(1 << 27, 1 << 27)).inverse().batch(2);
     assert_error(noop.plan(&long_frames), Unsupported, &["largest buffer", "shorter frame"]);
+
+    let limited = noop.with_memory_limit(1 << 20);
+    let overlapping = Transform::stft_real(wgfft::Stft::new(1 << 16, 2048).hop(16)).inverse();
+    assert_error(
+        limited.plan(&overlapping),
+        Unsupported,
+        &["128 frames that overlap", "longer hop"],
+    );
+    let reflected = Transform::stft_real(wgfft::Stft::torch(1 << 20, 1 << 18));
+    assert_error(limited.plan(&reflected), Unsupported, &["use `Boundary::Zeros`", "more memory"]);
 }
 
 #[test]
