@@ -57,7 +57,9 @@ def test_a_long_signal_has_an_stft_and_its_inverse(little_memory):
 def test_one_line_of_a_spectral_job_may_exceed_the_limit(little_memory, call):
     x = noise(128 * 128) + 1
     expected = call(scipy.signal, x.astype("f8"))
-    assert_matches(call(wgfft.signal, x), expected.astype("c8" if np.iscomplexobj(expected) else "f4"))
+    assert_matches(
+        call(wgfft.signal, x), expected.astype("c8" if np.iscomplexobj(expected) else "f4")
+    )
 
 
 def test_a_mapped_file_is_transformed_in_place(little_memory, tmp_path):
