@@ -65,7 +65,8 @@ fn add_sums(
             )
     };
     let mut steps = vec![sum_rows(0, full_rows, width)];
-    steps.extend((length % width > 0).then(|| sum_rows(full_rows, 1, length % width)));
+    let rest = length % width;
+    steps.extend((rest > 0).then(|| sum_rows(full_rows, 1, rest)));
     let total = Chain::new(whole, row_sums.clone(), &[]).copy(true, scale);
     steps.push(total.finish_with_reduction(&sums, axis, Reduction::Sum));
     builder.add_trip(steps);

@@ -64,7 +64,7 @@ impl Draw {
     /// Returns whether a window of this length suits the device. It has to fit in one binding of the narrow one,
     /// unless the line is so long that the host uploads its weights.
     pub fn allows_window(&self, length: usize) -> bool {
-        length < 200 || length > 1024
+        !(200..=1024).contains(&length)
     }
 
     pub fn length(&mut self) -> usize {
