@@ -35,10 +35,13 @@ use crate::{Element, Result};
 ///   transform's own signal only limits how much of a block is transferred or converted at a time, or
 ///   with a cap on scratch, transformed.
 /// - Each batch entry is a channel. A block has the transform's layout, with its own length along time.
-///   A stride or an offset within one step in time stays as it is, so channels or planes may be interleaved,
-///   with gaps. One that spans whole signals spans as many blocks, so they may also follow one another.
-///   Equal strides, which a signal of length 1 can have, count as row-major.
-/// - A block includes the gaps of its last step in time. The gaps in a returned vector are zeros.
+///   A stride or an offset within one sample or frame stays as it is, so channels and planes may be
+///   interleaved, with gaps. One that is a multiple of the planned signal scales with the block: the strides
+///   `[n, 1]` of signals of length `n` become `[length, 1]`. Any other, such as `[n + 6, 1]`, is an error.
+/// - A block ends with its last channel or plane, and includes the gaps of that one's last sample or frame.
+///   The gaps in a returned vector are zeros.
+/// - A side that is planned with a single sample or frame cannot have gaps or planes. Equal strides, which it
+///   can have, count as row-major.
 /// - A callback's index along time counts from the start of the stream, modulo 2³².
 /// - [`Mode::Valid`](crate::Mode::Valid) gives nothing until the signal is as long as the filter.
 /// - An inverse STFT cannot know where the signal ended. It returns samples up to the end of its last

@@ -5,7 +5,7 @@ use crate::problem::description::SideOptions;
 use crate::problem::layout::Layout;
 use crate::strides::nested_like;
 
-/// A block consists of *rows* that follow one another, and a row has one *unit* for each step in time.
+/// A block consists of *rows* that follow one another, and a row has one *unit* for each position in time.
 /// Interleaved channels and the bins of a frame share a unit. Other channels each have a row.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BlockLayout {
@@ -34,18 +34,21 @@ struct Distance {
 }
 
 impl BlockLayout {
-    /// Returns `None` unless the layout consists of whole rows, and each step in time stays within its unit.
+    /// Returns `None` unless the elements of each position stay within their units. A layout of one position
+    /// does not show where a unit ends and a row begins, so it has to be packed.
     pub fn of(layout: &Layout, time_axis: usize) -> Option<Self> {
         let (shape, packed) = (layout.shape(), Self::packed_like(layout, time_axis));
+        let unit = layout.strides()[time_axis];
+        if shape[time_axis] == 1 {
+            return (unit <= packed.unit && packed.describes_one_position(layout))
+                .then_some(packed);
+        }
         let plane_offset = match layout.planes() {
             Some(Planes::Buffers) => return None,
             Some(Planes::Offset(offset)) => Some(offset),
             None => None,
         };
-        // The stride of a single step may be too small for the elements of a unit.
-        let least_unit = if shape[time_axis] == 1 { packed.unit } else { 1 };
-        let unit = layout.strides()[time_axis].max(least_unit);
-        let row = unit.checked_mul(shape[time_axis])?;
+        let row = unit.checked_mul(shape[time_axis]).filter(|&row| row > 0)?;
         let split = |elements: usize| Distance { rows: elements / row, elements: elements % row };
         let stride = |axis: usize| match shape[axis] {
             _ if axis == time_axis => Distance { rows: 0, elements: unit },
@@ -64,8 +67,7 @@ impl BlockLayout {
             rows: sum.rows + count * distance.rows,
             elements: sum.elements + count * distance.elements,
         });
-        let has_steps = shape[time_axis] == 1 || layout.strides()[time_axis] > 0;
-        (has_steps && last.elements < unit).then_some(Self {
+        (last.elements < unit).then_some(Self {
             unit,
             rows: last.rows + 1,
             strides,
@@ -76,7 +78,7 @@ impl BlockLayout {
 
     /// Returns the layout that has the same order of axes, but no gaps, offset or planes.
     pub fn packed_like(layout: &Layout, time_axis: usize) -> Self {
-        // With two steps in time, the axes outside a row are those whose strides are multiples of two units.
+        // With only one position, a row would be as long as a unit, and their strides could not be told apart.
         let mut shape = layout.shape().to_vec();
         shape[time_axis] = 2;
         let strides = nested_like(&shape, (0..shape.len()).rev(), |axis| layout.strides()[axis]);
@@ -91,8 +93,8 @@ impl BlockLayout {
         }
     }
 
-    /// Returns the number of elements in a block for each step in time.
-    pub fn elements_per_step(&self) -> usize {
+    /// Returns the number of elements in a block for each position in time.
+    pub fn elements_per_position(&self) -> usize {
         self.rows * self.unit
     }
 
@@ -103,6 +105,17 @@ impl BlockLayout {
         options.strides = Some(self.strides.iter().copied().map(elements).collect());
         options.offset = Some(elements(self.offset) + view.start * self.unit);
         options.planes = self.plane_offset.map(elements).map(Planes::Offset);
+    }
+
+    /// Returns whether a block of one position has the same addresses as `layout`.
+    fn describes_one_position(&self, layout: &Layout) -> bool {
+        let has_same_stride = |(axis, stride): (usize, &Distance)| {
+            layout.shape()[axis] == 1
+                || layout.strides()[axis] == stride.rows * self.unit + stride.elements
+        };
+        layout.offset() == 0
+            && layout.planes().is_none()
+            && self.strides.iter().enumerate().all(has_same_stride)
     }
 }
 
@@ -120,7 +133,7 @@ mod tests {
             for strides in [[4 * frames, 4, 1], [4, 4 * channels, 1], [1, 4 * channels, channels]] {
                 let output = stft.clone().output_strides(&strides).check().unwrap().output;
                 let packed = BlockLayout::packed_like(&output, 1);
-                assert_eq!(packed.elements_per_step(), 4 * channels);
+                assert_eq!(packed.elements_per_position(), 4 * channels);
                 assert_eq!(BlockLayout::of(&output, 1), Some(packed), "{output:?}");
             }
         }

@@ -1,6 +1,6 @@
 //! Cuts a stream into steps, each of which is an ordinary transform of a part of the signal.
 //!
-//! Positions count the steps in time since the stream began: samples of a signal, or frames of spectra.
+//! A *position* counts the samples of a signal, or the frames of its spectra, since the stream began.
 
 mod block_layout;
 mod steps;

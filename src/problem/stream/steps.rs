@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::block_layout::{BlockLayout, BlockView};
 use super::timing::{FrameTiming, Timing};
 use crate::error::{ensure, error};
+use crate::problem::MAX_LENGTH;
 use crate::problem::convolution::Mode;
 use crate::problem::description::{Description, Kind, Placement, SideOptions};
 use crate::problem::operation::Operation;
@@ -59,8 +60,9 @@ impl StreamProblem {
     pub fn has_gaps_in_output(&self) -> bool {
         let output = &self.problem.output;
         let planes = if output.planes().is_some() { 2 } else { 1 };
-        let written = planes * BlockLayout::packed_like(output, self.time_axis).elements_per_step();
-        written < self.blocks.output.elements_per_step()
+        let written =
+            planes * BlockLayout::packed_like(output, self.time_axis).elements_per_position();
+        written < self.blocks.output.elements_per_position()
     }
 
     /// Describes the copy of `length` inputs. If it `converts`, it reads a block in the caller's format.
@@ -172,14 +174,24 @@ fn check_options(description: &Description, problem: &Problem, time_axis: usize)
 
 fn checked_block_layout(problem: &Problem, side: Side, time_axis: usize) -> Result<BlockLayout> {
     let layout = problem.layout(side);
-    BlockLayout::of(layout, time_axis).ok_or_else(|| {
-        error!(
-            InvalidTransform,
-            "the {side}'s layout does not extend to blocks of other lengths: make every other stride and offset either stay within the stride along time, which is {}, or a multiple of {} times that",
-            layout.strides()[time_axis],
-            layout.shape()[time_axis]
-        )
-    })
+    let (length, stride) = (layout.shape()[time_axis], layout.strides()[time_axis]);
+    let block = BlockLayout::of(layout, time_axis).ok_or_else(|| {
+        let remedy = match (length, stride) {
+            (1, _) => "plan a signal of at least two samples or frames".into(),
+            (_, 0) => "give it a stride along time that is not 0".into(),
+            _ => format!(
+                "apart from multiples of a whole signal's {length} × {stride} elements, keep the sum of the offset and of the distances to the last channel, bin and plane below {stride}"
+            ),
+        };
+        error!(InvalidTransform, "the {side}'s layout does not extend to blocks of other lengths: {remedy}")
+    })?;
+    ensure!(
+        block.elements_per_position() <= MAX_LENGTH,
+        Unsupported,
+        "the {side} spans {} elements for each sample or frame, but a stream takes at most {MAX_LENGTH}: use fewer channels, or smaller gaps",
+        block.elements_per_position()
+    );
+    Ok(block)
 }
 
 /// Also returns the axis of time, which is the same on both sides.

@@ -56,7 +56,7 @@ impl<O: Element> Results<O> {
     fn new(runner: &StreamRunner, block_length: Option<usize>) -> Result<Self> {
         check_type::<O>(&runner.stream, Side::Output)?;
         let length = length_of(&runner.outputs(runner.state, block_length));
-        let elements = length.saturating_mul(runner.stream.blocks.output.elements_per_step());
+        let elements = length.saturating_mul(runner.stream.blocks.output.elements_per_position());
         Ok(Self { elements: zeros(elements, "the result")?, length, filled: 0 })
     }
 
@@ -120,7 +120,7 @@ fn part_of<'a>(
     Ok(Cow::Owned(packed))
 }
 
-/// Returns the number of adjacent bytes that a block has for each step in time.
+/// Returns the number of adjacent bytes that a block has for each position.
 fn unit_bytes(stream: &StreamProblem, side: Side) -> usize {
     stream.blocks[side].unit * stream.problem.layout(side).element().bytes()
 }
@@ -138,7 +138,7 @@ fn check_type<T: Element>(stream: &StreamProblem, side: Side) -> Result<()> {
 
 /// Returns the length along time of a block of this many elements.
 fn checked_length(stream: &StreamProblem, elements: usize) -> Result<usize> {
-    let unit = stream.blocks.input.elements_per_step();
+    let unit = stream.blocks.input.elements_per_position();
     ensure!(
         elements.is_multiple_of(unit),
         InvalidArgument,

@@ -354,10 +354,11 @@ pub fn length_of(positions: &Range<i64>) -> usize {
 /// Returns the size of a block of this length, in the caller's format.
 pub fn block_bytes(stream: &StreamProblem, side: Side, length: usize) -> u64 {
     let unit =
-        stream.blocks[side].elements_per_step() * stream.problem.layout(side).element().bytes();
+        stream.blocks[side].elements_per_position() * stream.problem.layout(side).element().bytes();
     (unit as u64).saturating_mul(length as u64)
 }
 
 fn converted_bytes(stream: &StreamProblem, length: usize) -> u64 {
-    (stream.converted.elements_per_step() * stream.converted_type().bytes()) as u64 * length as u64
+    (stream.converted.elements_per_position() * stream.converted_type().bytes()) as u64
+        * length as u64
 }

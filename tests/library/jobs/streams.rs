@@ -2,7 +2,7 @@
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use fastrand::Rng;
-use wgfft::ErrorKind::{InvalidArgument, InvalidTransform};
+use wgfft::ErrorKind::{InvalidArgument, InvalidTransform, Unsupported};
 use wgfft::{
     Boundary, Callbacks, Complex, Complex32, Context, Element, Form, Mode, Planes, Precision,
     Reduction, Stft, Storage, Stream, Transform,
@@ -345,7 +345,13 @@ fn a_transform_that_cannot_be_streamed_is_refused() {
     );
     refused(Transform::c2c(&[8]), &["`Plan::feed`"]);
     refused(filter(Mode::Circular), &["not circular"]);
-    refused(filter(Mode::Same).input_offset(1), &["other lengths", "which is 1", "64 times"]);
+    refused(filter(Mode::Same).input_offset(1), &["other lengths", "64 × 1 elements"]);
+    refused(filter(Mode::Same).input_strides(&[0]), &["not 0"]);
+    let one_sample = || Transform::convolve_real(&[1], &[1], Mode::Full);
+    refused(one_sample().batch(3).input_strides(&[0, 1]), &["at least two samples"]);
+    refused(one_sample().input_strides(&[2]), &["at least two samples"]);
+    let distant = filter(Mode::Same).input_offset(1 << 60);
+    assert_error(gpu().stream(&distant), Unsupported, &["for each sample", "smaller gaps"]);
     refused(filter(Mode::Same).batch(2).output_strides(&[70, 1]), &["output's layout"]);
     refused(stft().output_planes(Planes::Buffers), &["`Planes::Buffers`"]);
     refused(filter(Mode::Same).in_place(), &["`in_place`"]);
