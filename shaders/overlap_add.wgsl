@@ -13,7 +13,7 @@ fn overlap_add(start: u32, point: u32) -> Sample {
         let weights = tables[WINDOW + j / 2u];
         let weight = select(weights.x, weights.y, j % 2u == 1u);
         let is_new = first + i <= last;
-        sum = select(sum, sum + weight * source[start + frame * SEGMENT + j], is_new);
+        sum = select(sum, sum + weight * read_sample(start, frame * SEGMENT + j), is_new);
         squares = select(squares, squares + weight * weight, is_new);
     }
     return sum / squares;

@@ -30,7 +30,7 @@ fn overlap_add(start: u32, point: u32, part: u32) -> Scaled {
         let j = point - frame * HOP;
         let weights = tables[WINDOW + j / 2u];
         let weight = decode(select(weights.xy, weights.zw, j % 2u == 1u));
-        let element: Sample = source[start + frame * SEGMENT + j];
+        let element: Sample = read_sample(start, frame * SEGMENT + j);
         let value = decode(vec2(element[2u * part], element[2u * part + 1u]));
         sum = accumulate(sum, multiply_scaled(weight, value));
         squares = accumulate(squares, multiply_scaled(weight, weight));

@@ -53,6 +53,7 @@ const KERNEL_NAMES: &[&str] = &[
     "pack_pair",
     "power",
     "read_input",
+    "read_sample",
     "run_of",
     "scale_toward_one",
     "sink",

@@ -88,7 +88,7 @@ impl MappedAccess<'_> {
             return self.elements.read(code, &indices);
         };
         if index_map.overlap_add().is_some() {
-            return load_sum(code, self.config().word, self.elements.start, &indices[axis]);
+            return load_sum(code, self.config(), self.elements.start, &indices[axis]);
         } else if let Some(signal) = self.signal(code, index_map) {
             let read = |code: &mut Writer, sample: &Index| {
                 self.elements.read(code, slice::from_ref(sample))

@@ -1,13 +1,18 @@
 //! Declares and calls the function with which an inverse STFT loads a sample as the sum of its frames.
 
+use super::array::ShaderArray;
 use crate::codegen::expressions::{Index, Name, Real, Value, Writer, word_type};
-use crate::ir::{OverlapAdd, Tables, Word};
+use crate::ir::{IoConfig, Kernel, OverlapAdd, Word};
+use crate::side::Side;
 
-/// Returns `shaders/overlap_add.wgsl` with its constants, for an input of `word`s.
-pub fn overlap_add_function(overlap_add: &OverlapAdd, tables: &Tables, word: Word) -> String {
+/// Returns `shaders/overlap_add.wgsl` with its constants, and with the function that reads the kernel's input.
+pub fn overlap_add_function(overlap_add: &OverlapAdd, kernel: &Kernel) -> String {
+    let (tables, config) = (kernel.tables(), &kernel.input);
     let OverlapAdd { segment, hop, .. } = overlap_add;
     let window_start = tables.start(&overlap_add.table());
-    let sample = word_type(word, tables.precision());
+    let sample = word_type(sample_word(config), tables.precision());
+    let address = format!("start + {}u * index", config.words_per_element());
+    let words = ShaderArray::side(kernel, Side::Input).words(&address).join(", ");
     let function = if tables.precision().is_emulated() {
         include_str!("../../../shaders/emulated/overlap_add.wgsl")
     } else {
@@ -19,13 +24,17 @@ const SEGMENT = {segment}u;
 const HOP = {hop}u;
 const WINDOW = {window_start}u;
 
+fn read_sample(start: u32, index: u32) -> Sample {{
+    return Sample({words});
+}}
+
 {function}"
     )
 }
 
 /// Loads one sample of the signal whose frames start at the address `start`.
-pub fn load_sum(code: &mut Writer, word: Word, start: Name, point: &Index) -> Value {
-    let point = code.index(point);
+pub fn load_sum(code: &mut Writer, config: &IoConfig, start: Name, point: &Index) -> Value {
+    let (word, point) = (sample_word(config), code.index(point));
     if !code.precision().is_emulated() {
         return Value::of_word(word, code.read(&format!("overlap_add({start}, {point})")));
     }
@@ -33,4 +42,9 @@ pub fn load_sum(code: &mut Writer, word: Word, start: Name, point: &Index) -> Va
         code.double_single().define_scaled(format!("overlap_add({start}, {point}, {part}u)"))
     };
     Value { re: part(0), im: if word == Word::Pair { part(1) } else { Real::Zero } }
+}
+
+/// A complex sample is a pair even if its binding is an array of reals, as it is when a real output shares it.
+fn sample_word(config: &IoConfig) -> Word {
+    if config.is_complex() { Word::Pair } else { Word::Scalar }
 }

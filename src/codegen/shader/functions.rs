@@ -91,7 +91,7 @@ pub fn format_functions(kernel: &Kernel) -> Vec<String> {
     }
     parts.extend(storage_format_functions(kernel));
     if let Some(frames) = kernel.input.overlap_add() {
-        parts.push(overlap_add_function(frames, &kernel.tables(), kernel.input.word));
+        parts.push(overlap_add_function(frames, kernel));
     }
     if kernel.input.reflects_signal() {
         parts.push(include_str!("../../../shaders/reflection.wgsl").into());

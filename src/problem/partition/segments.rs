@@ -132,11 +132,11 @@ fn segment_lengths(whole: &Problem, capacity: u64) -> Result<Vec<usize>> {
 }
 
 fn smallest_chunk_is_too_large(whole: &Problem) -> Error {
-    match whole.operation.frames() {
-        Some(frames) if whole.operation.is_inverse() => error!(
+    let frames = whole.operation.frames().filter(|_| whole.operation.is_inverse());
+    match frames.map(|frames| frames.segment.div_ceil(frames.hop).min(frames.count)) {
+        Some(overlapping @ 2..) => error!(
             Unsupported,
-            "the {} frames that overlap at a sample have to fit the device together: use a shorter frame, a longer hop, or more memory",
-            frames.segment.div_ceil(frames.hop)
+            "the {overlapping} frames that overlap at a sample have to fit the device together: use a shorter frame, a longer hop, or more memory"
         ),
         _ => error!(
             Unsupported,

@@ -174,6 +174,30 @@ fn a_copy_decimates_as_a_kernel_does() {
     assert!(relative_error(data.into_iter().zip(expected.values.iter().map(|z| z.re))) < 1e-6);
 }
 
+/// With many signals, the kernel that adds up the frames reads the scratch and also writes to it.
+#[test]
+fn the_signals_of_an_inverse_stft_can_be_reduced() {
+    let precisions = [Precision::Single, Precision::EmulatedDouble];
+    for precision in precisions.into_iter().filter(|&it| is_available(gpu(), it)) {
+        for (is_complex, form) in [(false, Form::Value), (true, Form::Value), (true, Form::Power)] {
+            let mut draw = Draw::single(3);
+            draw.precision = precision;
+            let mut framing = Framing::with_gaps(8, 8).invertible();
+            (framing.is_complex, framing.hop) = (is_complex, 4);
+            let signals = draw.noise(&[600, 24], is_complex);
+            let terms = signals
+                .clone()
+                .map(|z, _| if form == Form::Power { z.norm_sqr().into() } else { z });
+            let inverse = framing.transform(24).inverse().batch(600).output_form(form);
+            let (transform, sums) =
+                (inverse.reduce_batch(Reduction::Sum), reduced(&terms, 0, Reduction::Sum));
+            let job = Job::new(transform, framing.spectra(&signals), sums);
+            Job { may_run_in_place: false, error_factor: 2.0, ..job }
+                .assert_right(gpu(), &mut draw);
+        }
+    }
+}
+
 pub fn check_reductions(seed: u64, count: usize) {
     for_each_draw(seed, count, ANY, |gpu, draw| {
         let draw_job = draw.random.choice([random_fourier, random_stft]).unwrap();
