@@ -2,6 +2,7 @@
 
 mod callback_extras;
 pub mod chirp_z;
+mod combinations;
 pub mod frames;
 mod grid;
 mod job;
