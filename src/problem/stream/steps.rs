@@ -5,13 +5,12 @@ use std::ops::Range;
 use super::block_layout::{BlockLayout, BlockView};
 use super::timing::{FrameTiming, Timing};
 use crate::error::{ensure, error};
-use crate::problem::MAX_LENGTH;
 use crate::problem::convolution::Mode;
 use crate::problem::description::{Description, Kind, Placement, SideOptions};
 use crate::problem::operation::Operation;
 use crate::problem::stft::{Stft, StftPart};
 use crate::problem::validated::Problem;
-use crate::problem::validation::validate;
+use crate::problem::validation::{MAX_LENGTH, validate};
 use crate::side::{Io, Side};
 use crate::{Callbacks, ElementType, Planes, Result};
 
