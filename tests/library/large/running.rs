@@ -181,11 +181,11 @@ fn what_needs_the_whole_array_on_the_device_is_refused() {
 fn a_transform_that_cannot_be_partitioned_is_refused_with_the_reason() {
     let gpu = noop_device(Default::default());
     let long_frames = Stft::new(1 << 29, 1 << 28);
-    for transform in [
-        Transform::stft_real(long_frames.clone().boundary(Boundary::Even)),
-        Transform::stft_real(long_frames).inverse(),
+    for (transform, reason) in [
+        (Transform::stft_real(long_frames.clone().boundary(Boundary::Even)), "constant boundary"),
+        (Transform::stft_real(long_frames).inverse(), "2 frames that overlap"),
     ] {
-        assert_error(gpu.plan(&transform), Unsupported, &["largest buffer", "frame has to fit"]);
+        assert_error(gpu.plan(&transform), Unsupported, &["largest buffer", reason]);
     }
     assert_error(
         gpu.with_memory_limit(100).plan(&Transform::c2c(&[64])),
