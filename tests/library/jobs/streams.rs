@@ -93,8 +93,10 @@ fn assert_matches_one_call<I: Element, O: Element>(
     draw: &mut Draw,
 ) {
     let (channels, is_interleaved) = (draw.random.choice([1, 2, 3, 9]).unwrap(), draw.one_in(2));
-    // These channels come first in memory, and are left out.
-    let skipped = usize::from(draw.one_in(3));
+    // These channels come first in memory, and are left out. A single planned sample or frame takes no gaps.
+    let planned = gpu.plan(&describe(lengths[1])).unwrap();
+    let takes_gaps = planned.input().shape()[0] > 1 && planned.output().shape()[0] > 1;
+    let skipped = usize::from(draw.one_in(3) && takes_gaps);
     let with_layout = |length: usize| {
         let transform = describe(length).batch(channels);
         let strides =
