@@ -301,10 +301,7 @@ fn a_message_may_exceed_two_gibibytes(world: &World, gpu: &Context) {
     };
     let (held, wanted) = (only_on(0), only_on(world.size() - 1));
     let mut plan = Plan::new(gpu, world, &Transform::c2c(&shape), &held, &wanted).unwrap();
-    assert!(
-        plan.to_string().contains("copy in a batch of 1040 × 512 × 512, to one part"),
-        "{plan}"
-    );
+    assert!(plan.to_string().contains("exchange, to one part of [1040, 512, 512]"), "{plan}");
     let mut input = vec![Complex32::ZERO; held.len()];
     input.iter_mut().take(1).for_each(|first| *first = Complex32::ONE);
     assert!(plan.run::<_, Complex32>(&input).unwrap().iter().all(|bin| (bin - 1.0).norm() < 1e-5));
