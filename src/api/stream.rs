@@ -38,7 +38,7 @@ use crate::{Element, Result};
 ///   A stride or an offset within one sample or frame stays as it is, so channels and planes may be
 ///   interleaved, with gaps. One that is a multiple of the planned signal scales with the block: the strides
 ///   `[n, 1]` of signals of length `n` become `[length, 1]`. Any other, such as `[n + 6, 1]`, is an error.
-/// - A block ends with its last channel or plane, and includes the gaps of that one's last sample or frame.
+/// - A block ends with its last channel or plane. It includes the gaps of every sample or frame, also of the last.
 ///   The gaps in a returned vector are zeros.
 /// - A side that is planned with a single sample or frame cannot have gaps or planes. Equal strides, which it
 ///   can have, count as row-major.

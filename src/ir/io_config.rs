@@ -130,6 +130,11 @@ impl IoConfig {
         self.has_complex_values() && self.form == Form::Value
     }
 
+    /// Returns the word that holds a whole element. It is wider than `word` if complex elements are accessed as reals.
+    pub fn element_word(&self) -> Word {
+        if self.is_complex() { Word::Pair } else { Word::Scalar }
+    }
+
     pub fn words_per_element(&self) -> usize {
         if self.word == Word::Scalar && self.is_complex() { 2 } else { 1 }
     }

@@ -111,8 +111,7 @@ impl LineElements<'_> {
             value.map_or(String::new(), |value| format!("{}, ", self.expression(code, value)));
         let number = self.number(code, element);
         let result = code.read(&format!("{function}({value}{number})"));
-        let word = if self.array.config.is_complex() { Word::Pair } else { Word::Scalar };
-        Value::of_word(word, result)
+        Value::of_word(self.array.config.element_word(), result)
     }
 
     fn expression(&self, code: &mut Writer, value: Value) -> String {

@@ -10,7 +10,7 @@ pub fn overlap_add_function(overlap_add: &OverlapAdd, kernel: &Kernel) -> String
     let (tables, config) = (kernel.tables(), &kernel.input);
     let OverlapAdd { segment, hop, .. } = overlap_add;
     let window_start = tables.start(&overlap_add.table());
-    let sample = word_type(sample_word(config), tables.precision());
+    let sample = word_type(config.element_word(), tables.precision());
     let address = format!("start + {}u * index", config.words_per_element());
     let words = ShaderArray::side(kernel, Side::Input).words(&address).join(", ");
     let function = if tables.precision().is_emulated() {
@@ -34,7 +34,7 @@ fn read_sample(start: u32, index: u32) -> Sample {{
 
 /// Loads one sample of the signal whose frames start at the address `start`.
 pub fn load_sum(code: &mut Writer, config: &IoConfig, start: Name, point: &Index) -> Value {
-    let (word, point) = (sample_word(config), code.index(point));
+    let (word, point) = (config.element_word(), code.index(point));
     if !code.precision().is_emulated() {
         return Value::of_word(word, code.read(&format!("overlap_add({start}, {point})")));
     }
@@ -42,9 +42,4 @@ pub fn load_sum(code: &mut Writer, config: &IoConfig, start: Name, point: &Index
         code.double_single().define_scaled(format!("overlap_add({start}, {point}, {part}u)"))
     };
     Value { re: part(0), im: if word == Word::Pair { part(1) } else { Real::Zero } }
-}
-
-/// A complex sample is a pair even if its binding is an array of reals, as it is when a real output shares it.
-fn sample_word(config: &IoConfig) -> Word {
-    if config.is_complex() { Word::Pair } else { Word::Scalar }
 }

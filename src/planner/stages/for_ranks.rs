@@ -174,7 +174,7 @@ fn cut_evenly(transform: &Problem, cut_axis_count: usize, ranks: usize) -> Distr
     Distribution { element, shape: shape.to_vec(), parts: (0..ranks).map(of_rank).collect() }
 }
 
-/// Cuts a side of a transform as `pattern` is cut. Returns `None` if that cuts a transformed axis, or an axis
+/// Cuts a side of a transform into the same parts as `pattern`. Returns `None` if that cuts a transformed axis, or an axis
 /// that has another length on this side.
 fn cut_like(pattern: &Distribution, transform: &Problem, side: Side) -> Option<Distribution> {
     let (element, shape) = (transform.layout(side).element(), transform.layout(side).shape());

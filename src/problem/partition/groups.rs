@@ -20,7 +20,8 @@ pub enum GroupRule<'a> {
     WithinCapacity(u64),
     /// Each axis is a group, in an order that suits sides which are cut along these axes.
     AroundCutAxes(&'a [usize]),
-    /// The groups are these. A halved axis ends the first group, or in a C2R the last.
+    /// The caller lists the groups. The axis of the half spectrum has to be the last one of an R2C's first
+    /// group, or of a C2R's last group.
     Given(&'a [Vec<usize>]),
 }
 

@@ -26,11 +26,21 @@ pub struct BlockView {
     pub start: usize,
 }
 
-/// A distance in a block of any length.
+/// A stride or an offset, as whole rows and a remainder. Only the rows depend on the block's length.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Distance {
     rows: usize,
     elements: usize,
+}
+
+impl Distance {
+    fn new(elements: usize, row_elements: usize) -> Self {
+        Self { rows: elements / row_elements, elements: elements % row_elements }
+    }
+
+    fn in_elements(self, row_elements: usize) -> usize {
+        self.rows * row_elements + self.elements
+    }
 }
 
 impl BlockLayout {
@@ -49,7 +59,7 @@ impl BlockLayout {
             None => None,
         };
         let row = unit.checked_mul(shape[time_axis]).filter(|&row| row > 0)?;
-        let split = |elements: usize| Distance { rows: elements / row, elements: elements % row };
+        let split = |elements: usize| Distance::new(elements, row);
         let stride = |axis: usize| match shape[axis] {
             _ if axis == time_axis => Distance { rows: 0, elements: unit },
             1 => packed.strides[axis],
@@ -78,16 +88,15 @@ impl BlockLayout {
 
     /// Returns the layout that has the same order of axes, but no gaps, offset or planes.
     pub fn packed_like(layout: &Layout, time_axis: usize) -> Self {
-        // With only one position, a row would be as long as a unit, and their strides could not be told apart.
+        // This takes two positions, because with one a stride of a row would equal a stride of a unit.
         let mut shape = layout.shape().to_vec();
         shape[time_axis] = 2;
         let strides = nested_like(&shape, (0..shape.len()).rev(), |axis| layout.strides()[axis]);
         let (unit, row) = (strides[time_axis], 2 * strides[time_axis]);
-        let split = |&elements: &usize| Distance { rows: elements / row, elements: elements % row };
         Self {
             unit,
             rows: shape.iter().product::<usize>() / row,
-            strides: strides.iter().map(split).collect(),
+            strides: strides.iter().map(|&stride| Distance::new(stride, row)).collect(),
             offset: Distance::default(),
             plane_offset: None,
         }
@@ -100,8 +109,7 @@ impl BlockLayout {
 
     /// Makes `options` address a view of a block.
     pub fn place(&self, options: &mut SideOptions, view: BlockView) {
-        let elements =
-            |distance: Distance| distance.rows * view.length * self.unit + distance.elements;
+        let elements = |distance: Distance| distance.in_elements(view.length * self.unit);
         options.strides = Some(self.strides.iter().copied().map(elements).collect());
         options.offset = Some(elements(self.offset) + view.start * self.unit);
         options.planes = self.plane_offset.map(elements).map(Planes::Offset);
@@ -110,8 +118,7 @@ impl BlockLayout {
     /// Returns whether a block of one position has the same addresses as `layout`.
     fn describes_one_position(&self, layout: &Layout) -> bool {
         let has_same_stride = |(axis, stride): (usize, &Distance)| {
-            layout.shape()[axis] == 1
-                || layout.strides()[axis] == stride.rows * self.unit + stride.elements
+            layout.shape()[axis] == 1 || layout.strides()[axis] == stride.in_elements(self.unit)
         };
         layout.offset() == 0
             && layout.planes().is_none()

@@ -60,7 +60,7 @@ impl StreamProblem {
         let output = &self.problem.output;
         let planes = if output.planes().is_some() { 2 } else { 1 };
         let written =
-            planes * BlockLayout::packed_like(output, self.time_axis).elements_per_position();
+            planes * output.shape().iter().product::<usize>() / output.shape()[self.time_axis];
         written < self.blocks.output.elements_per_position()
     }
 

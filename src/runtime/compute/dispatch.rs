@@ -29,7 +29,7 @@ pub struct Binder<'a> {
 }
 
 /// The uniform buffers of one execution, by their pass and their contents. The chunks of a loop can share them,
-/// which matters because dropping a buffer takes wgpu a time in proportion to the number of buffers.
+/// which matters because wgpu scans all buffers of the device whenever it drops one.
 pub(super) type Uniforms = HashMap<(usize, Vec<u8>), wgpu::Buffer>;
 
 /// A dispatch that is ready to be recorded.

@@ -138,17 +138,17 @@ fn check_type<T: Element>(stream: &StreamProblem, side: Side) -> Result<()> {
 
 /// Returns the length along time of a block of this many elements.
 fn checked_length(stream: &StreamProblem, elements: usize) -> Result<usize> {
-    let unit = stream.blocks.input.elements_per_position();
+    let per_position = stream.blocks.input.elements_per_position();
     ensure!(
-        elements.is_multiple_of(unit),
+        elements.is_multiple_of(per_position),
         InvalidArgument,
-        "the block has {elements} elements, but this stream takes {unit} for each step in time: give a multiple of {unit}"
+        "the block has {elements} elements, but this stream takes {per_position} for each step in time: give a multiple of {per_position}"
     );
     ensure!(
-        u32::try_from(elements / unit).is_ok(),
+        u32::try_from(elements / per_position).is_ok(),
         Unsupported,
         "the block has a length of {}, but a stream takes fewer than 2³² at a time: push it in parts",
-        elements / unit
+        elements / per_position
     );
-    Ok(elements / unit)
+    Ok(elements / per_position)
 }

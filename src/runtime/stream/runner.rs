@@ -353,9 +353,9 @@ pub fn length_of(positions: &Range<i64>) -> usize {
 
 /// Returns the size of a block of this length, in the caller's format.
 pub fn block_bytes(stream: &StreamProblem, side: Side, length: usize) -> u64 {
-    let unit =
+    let per_position =
         stream.blocks[side].elements_per_position() * stream.problem.layout(side).element().bytes();
-    (unit as u64).saturating_mul(length as u64)
+    (per_position as u64).saturating_mul(length as u64)
 }
 
 fn converted_bytes(stream: &StreamProblem, length: usize) -> u64 {

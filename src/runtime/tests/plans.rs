@@ -90,7 +90,7 @@ fn an_inverse_shares_with_its_plan_even_if_the_caches_are_empty() {
     assert!(resources(&plan)[0].tables.is_some() && plan.scratch_bytes() > 0);
 }
 
-/// This guards against the fault of AMDGPU.jl's issue 1053.
+/// A program that keeps planning new lengths must not use ever more memory.
 #[test]
 fn many_lengths_leave_the_caches_bounded() {
     let context = context();

@@ -57,7 +57,7 @@ fn random_jobs_follow_their_definitions_on_lines_that_exceed_a_buffer() {
     check_jobs_on_long_lines(25, 30);
 }
 
-/// Returns the error of a partitioned STFT against the same in one buffer, from this bin on.
+/// Returns the error of a partitioned STFT against the unpartitioned one, leaving out the bins before `first_bin`.
 fn error_of_parts(stft: Stft, signal: &[f32], first_bin: usize) -> f64 {
     let transform = Transform::stft_real(stft);
     let [whole, parts] =

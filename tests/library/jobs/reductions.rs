@@ -113,7 +113,7 @@ pub(super) fn random_filter(draw: &mut Draw) -> Job {
     let m = Some(draw.length()).filter(|m| !(135..=1024).contains(m)).unwrap_or(135);
     let (factor, is_complex) = (draw.random.choice([1, 2, 3, 8]).unwrap(), draw.one_in(2));
     let (channels, n) = (draw.random.usize(1..=3), m + draw.random.choice([0, 30, 2500]).unwrap());
-    // A short signal can have a single result. A mean keeps the terms of that from cancelling.
+    // A short signal can have a single result. With a positive mean, the terms of its sum do not cancel.
     let mean = if n == m { 2.0 } else { 0.0 };
     let [signals, taps] =
         [&[channels, n][..], &[m]].map(|shape| draw.noise(shape, is_complex).map(|z, _| z + mean));
