@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { RUNS = 7, MAX_PLANNING_SECONDS = 10 };
+enum { RUNS = 7 };
 
 static int compare(const void *left, const void *right) {
     double a = *(const double *)left, b = *(const double *)right;
@@ -43,7 +43,6 @@ static double median_seconds(ptrdiff_t edge, unsigned flags) {
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     fftwf_mpi_init();
-    fftwf_set_timelimit(MAX_PLANNING_SECONDS);
     int rank;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     ptrdiff_t edge = argc > 1 ? atol(argv[1]) : 512;
