@@ -16,7 +16,7 @@ use crate::runtime::large::array::ArrayBuffers;
 use crate::runtime::transfer::host::HostData;
 use crate::runtime::transfer::pipeline::TransferPipeline;
 use crate::side::Side;
-use crate::{Element, Layout, Region, Result};
+use crate::{Element, Region, Result};
 
 const LABEL: &str = "wgfft DeviceArray";
 
@@ -98,7 +98,7 @@ impl<T: Element> DeviceArray<T> {
             return Ok(());
         }
         let mut pipeline = TransferPipeline::new(&self.gpu, LABEL, host, None);
-        self.array.transfer(&mut pipeline, side, &Layout::packed(T::TYPE, shape), 0.0..1.0).await
+        self.array.transfer(&mut pipeline, side).await
     }
 }
 

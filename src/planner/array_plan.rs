@@ -6,7 +6,7 @@
 use std::fmt;
 
 use super::exec_plan::write_title;
-use super::stages::{Distribution, Stages, stages_for_buffers};
+use super::stages::{Distribution, Stages, stages_for_buffers, stages_for_host_data};
 use crate::error::ensure;
 use crate::problem::partition::on_parts;
 use crate::problem::{Layout, Placement, Problem};
@@ -26,6 +26,8 @@ pub struct ArrayStages {
     pub storage: Vec<Storage>,
     /// The size of each buffer of the two temporaries.
     pub temporaries: [Vec<u64>; 2],
+    /// The size of each chunk buffer. Only a plan for host data has any.
+    pub chunk_buffers: Vec<u64>,
 }
 
 /// The buffers that hold the parts of an array.
@@ -33,6 +35,8 @@ pub struct ArrayStages {
 pub enum Storage {
     Side(Side),
     Temporary(usize),
+    /// A single buffer, which holds one part after another.
+    ChunkBuffer(usize),
 }
 
 pub struct StagePieces {
@@ -54,23 +58,51 @@ impl ArrayStages {
     /// Takes a single stage if the sides are cut only along batch axes, unless `splits_axes` is set.
     pub fn new(problem: &Problem, limits: Limits, splits_axes: bool) -> Result<Self> {
         check_suits_arrays(problem)?;
-        let mut list = stages_for_buffers(problem, limits, splits_axes)?;
+        let list = stages_for_buffers(problem, limits, splits_axes)?;
         let is_in_place = list.problems.len() == 1 && problem.placement == Placement::InPlace;
+        let placement = if is_in_place { Placement::InPlace } else { Placement::TwoBuffers };
+        let storage = assign_storage(problem, &list.arrays);
+        Ok(Self::with_storage(list, placement, storage))
+    }
+
+    /// Plans a run whose sides pass through chunk buffers. `problem` has packed sides.
+    pub fn for_host_data(problem: &Problem, limits: Limits) -> Result<Self> {
+        check_suits_arrays(problem)?;
+        let list = stages_for_host_data(problem, limits)?;
+        let storage = (0..list.arrays.len()).map(|index| match index {
+            0 | 1 => Storage::ChunkBuffer(index),
+            _ if index == list.problems.len() => Storage::ChunkBuffer(1),
+            _ => Storage::Temporary(index % 2),
+        });
+        let storage = storage.collect();
+        Ok(Self::with_storage(list, Placement::TwoBuffers, storage))
+    }
+
+    fn with_storage(mut list: Stages, placement: Placement, storage: Vec<Storage>) -> Self {
         for stage in &mut list.problems {
-            stage.placement = if is_in_place { Placement::InPlace } else { Placement::TwoBuffers };
-            stage.overwrite_input = false;
+            (stage.placement, stage.overwrite_input) = (placement, false);
         }
         let stages = list.iter().map(|(stage, ends)| StagePieces::new(stage, ends)).collect();
-        let (storage, temporaries) = assign_storage(problem, &list.arrays);
-        Ok(Self { list, stages, storage, temporaries })
+        let (mut temporaries, mut chunk_buffers) = ([Vec::new(), Vec::new()], Vec::new());
+        for (array, &storage) in list.arrays.iter().zip(&storage) {
+            for (part, bytes) in array.bytes().enumerate() {
+                match storage {
+                    Storage::Side(_) => {}
+                    Storage::Temporary(number) => make_room(&mut temporaries[number], part, bytes),
+                    Storage::ChunkBuffer(number) => make_room(&mut chunk_buffers, number, bytes),
+                }
+            }
+        }
+        Self { list, stages, storage, temporaries, chunk_buffers }
     }
 
     pub fn side(&self, side: Side) -> &Distribution {
         if side == Side::Input { &self.list.arrays[0] } else { self.list.output() }
     }
 
+    /// Returns the size of all buffers but those of the sides.
     pub fn temporary_bytes(&self) -> u64 {
-        self.temporaries.iter().flatten().sum()
+        self.temporaries.iter().flatten().chain(&self.chunk_buffers).sum()
     }
 
     pub fn explain(&self, f: &mut fmt::Formatter<'_>, problem: &Problem) -> fmt::Result {
@@ -82,6 +114,9 @@ impl ArrayStages {
         self.list.explain(f, Problem::to_string, |array| match self.storage[array] {
             Storage::Side(side) => format!("in the {side}"),
             Storage::Temporary(number) => format!("in temporary {}", number + 1),
+            Storage::ChunkBuffer(number) => {
+                format!("in chunk buffer {}, one at a time", number + 1)
+            }
         })
     }
 }
@@ -156,12 +191,10 @@ fn check_suits_arrays(problem: &Problem) -> Result<()> {
 }
 
 /// Keeps each intermediate array in the buffers of a side if they can hold it, and otherwise in a temporary.
-/// Also returns the sizes of the temporaries' buffers.
-fn assign_storage(problem: &Problem, arrays: &[Distribution]) -> (Vec<Storage>, [Vec<u64>; 2]) {
+fn assign_storage(problem: &Problem, arrays: &[Distribution]) -> Vec<Storage> {
     let (last, is_in_place) = (arrays.len() - 1, problem.placement == Placement::InPlace);
     let input = Storage::Side(if is_in_place { Side::Output } else { Side::Input });
-    let (mut storage, mut temporaries) =
-        (vec![Storage::Side(Side::Output); last + 1], [Vec::new(), Vec::new()]);
+    let mut storage = vec![Storage::Side(Side::Output); last + 1];
     storage[0] = input;
     for index in (1..last).rev() {
         let holds = |side: &Distribution| {
@@ -175,14 +208,12 @@ fn assign_storage(problem: &Problem, arrays: &[Distribution]) -> (Vec<Storage>, 
         let is_free = |it: &Storage| *it != storage[index + 1] && (index > 1 || *it != input);
         let mut candidates = sides.into_iter().flatten().chain([0, 1].map(Storage::Temporary));
         storage[index] = candidates.find(is_free).expect("one of the temporaries is free");
-        if let Storage::Temporary(number) = storage[index] {
-            let sizes = &mut temporaries[number];
-            sizes.resize(sizes.len().max(arrays[index].parts.len()), 0);
-            sizes
-                .iter_mut()
-                .zip(arrays[index].bytes())
-                .for_each(|(size, needed)| *size = needed.max(*size));
-        }
     }
-    (storage, temporaries)
+    storage
+}
+
+/// Lets the buffer with this index hold at least `bytes`.
+fn make_room(sizes: &mut Vec<u64>, index: usize, bytes: u64) {
+    sizes.resize(sizes.len().max(index + 1), 0);
+    sizes[index] = sizes[index].max(bytes);
 }

@@ -17,7 +17,7 @@ pub fn largest_chunk(
     }
     axes.iter().for_each(|&axis| chunk[axis] = 1);
     for &axis in axes {
-        let (mut fitting, mut too_long) = (1, shape[axis] + 1);
+        let (mut fitting, mut too_long) = (1, shape[axis].saturating_add(1));
         while too_long - fitting > 1 {
             chunk[axis] = fitting.midpoint(too_long);
             if fits(&chunk) {

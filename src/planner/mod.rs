@@ -28,7 +28,7 @@ mod stages;
 mod subproblem;
 
 pub use algorithms::overlap_add;
-pub use array_plan::{ArrayStages, Storage};
+pub use array_plan::{ArrayStages, Piece, Storage};
 pub use chunking::host_chunk;
 pub use device_checks::check_precision;
 pub use exec_plan::{Dispatch, ExecPlan, FusedDispatch, Launch, explain};
@@ -36,7 +36,7 @@ pub use model::{CostModel, Objective, is_smooth};
 pub use partition_plan::{DeviceMemory, PartitionPlan};
 pub use plan_set::PlanSet;
 pub use search::{Search, Wisdom};
-pub use stages::{Decomposition, Distribution, Stages, stages_for_ranks};
+pub use stages::{Decomposition, Distribution, STAGES_OF_AN_INPUT_CHUNK, Stages, stages_for_ranks};
 pub use subproblem::{PerPort, Port, ValueId};
 
 #[cfg(test)]

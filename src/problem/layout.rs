@@ -228,7 +228,7 @@ impl Layout {
     }
 
     /// Returns the size of the runs of adjacent elements that the array consists of.
-    pub(super) fn contiguous_bytes(&self) -> u64 {
+    pub(crate) fn contiguous_bytes(&self) -> u64 {
         let mut axes = Vec::from_iter(self.strides.iter().zip(&self.shape));
         axes.sort();
         let extend =

@@ -310,7 +310,7 @@ impl Problem {
 
     /// Returns the part of the batch that starts at `start_index` and has the lengths of `shape` along
     /// the batch axes. The other entries of `shape` are ignored. An empty index means the origin.
-    pub(super) fn sub_batch(&self, start_index: &[usize], shape: &[usize]) -> Self {
+    pub(crate) fn sub_batch(&self, start_index: &[usize], shape: &[usize]) -> Self {
         let mut problem = self.clone();
         for axis in self.batch_axes() {
             problem.set_batch_length(axis, shape[axis]);

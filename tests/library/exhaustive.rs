@@ -14,6 +14,7 @@ use wgfft_testkit::oracle::{Kind, is_smooth, noise, relative_error};
 
 use crate::jobs::{chirp_z, frames, partitioned, reductions, resizing, round_trips, streams};
 use crate::large::arrays::check_arrays;
+use crate::large::resident::check_resident_runs;
 use crate::large::results::{check_partitioned_cases, check_partitioned_stfts};
 use crate::results::cropping::check_cropping;
 use crate::results::emulated::{check_constant_rows, check_emulated};
@@ -222,6 +223,7 @@ fn hundreds_of_partitioned_transforms_follow_their_definitions() {
         check_arrays,
         check_partitioned_cases,
         check_partitioned_stfts,
+        check_resident_runs,
         partitioned::check_jobs_on_long_lines,
         partitioned::check_partitioned_jobs,
     ]);

@@ -37,20 +37,29 @@ impl Distribution {
         shape: &[usize],
         limits: Limits,
     ) -> Result<Self> {
-        // A line across a part has to fit one binding. A power of two keeps the parts of such arrays equal.
         let part_bytes = match packed_bytes(shape, element) {
             bytes if bytes <= limits.buffer_bytes / 16 * 16 => bytes,
-            _ => 1 << limits.buffer_bytes.min(limits.binding_bytes / 8 * 7).ilog2(),
+            _ => part_capacity(limits),
         };
         let fits = |part: &[usize]| packed_bytes(part, element) <= part_bytes;
+        let part_shape = largest_chunk(shape, &Vec::from_iter(axes.iter().rev().copied()), fits);
+        Self::new(element, shape, &part_shape, part_bytes)
+    }
+
+    /// Cuts an array into parts of up to `part_shape`. It is an error if that exceeds `part_bytes`.
+    pub(super) fn new(
+        element: ElementType,
+        shape: &[usize],
+        part_shape: &[usize],
+        part_bytes: u64,
+    ) -> Result<Self> {
         ensure!(
             packed_bytes(shape, element) <= part_bytes.saturating_mul(MAX_PARTS),
             Unsupported,
             "an array of shape {shape:?} takes over {MAX_PARTS} buffers of {part_bytes} bytes: keep it in host memory"
         );
-        let part_shape = largest_chunk(shape, &Vec::from_iter(axes.iter().rev().copied()), fits);
         ensure!(
-            fits(&part_shape),
+            packed_bytes(part_shape, element) <= part_bytes,
             Unsupported,
             "an array of shape {shape:?} has lines that exceed {part_bytes} bytes, which is the size of its parts: use `Context::plan`, and run it on host data"
         );
@@ -74,6 +83,13 @@ impl Distribution {
     pub(crate) fn bytes(&self) -> impl Iterator<Item = u64> {
         self.parts.iter().map(|part| packed_bytes(&part.shape(), self.element))
     }
+}
+
+/// Returns the most bytes in each part of an array that has several.
+///
+/// A line across a part has to fit one binding. A power of two keeps the parts of such arrays equal.
+pub(super) fn part_capacity(limits: Limits) -> u64 {
+    1 << limits.buffer_bytes.min(limits.binding_bytes / 8 * 7).ilog2()
 }
 
 /// Names the parts in a phrase, such as "8 parts of up to [128, 1024, 1024]".

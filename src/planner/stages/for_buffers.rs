@@ -27,7 +27,7 @@ pub fn stages_for_buffers(problem: &Problem, limits: Limits, splits_axes: bool) 
 }
 
 /// Chooses the distribution after each stage. Where none suits the stages on both sides, a copy comes between.
-fn with_distributions(
+pub(super) fn with_distributions(
     mut problems: Vec<Problem>,
     sides: Io<Distribution>,
     limits: Limits,

@@ -27,6 +27,12 @@ impl Stages {
         self.arrays.push(output);
     }
 
+    /// Adds the stages of a list whose input is this one's output.
+    pub(super) fn append(&mut self, later: Self) {
+        self.problems.extend(later.problems);
+        self.arrays.extend(later.arrays.into_iter().skip(1));
+    }
+
     /// Returns the array after the last stage.
     pub fn output(&self) -> &Distribution {
         &self.arrays[self.problems.len()]

@@ -71,3 +71,15 @@ fn a_cube_on_the_device_moves_through_memory_once_for_each_axis() {
     }
     assert_eq!((moved, plan.temporary_bytes()), (3 * 16 * GIB, 8 * GIB));
 }
+
+#[test]
+fn a_host_run_keeps_little_more_than_one_cube_on_the_device() {
+    let shape = [1024; 3];
+    for transform in [Transform::c2c(&shape), Transform::r2c(&shape), Transform::c2r(&shape)] {
+        let problem = transform.check().unwrap();
+        let plan = ArrayStages::for_host_data(&problem, NVIDIA).unwrap();
+        let cube = problem.input.span_bytes().max(problem.output.span_bytes());
+        assert_eq!(plan.stages.len(), 3, "{problem}");
+        assert!(plan.temporary_bytes() <= cube + cube / 8, "{problem}");
+    }
+}

@@ -18,6 +18,8 @@ pub enum Group {
 pub enum GroupRule<'a> {
     /// One transform of each group has at most this many bytes on a side.
     WithinCapacity(u64),
+    /// The same, but an axis that is too long is a group of its own, and its lines stay whole.
+    WholeAxes(u64),
     /// Each axis is a group, in an order that suits sides which are cut along these axes.
     AroundCutAxes(&'a [usize]),
     /// The caller lists the groups. The axis of the half spectrum has to be the last one of an R2C's first
@@ -29,6 +31,9 @@ pub enum GroupRule<'a> {
 pub fn groups(rule: GroupRule<'_>, transform: &Problem) -> Vec<Group> {
     match rule {
         GroupRule::WithinCapacity(capacity) => within_capacity(transform, capacity),
+        GroupRule::WholeAxes(capacity) => {
+            within_capacity(transform, capacity).into_iter().map(with_whole_lines).collect()
+        }
         GroupRule::AroundCutAxes(cut_axes) => around_cut_axes(transform, cut_axes),
         GroupRule::Given(groups) => groups.iter().cloned().map(Group::Axes).collect(),
     }
@@ -66,6 +71,13 @@ fn within_capacity(transform: &Problem, capacity: u64) -> Vec<Group> {
         groups.rotate_left(1);
     }
     groups
+}
+
+fn with_whole_lines(group: Group) -> Group {
+    match group {
+        Group::LongAxis(axis) => Group::Axes(vec![axis]),
+        axes => axes,
+    }
 }
 
 /// A transform along any other axis can move the data into other buffers as it stores. So one of those comes

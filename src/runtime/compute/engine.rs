@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::bound_side::BoundSide;
 use super::callback_buffers::{BufferUse, CallbackBuffers};
 use super::compiled::CompiledPlan;
-use super::dispatch::{Binder, BoundDispatch};
+use super::dispatch::{Binder, BoundDispatch, Uniforms};
 use super::filter_plans::FilterPlans;
-use super::launches::bind_all;
+use super::launches::{bind_all, bind_with_uniforms};
 use super::loader::ComputeLoader;
 use super::scratch::Scratch;
 use crate::Result;
@@ -136,13 +136,41 @@ impl ComputeEngine {
         };
         let may_split = scratch.is_none() || private.is_some();
 
-        let uses = buffer_uses(problem, &sides, scratch.as_ref())?;
-        let callback_buffers = self.callback_buffers.regions(uses)?;
-        let filter = spectrum.as_ref();
-        let binder = Binder { gpu, compiled, sides, scratch, filter, callback_buffers };
+        let binder = self.binder(gpu, compiled, problem, sides, scratch)?;
+        let binder = Binder { filter: spectrum.as_ref(), ..binder };
         let dispatches = bind_all(&binder, problem)?;
         let scratch = binder.scratch.map(|buffer| (buffer, scratch_bytes));
         Ok(BoundExecution { dispatches, spectrum, scratch, may_split })
+    }
+
+    /// Binds many executions of a plan that has no filter, for the library to submit in order.
+    pub fn bind_many<'a>(
+        &self,
+        gpu: &Gpu,
+        executions: impl Iterator<Item = (Problem, Io<BoundSide<'a>>)>,
+    ) -> Result<Vec<BoundDispatch>> {
+        let compiled = self.compiled(BatchScope::All)?;
+        let scratch = self.scratch.buffer(gpu, &self.label, compiled.exec_plan.scratch_bytes())?;
+        let (mut dispatches, mut uniforms) = (Vec::new(), Uniforms::new());
+        for (problem, sides) in executions {
+            let binder = self.binder(gpu, compiled, &problem, sides, scratch.clone())?;
+            dispatches.extend(bind_with_uniforms(&binder, &problem, &mut uniforms)?);
+        }
+        Ok(dispatches)
+    }
+
+    /// Checks that the buffers of an execution do not conflict, and returns its binder without a filter.
+    fn binder<'a>(
+        &'a self,
+        gpu: &'a Gpu,
+        compiled: &'a CompiledPlan,
+        problem: &Problem,
+        sides: Io<BoundSide<'a>>,
+        scratch: Option<wgpu::Buffer>,
+    ) -> Result<Binder<'a>> {
+        let uses = buffer_uses(problem, &sides, scratch.as_ref())?;
+        let callback_buffers = self.callback_buffers.regions(uses)?;
+        Ok(Binder { gpu, compiled, sides, scratch, filter: None, callback_buffers })
     }
 
     /// Writes the printed plan.

@@ -1,19 +1,21 @@
 //! Runs a transform between arrays that each consist of several buffers of one device.
 
+use std::ops::Range;
+
 use wgpu::Buffer;
 
 use super::array::allocate_all;
 use super::gpu_with_caches::GpuWithCaches;
 use crate::Result;
 use crate::error::ensure;
-use crate::planner::{ArrayStages, PlanSet, Storage};
-use crate::problem::{BatchScope, Problem};
+use crate::planner::{ArrayStages, Piece, PlanSet, Storage};
+use crate::problem::Problem;
 use crate::runtime::compute::batch::{DispatchBatch, add_dispatches};
 use crate::runtime::compute::bound_side::BoundSide;
 use crate::runtime::compute::callback_buffers::CallbackBuffers;
 use crate::runtime::compute::engine::ComputeEngine;
 use crate::runtime::compute::scratch::Scratch;
-use crate::runtime::device::commands::{Commands, Submitter};
+use crate::runtime::device::commands::Commands;
 use crate::runtime::device::gpu::Gpu;
 use crate::runtime::primitives::label::Label;
 use crate::runtime::primitives::region::BufferRegion;
@@ -39,7 +41,16 @@ pub struct MemoryNeeds {
 /// touch it, so an execution can be split into several.
 pub struct ArrayScratch {
     temporaries: [Vec<Buffer>; 2],
+    chunk_buffers: Vec<Buffer>,
     scratch: Scratch,
+}
+
+/// The buffers of one execution.
+pub struct ArrayMemory<'a> {
+    /// The buffers of arrays with the plan's distributions. A plan for host data needs none.
+    pub sides: Io<&'a [Buffer]>,
+    pub scratch: &'a ArrayScratch,
+    pub callbacks: &'a CallbackBuffers,
 }
 
 /// The stages of a transform with their execution plans, before anything is compiled.
@@ -68,7 +79,7 @@ impl PlannedStages {
         Ok(stages)
     }
 
-    fn of_plan(device: &GpuWithCaches, plan: ArrayStages) -> Result<Self> {
+    pub fn of_plan(device: &GpuWithCaches, plan: ArrayStages) -> Result<Self> {
         let of_template = |template| PlanSet::of_template(template, &device.cost_model);
         let of_stages =
             plan.stages.iter().map(|stage| stage.templates.iter().map(of_template).collect());
@@ -106,6 +117,7 @@ impl ArrayEngine {
         };
         Ok(ArrayScratch {
             temporaries: [temporary(0)?, temporary(1)?],
+            chunk_buffers: allocate_all(gpu, &label.with("chunk"), plan.chunk_buffers.clone())?,
             scratch: Scratch::for_one_run(gpu, label, needs.scratch)?,
         })
     }
@@ -119,47 +131,62 @@ impl ArrayEngine {
         of_stages.sum()
     }
 
-    /// Submits all stages. `sides` has the buffers of arrays with the plan's distributions.
-    pub fn submit(
-        &self,
-        sides: Io<&[Buffer]>,
-        scratch: &ArrayScratch,
-        callbacks: &CallbackBuffers,
-    ) -> Result<()> {
+    /// Submits all stages.
+    pub fn submit(&self, memory: &ArrayMemory<'_>) -> Result<()> {
         let mut commands = Commands::new(&self.gpu, &self.label);
-        for ((stage, engines), ends) in
-            self.plan.stages.iter().zip(&self.engines).zip(self.plan.storage.windows(2))
-        {
-            let buffers = Io::new(ends[0], ends[1]).map(|storage| match storage {
-                Storage::Side(side) => sides[side],
-                Storage::Temporary(number) => &scratch.temporaries[number],
-            });
-            let engines = Vec::from_iter(
-                engines.iter().map(|engine| engine.with_memory(&scratch.scratch, callbacks)),
-            );
-            for piece in &stage.pieces {
-                let mut problem = stage.templates[piece.template].clone();
-                problem.start_index.splice(..piece.start_index.len(), piece.start_index.clone());
-                let sides = Io::from_fn(|side| {
-                    let (part, start) = piece.places[side];
-                    let buffer = &buffers[side][part];
-                    BoundSide::from(BufferRegion { buffer, bytes: start..buffer.size() })
-                });
-                let bound = engines[piece.template].bind(
-                    &self.gpu,
-                    BatchScope::All,
-                    &problem,
-                    sides,
-                    None,
-                    Submitter::Library,
-                )?;
-                add_dispatches(
-                    &mut commands,
-                    DispatchBatch::new(&self.label, &bound.dispatches),
-                    bound.may_split,
-                );
+        self.record(&mut commands, memory, 0..self.plan.stages.len(), |_| true)?;
+        commands.submit().map(drop)
+    }
+
+    /// Records the pieces of these stages that `is_wanted`.
+    ///
+    /// They share compute passes, because starting a pass can take a third as long as a piece.
+    pub fn record(
+        &self,
+        commands: &mut Commands<'_>,
+        memory: &ArrayMemory<'_>,
+        stages: Range<usize>,
+        is_wanted: impl Fn(&Piece) -> bool,
+    ) -> Result<()> {
+        let mut dispatches = Vec::new();
+        for stage in stages {
+            let pieces = &self.plan.stages[stage].pieces;
+            for (template, engine) in self.engines[stage].iter().enumerate() {
+                let wanted = pieces.iter().filter(|it| it.template == template && is_wanted(it));
+                let executions = wanted.map(|piece| self.execution(stage, piece, memory));
+                let engine = engine.with_memory(&memory.scratch.scratch, memory.callbacks);
+                dispatches.extend(engine.bind_many(&self.gpu, executions)?);
             }
         }
-        commands.submit().map(drop)
+        add_dispatches(commands, DispatchBatch::new(&self.label, &dispatches), true);
+        Ok(())
+    }
+
+    fn execution<'a>(
+        &self,
+        stage: usize,
+        piece: &Piece,
+        memory: &ArrayMemory<'a>,
+    ) -> (Problem, Io<BoundSide<'a>>) {
+        let mut problem = self.plan.stages[stage].templates[piece.template].clone();
+        problem.start_index.splice(..piece.start_index.len(), piece.start_index.clone());
+        let storage = Io::new(self.plan.storage[stage], self.plan.storage[stage + 1]);
+        let sides = Io::from_fn(|side| {
+            let (part, start) = piece.places[side];
+            let buffer = memory.buffer(storage[side], part);
+            BoundSide::from(BufferRegion { buffer, bytes: start..buffer.size() })
+        });
+        (problem, sides)
+    }
+}
+
+impl<'a> ArrayMemory<'a> {
+    /// Returns the buffer that holds one part of an array.
+    pub fn buffer(&self, storage: Storage, part: usize) -> &'a Buffer {
+        match storage {
+            Storage::Side(side) => &self.sides[side][part],
+            Storage::Temporary(number) => &self.scratch.temporaries[number][part],
+            Storage::ChunkBuffer(number) => &self.scratch.chunk_buffers[number],
+        }
     }
 }

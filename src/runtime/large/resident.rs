@@ -1,13 +1,16 @@
-//! Runs a large transform on host data in one trip, by keeping all of it on the device in several buffers.
+//! Runs a large transform on host data in one trip, by keeping its intermediate results on the device.
+//!
+//! A plan keeps none of that memory between runs, since it can fill most of the device. Allocating and freeing a
+//! buffer can take as long as uploading it, so the input and the output only pass through small buffers.
 
 use wgpu::DeviceType;
 
-use super::array::ArrayBuffers;
-use super::array_engine::{ArrayEngine, ArrayScratch, MemoryNeeds, PlannedStages};
+use super::array::PartTransfer;
+use super::array_engine::{ArrayEngine, ArrayMemory, ArrayScratch, MemoryNeeds, PlannedStages};
 use super::gpu_with_caches::GpuWithCaches;
 use super::step_run::{HostRun, RunState};
 use crate::Result;
-use crate::planner::ArrayStages;
+use crate::planner::{ArrayStages, Piece, STAGES_OF_AN_INPUT_CHUNK};
 use crate::problem::Problem;
 use crate::problem::partition::with_packed_sides;
 use crate::runtime::compute::callback_buffers::CallbackBuffers;
@@ -19,7 +22,6 @@ use crate::side::{Io, Side};
 /// The device memory of one run.
 pub struct ResidentRun<'a> {
     engine: &'a ArrayEngine,
-    sides: Io<ArrayBuffers>,
     scratch: ArrayScratch,
 }
 
@@ -40,9 +42,8 @@ pub async fn plan_resident(
     if !has_room || !Side::both().all(|side| problem.layout(side).is_row_major()) {
         return Ok(None);
     }
-    let mut packed = with_packed_sides(problem);
-    packed.overwrite_input = true;
-    match PlannedStages::new(device, &packed) {
+    let plan = ArrayStages::for_host_data(&with_packed_sides(problem), gpu.limits());
+    match plan.and_then(|plan| PlannedStages::of_plan(device, plan)) {
         Ok(stages) if budget.check(other_bytes + bytes_of(&stages.plan, stages.needs)).is_ok() => {
             stages.compile(device, label, callbacks).await.map(Some)
         }
@@ -55,8 +56,7 @@ pub fn resident_bytes(engine: &ArrayEngine) -> u64 {
 }
 
 fn bytes_of(plan: &ArrayStages, needs: MemoryNeeds) -> u64 {
-    let sides: u64 = Side::both().flat_map(|side| plan.side(side).bytes()).sum();
-    sides + plan.temporary_bytes() + needs.scratch + needs.tables
+    plan.temporary_bytes() + needs.scratch + needs.tables
 }
 
 impl<'a> ResidentRun<'a> {
@@ -66,13 +66,8 @@ impl<'a> ResidentRun<'a> {
         if engine.plan.side(Side::Input).shape != problem.input.shape() {
             return None;
         }
-        let allocate = |side: Side| {
-            ArrayBuffers::new(&engine.gpu, &engine.label.with(side), engine.plan.side(side).clone())
-        };
-        let run = Io::try_from_fn(allocate)
-            .and_then(|sides| Ok(Self { engine, sides, scratch: engine.allocate_scratch()? }));
-        run.inspect_err(|error| log::info!("this {problem} has to stream from the host: {error}"))
-            .ok()
+        let log = |error: &_| log::info!("this {problem} has to stream from the host: {error}");
+        Some(Self { engine, scratch: engine.allocate_scratch().inspect_err(log).ok()? })
     }
 
     pub async fn run(
@@ -82,16 +77,43 @@ impl<'a> ResidentRun<'a> {
         state: &mut RunState,
     ) -> Result<()> {
         let mut pipeline = TransferPipeline::new(&self.engine.gpu, run.label, host, run.progress);
-        self.sides.input.transfer(&mut pipeline, Side::Input, &run.problem.input, 0.0..0.5).await?;
-        let buffers = self.sides.as_ref().map(|array| &array.buffers[..]);
-        self.engine.submit(buffers, &self.scratch, run.callback_buffers)?;
-        state.has_started = true;
-        let outcome = self
-            .sides
-            .output
-            .transfer(&mut pipeline, Side::Output, &run.problem.output, 0.5..1.0)
-            .await;
+        let outcome = self.run_stages(run, &mut pipeline, state).await;
         state.has_stored = pipeline.has_stored;
         outcome
+    }
+
+    async fn run_stages(
+        &self,
+        run: &HostRun<'_>,
+        pipeline: &mut TransferPipeline<'_>,
+        state: &mut RunState,
+    ) -> Result<()> {
+        let (engine, plan, last) =
+            (self.engine, &self.engine.plan, self.engine.plan.stages.len() - 1);
+        let memory = &ArrayMemory {
+            sides: Io::splat(&[]),
+            scratch: &self.scratch,
+            callbacks: run.callback_buffers,
+        };
+        let transfer = |side, progress| {
+            let (distribution, on_host) = (plan.side(side), run.problem.layout(side));
+            PartTransfer { distribution, side, on_host, progress }
+        };
+        let (upload, download) =
+            (transfer(Side::Input, 0.0..0.5), transfer(Side::Output, 0.5..1.0));
+
+        for chunk in 0..upload.distribution.parts.len() {
+            upload.start(pipeline, chunk, memory.buffer(plan.storage[0], chunk)).await?;
+            let reads_chunk = |piece: &Piece| piece.places.input.0 == chunk;
+            engine.record(pipeline.commands(), memory, 0..STAGES_OF_AN_INPUT_CHUNK, reads_chunk)?;
+            state.has_started = true;
+        }
+        engine.record(pipeline.commands(), memory, STAGES_OF_AN_INPUT_CHUNK..last, |_| true)?;
+        for chunk in 0..download.distribution.parts.len() {
+            let writes_chunk = |piece: &Piece| piece.places.output.0 == chunk;
+            engine.record(pipeline.commands(), memory, last..last + 1, writes_chunk)?;
+            download.start(pipeline, chunk, memory.buffer(plan.storage[last + 1], chunk)).await?;
+        }
+        pipeline.finish().await
     }
 }

@@ -9,7 +9,7 @@ use crate::error::ensure;
 use crate::problem::{Description, Placement, Problem, exact_inverse, validate};
 use crate::runtime::compute::callback_buffers::CallbackBuffers;
 use crate::runtime::large::array::ArrayBuffers;
-use crate::runtime::large::array_engine::{ArrayEngine, ArrayScratch, PlannedStages};
+use crate::runtime::large::array_engine::{ArrayEngine, ArrayMemory, ArrayScratch, PlannedStages};
 use crate::runtime::large::gpu_with_caches::GpuWithCaches;
 use crate::runtime::primitives::error_scope::check_is_alive;
 use crate::runtime::primitives::label::Label;
@@ -90,7 +90,8 @@ impl RuntimeArrayPlan {
             Some(scratch) => scratch,
             None => self.engine.allocate_scratch().map(|new| self.scratch.get_or_init(|| new))?,
         };
-        self.engine.submit(arrays.map(|array| &array.buffers[..]), scratch, &self.callback_buffers)
+        let sides = arrays.map(|array| &array.buffers[..]);
+        self.engine.submit(&ArrayMemory { sides, scratch, callbacks: &self.callback_buffers })
     }
 }
 

@@ -1,6 +1,4 @@
-//! Tests of arrays that span several buffers, and of host runs that keep their data in such arrays.
-
-use std::sync::{Arc, Mutex};
+//! Tests of arrays that span several buffers.
 
 use bytemuck::{cast_slice, cast_vec};
 use fastrand::Rng;
@@ -17,7 +15,6 @@ use wgfft_testkit::oracle::{Kind, noise, relative_error};
 use wgfft_testkit::sampling::affordable;
 
 use super::small;
-use crate::running::sources_and_sinks::{Array, samples};
 
 /// Runs a plan in f32 on noise, and returns the numbers of its input and of its output.
 fn run(gpu: &Context, plan: &ArrayPlan) -> (Vec<f32>, Vec<f32>) {
@@ -177,42 +174,6 @@ fn the_parts_hold_the_array_in_order() {
         (gpu.array::<Complex32>(&[0, 8]).unwrap(), Transform::c2c(&[8]).batch(0).in_place());
     gpu.plan_arrays(&plan).unwrap().submit_in_place(&empty).unwrap();
     assert!(empty.download().unwrap().is_empty());
-}
-
-#[test]
-fn a_host_run_stays_on_a_device_that_has_room() {
-    let gpu = small().with_memory_limit(1 << 20);
-    for kind in KINDS {
-        let volume = Case { on_the_host: true, ..Case::whole(kind, &[21, 16, 30]) };
-        for case in [volume.clone().in_place(), volume] {
-            assert!(
-                case.plan(&gpu).to_string().contains("stays on it instead\nstages: 3"),
-                "{}",
-                case.plan(&gpu)
-            );
-            case.assert_right(&gpu);
-        }
-    }
-}
-
-#[test]
-fn a_run_that_stays_on_the_device_writes_its_output_once() {
-    let (gpu, points) = (small(), 21 * 16 * 30);
-    for (limit, trips) in [(1 << 20, 1), (1 << 17, 2)] {
-        let fractions = Arc::new(Mutex::new(Vec::new()));
-        let seen = Arc::clone(&fractions);
-        let plan = gpu.with_memory_limit(limit).plan(&Transform::c2c(&[21, 16, 30])).unwrap();
-        let plan = plan.with_progress(move |done| seen.lock().unwrap().push(done));
-        let mut data = Array::new(samples(points));
-        data.is_readable = true;
-        plan.run_with(&data, &data).unwrap();
-        assert_eq!(data.written.into_inner(), trips * points, "{plan}");
-        let all = fractions.lock().unwrap();
-        assert!(
-            all.is_sorted() && all.last() == Some(&1.0) && plan.host_run_bytes() <= limit,
-            "{all:?}"
-        );
-    }
 }
 
 #[test]

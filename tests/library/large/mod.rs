@@ -1,6 +1,7 @@
 //! Tests of single transforms that exceed the device's buffers or a limit on its memory, or use several devices.
 
 pub mod arrays;
+pub mod resident;
 pub mod results;
 mod running;
 mod schedules;
