@@ -8,20 +8,24 @@ use bytemuck::Zeroable;
 use crate::error::error;
 use crate::{Error, Result};
 
+/// A smaller array is not worth asking the system how much memory it has.
+const MIN_CHECKED_BYTES: u64 = 256 << 20;
+
 pub fn zeros<T: Zeroable>(length: usize, purpose: impl Display) -> Result<Vec<T>> {
-    bytemuck::allocation::try_zeroed_vec(length).map_err(|()| {
+    let array = bytemuck::allocation::try_zeroed_vec(length).map_err(|()| {
         // bytemuck gives no cause. Repeating the request through `Vec` gives one for the error's source.
         let repeated = with_capacity::<T>(length, &purpose);
-        repeated.err().unwrap_or_else(|| out_of_memory::<T>(length, purpose))
-    })
+        repeated.err().unwrap_or_else(|| out_of_memory(bytes_of::<T>(length), &purpose))
+    })?;
+    check_has_room(bytes_of::<T>(length), purpose).map(|()| array)
 }
 
 pub fn with_capacity<T>(length: usize, purpose: impl Display) -> Result<Vec<T>> {
     let mut array = Vec::new();
     array
         .try_reserve_exact(length)
-        .map_err(|cause| out_of_memory::<T>(length, purpose).with_source(cause))?;
-    Ok(array)
+        .map_err(|cause| out_of_memory(bytes_of::<T>(length), &purpose).with_source(cause))?;
+    check_has_room(bytes_of::<T>(length), purpose).map(|()| array)
 }
 
 pub fn collect<T>(
@@ -33,10 +37,57 @@ pub fn collect<T>(
     Ok(array)
 }
 
-fn out_of_memory<T>(length: usize, purpose: impl Display) -> Error {
-    let bytes = length as u128 * size_of::<T>() as u128;
+/// Checks that this much new memory can be written. Linux grants more than it has, and kills the process when
+/// it uses too much of that.
+pub fn check_has_room(bytes: u128, purpose: impl Display) -> Result<()> {
+    let is_checked = cfg!(target_os = "linux") && bytes >= MIN_CHECKED_BYTES.into();
+    let read = |path| std::fs::read_to_string(path).unwrap_or_default();
+    let room = || room_on_linux(&read("/proc/meminfo"), &read("/sys/fs/cgroup/memory.max"));
+    if is_checked && room().is_some_and(|room| bytes > room.into()) {
+        return Err(out_of_memory(bytes, purpose));
+    }
+    Ok(())
+}
+
+/// Returns an upper bound on the memory that is left, from the system's statistics and a container's limit.
+fn room_on_linux(meminfo: &str, container_limit: &str) -> Option<u64> {
+    let bytes = |name: &str| {
+        let value = meminfo.lines().find_map(|line| line.strip_prefix(name))?;
+        Some(value.split_whitespace().next()?.parse::<u64>().ok()? << 10)
+    };
+    // `MemAvailable` would leave out caches that can shrink, such as that of ZFS.
+    let unused = bytes("MemTotal:")?.saturating_sub(bytes("AnonPages:")? + bytes("Shmem:")?);
+    Some(unused.min(container_limit.trim().parse().unwrap_or(u64::MAX)) + bytes("SwapFree:")?)
+}
+
+fn bytes_of<T>(length: usize) -> u128 {
+    length as u128 * size_of::<T>() as u128
+}
+
+fn out_of_memory(bytes: u128, purpose: impl Display) -> Error {
     error!(
         OutOfMemory,
         "the host has no room for {purpose}, which takes {bytes} bytes: free some memory, or use a smaller size"
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_room_is_the_memory_that_no_process_holds_and_the_free_swap() {
+        let meminfo = "MemTotal:  100 kB\nSwapFree:  5 kB\nAnonPages:  30 kB\nShmem:  10 kB\n";
+        assert_eq!(room_on_linux(meminfo, "max\n"), Some(65 << 10));
+        assert_eq!(room_on_linux(meminfo, "20480\n"), Some(25 << 10));
+        assert_eq!(room_on_linux("", ""), None);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn linux_is_asked_for_its_room() {
+        assert!(check_has_room(MIN_CHECKED_BYTES.into(), "an array").is_ok());
+        let error = check_has_room(1 << 50, "an array").unwrap_err();
+        assert_eq!(error.kind(), crate::ErrorKind::OutOfMemory);
+    }
 }

@@ -1,7 +1,7 @@
 //! The host memory of a partitioned run.
 
 use crate::Result;
-use crate::host_memory::zeros;
+use crate::host_memory::{check_has_room, zeros};
 use crate::problem::Problem;
 use crate::problem::partition::{Partition, Place};
 use crate::runtime::transfer::host::{HostData, HostInput, HostOutput};
@@ -48,20 +48,14 @@ impl<'a> HostArrays<'a> {
         let collides = may_share_memory && partition.overwrites_unread_input;
         let is_readable = caller.output().into_input().is_some();
         let in_output = partition.temporary_in_output.filter(|_| is_readable && !collides);
-        let allocate = |(number, &bytes): (usize, &u64)| {
-            let bytes = if Some(number) == in_output {
-                0
-            } else {
-                usize::try_from(bytes).unwrap_or(usize::MAX)
-            };
-            zeros(bytes, format_args!("the intermediate results of this {problem}"))
-        };
-        let temporaries = partition
-            .temporary_bytes(problem)
-            .iter()
-            .enumerate()
-            .map(allocate)
-            .collect::<Result<_>>()?;
+        let mut sizes = partition.temporary_bytes(problem);
+        if let Some(number) = in_output {
+            sizes[number] = 0;
+        }
+        let purpose = format!("the intermediate results of this {problem}");
+        check_has_room(sizes.iter().copied().map(u128::from).sum(), &purpose)?;
+        let allocate = |&bytes| zeros(usize::try_from(bytes).unwrap_or(usize::MAX), &purpose);
+        let temporaries = sizes.iter().map(allocate).collect::<Result<_>>()?;
         // Only a single trip has no temporary between the input and the output.
         let copy = || memcpy::to_vec(caller.input(), problem.input.span_bytes() as usize);
         let input_copy = (collides && partition.trips.len() == 1).then(copy).transpose()?;
