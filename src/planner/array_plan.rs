@@ -11,12 +11,15 @@ use crate::error::ensure;
 use crate::problem::partition::on_parts;
 use crate::problem::{Layout, Placement, Problem};
 use crate::side::{Io, Side};
-use crate::strides::row_major;
+use crate::strides::nested;
 use crate::target::Limits;
 use crate::{Region, Result};
 
 /// A piece's range of a buffer starts at a multiple of this size, which suits every precision.
 const ALIGNMENT_BYTES: usize = 16;
+
+/// An intermediate array keeps the order of its last axes until they make a run of this size.
+const MIN_RUN_BYTES: usize = 1024;
 
 /// The stages of a transform with their pieces and their buffers, as plain data with no GPU object.
 pub struct ArrayStages {
@@ -54,6 +57,12 @@ pub struct Piece {
     pub start_index: Vec<usize>,
 }
 
+/// An array whose parts all have their axes in the same order in memory.
+struct OrderedArray<'a> {
+    parts: &'a [Region],
+    innermost_first: Vec<usize>,
+}
+
 impl ArrayStages {
     /// Takes a single stage if the sides are cut only along batch axes, unless `splits_axes` is set.
     pub fn new(problem: &Problem, limits: Limits, splits_axes: bool) -> Result<Self> {
@@ -82,7 +91,13 @@ impl ArrayStages {
         for stage in &mut list.problems {
             (stage.placement, stage.overwrite_input) = (placement, false);
         }
-        let stages = list.iter().map(|(stage, ends)| StagePieces::new(stage, ends)).collect();
+        let ordered =
+            |(index, array)| OrderedArray::new(array, index == 0 || index == list.problems.len());
+        let arrays = Vec::from_iter(list.arrays.iter().enumerate().map(ordered));
+        let with_ends = list.problems.iter().zip(arrays.windows(2));
+        let stages = with_ends
+            .map(|(stage, ends)| StagePieces::new(stage, Io::new(&ends[0], &ends[1])))
+            .collect();
         let (mut temporaries, mut chunk_buffers) = ([Vec::new(), Vec::new()], Vec::new());
         for (array, &storage) in list.arrays.iter().zip(&storage) {
             for (part, bytes) in array.bytes().enumerate() {
@@ -121,26 +136,61 @@ impl ArrayStages {
     }
 }
 
+impl<'a> OrderedArray<'a> {
+    /// A side is row-major. Any other array has its cut axes outermost, so that each line along the other axes
+    /// lies in few pages. A kernel that misses the GPU's cache of page addresses takes up to a third longer.
+    fn new(array: &'a Distribution, is_side: bool) -> Self {
+        let mut innermost_first = Vec::from_iter((0..array.shape.len()).rev());
+        if !is_side {
+            let (part, cut_axes) = (array.largest_part().shape(), Vec::from_iter(array.cut_axes()));
+            let is_within_run = |&axis: &usize| {
+                part[axis + 1..].iter().product::<usize>() * array.element.bytes() < MIN_RUN_BYTES
+            };
+            innermost_first.sort_by_key(|axis| !is_within_run(axis) && cut_axes.contains(axis));
+        }
+        Self { parts: &array.parts, innermost_first }
+    }
+
+    fn strides(&self, part: usize) -> Vec<usize> {
+        nested(&self.parts[part].shape(), self.innermost_first.iter().copied())
+    }
+}
+
 impl StagePieces {
-    fn new(problem: &Problem, ends: Io<&Distribution>) -> Self {
+    fn new(problem: &Problem, ends: Io<&OrderedArray<'_>>) -> Self {
         let mut stage = Self { templates: Vec::new(), pieces: Vec::new() };
-        for input in ends.input.parts.iter().enumerate() {
-            for output in ends.output.parts.iter().enumerate() {
-                let common = input.1.intersection(output.1);
+        for (input_part, input) in ends.input.parts.iter().enumerate() {
+            for (output_part, output) in ends.output.parts.iter().enumerate() {
+                let common = input.intersection(output);
                 if !common.is_empty() {
-                    stage.add_piece(problem, &common, Io::new(input, output));
+                    stage.add_piece(problem, &common, ends, Io::new(input_part, output_part));
                 }
             }
+        }
+        // Consecutive pieces share the part whose lines cross more pages, so those pages' addresses stay cached.
+        let line_stride = |side: Side| {
+            let strides = stage.templates.first()?.layout(side).strides();
+            problem.axes.iter().filter_map(|&axis| strides.get(axis).copied()).max()
+        };
+        if line_stride(Side::Output) >= line_stride(Side::Input) {
+            stage.pieces.sort_by_key(|piece| piece.places.output.0);
         }
         stage
     }
 
     /// Along the batch axes, `common` has the indices that both parts hold. Along the others it starts at 0.
-    fn add_piece(&mut self, stage: &Problem, common: &Region, parts: Io<(usize, &Region)>) {
-        let (start_index, shapes) = (common.start(), parts.map(|(_, part)| part.shape()));
+    fn add_piece(
+        &mut self,
+        stage: &Problem,
+        common: &Region,
+        ends: Io<&OrderedArray<'_>>,
+        parts: Io<usize>,
+    ) {
+        let (start_index, strides) =
+            (common.start(), Io::from_fn(|side| ends[side].strides(parts[side])));
         let offsets = Io::from_fn(|side| {
-            let along_axes =
-                start_index.iter().zip(parts[side].1.start()).zip(row_major(&shapes[side]));
+            let part_start = ends[side].parts[parts[side]].start();
+            let along_axes = start_index.iter().zip(part_start).zip(&strides[side]);
             let offset: usize =
                 along_axes.map(|((index, start), stride)| (index - start) * stride).sum();
             let size = stage.layout(side).element().bytes();
@@ -152,14 +202,14 @@ impl StagePieces {
         let problem = on_parts(
             stage,
             &common.shape(),
-            Io::from_fn(|side| (&shapes[side][..], offsets[side].1)),
+            Io::from_fn(|side| (&strides[side][..], offsets[side].1)),
         );
         let template =
             self.templates.iter().position(|known| *known == problem).unwrap_or_else(|| {
                 self.templates.push(problem);
                 self.templates.len() - 1
             });
-        let places = Io::from_fn(|side| (parts[side].0, offsets[side].0 as u64));
+        let places = Io::from_fn(|side| (parts[side], offsets[side].0 as u64));
         self.pieces.push(Piece { template, places, start_index });
     }
 }

@@ -83,3 +83,16 @@ fn a_host_run_keeps_little_more_than_one_cube_on_the_device() {
         assert!(plan.temporary_bytes() <= cube + cube / 8, "{problem}");
     }
 }
+
+#[test]
+fn only_one_side_of_one_stage_of_a_cube_has_lines_that_cross_a_whole_part() {
+    let forward = Transform::c2c(&[1024; 3]);
+    for transform in [forward.clone().inverse(), forward] {
+        let plan = ArrayStages::new(&transform.check().unwrap(), NVIDIA, false).unwrap();
+        let strides = plan.stages.iter().flat_map(|stage| {
+            let template = &stage.templates[0];
+            [&template.input, &template.output].map(|side| side.strides()[template.axes[0]])
+        });
+        assert_eq!(strides.filter(|&stride| stride > 1024).count(), 1);
+    }
+}

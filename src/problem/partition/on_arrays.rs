@@ -5,7 +5,6 @@ use crate::problem::layout::{Layout, StridedArray};
 use crate::problem::operation::Operation;
 use crate::problem::validated::{Problem, SideFormat};
 use crate::side::{Io, Side};
-use crate::strides::row_major;
 
 /// Returns the same problem out of place, on packed row-major arrays.
 pub fn with_packed_sides(problem: &Problem) -> Problem {
@@ -43,14 +42,14 @@ pub fn with_copy(mut problem: Problem, side: Side) -> [Problem; 2] {
     if side == Side::Input { [copy, problem] } else { [problem, copy] }
 }
 
-/// Returns the problem with these `lengths` along its batch axes. Each side lies at an offset in a packed
-/// part of the given shape.
+/// Returns the problem with these `lengths` along its batch axes. Each side has the given strides and offset
+/// in its part.
 pub fn on_parts(problem: &Problem, lengths: &[usize], parts: Io<(&[usize], usize)>) -> Problem {
     let mut piece = problem.sub_batch(&vec![0; problem.shape.len()], lengths);
     for side in Side::both() {
-        let (layout, (part_shape, offset)) = (piece.layout_mut(side), parts[side]);
+        let (layout, (strides, offset)) = (piece.layout_mut(side), parts[side]);
         let array =
-            StridedArray { shape: layout.shape().to_vec(), strides: row_major(part_shape), offset };
+            StridedArray { shape: layout.shape().to_vec(), strides: strides.to_vec(), offset };
         *layout = Layout::of_valid(layout.element(), array);
     }
     piece

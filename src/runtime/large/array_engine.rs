@@ -132,10 +132,20 @@ impl ArrayEngine {
     }
 
     /// Submits all stages.
+    ///
+    /// Binding hundreds of pieces takes milliseconds, so the device gets the first stage before the others are
+    /// bound. That is not possible if the stage writes scratch, which another thread's execution could overwrite.
     pub fn submit(&self, memory: &ArrayMemory<'_>) -> Result<()> {
-        let mut commands = Commands::new(&self.gpu, &self.label);
-        self.record(&mut commands, memory, 0..self.plan.stages.len(), |_| true)?;
-        commands.submit().map(drop)
+        let writes_scratch =
+            self.needs.scratch > 0 || !matches!(self.plan.storage[1], Storage::Side(_));
+        let early_stages = usize::from(!writes_scratch);
+        let groups = [0..early_stages, early_stages..self.plan.stages.len()];
+        for stages in groups.into_iter().filter(|stages| !stages.is_empty()) {
+            let mut commands = Commands::new(&self.gpu, &self.label);
+            self.record(&mut commands, memory, stages, |_| true)?;
+            commands.submit()?;
+        }
+        Ok(())
     }
 
     /// Records the pieces of these stages that `is_wanted`.

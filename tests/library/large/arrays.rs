@@ -5,11 +5,11 @@ use fastrand::Rng;
 use wgfft::ErrorKind::{InvalidArgument, InvalidTransform, Unsupported};
 use wgfft::{
     ArrayPlan, Basis, Callbacks, Complex32, Context, Element, ElementType, Mode, Norm, Stft,
-    Transform, f16,
+    Transform, f16, wgpu,
 };
 use wgfft_testkit::assert_error;
 use wgfft_testkit::case::{Case, KINDS};
-use wgfft_testkit::devices::gpu;
+use wgfft_testkit::devices::{gpu, limited};
 use wgfft_testkit::generate::RandomCase;
 use wgfft_testkit::oracle::{Kind, noise, relative_error};
 use wgfft_testkit::sampling::affordable;
@@ -72,6 +72,17 @@ fn a_volume_takes_one_pass_for_each_axis_and_no_copy() {
         assert!(text.contains("stages: 3") && !text.contains("copy"), "{text}");
     }
     assert_right(&gpu, &Case::whole(Kind::C2c, &[21, 16, 30]), true);
+}
+
+#[test]
+fn intermediate_arrays_with_long_rows_may_have_another_order_of_axes() {
+    let gpu = limited(wgpu::Limits { max_buffer_size: 1 << 16, ..Default::default() });
+    let with_room = gpu.with_memory_limit(1 << 24);
+    for kind in KINDS {
+        let case = Case::whole(kind, &[10, 11, 270]);
+        assert_right(&gpu, &case, false);
+        Case { on_the_host: true, ..case }.assert_right(&with_room);
+    }
 }
 
 #[test]

@@ -140,7 +140,8 @@ fn a_failed_run_in_place_says_that_the_data_is_partly_transformed() {
         let gpu = small();
         let device = gpu.device().clone();
         let plan = gpu.plan(&transform.in_place()).unwrap().with_progress(move |done| {
-            if done > 0.3 {
+            // A run that stays on the device writes nothing during its first half.
+            if done > 0.7 {
                 device.destroy();
             }
         });
