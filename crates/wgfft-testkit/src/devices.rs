@@ -1,5 +1,6 @@
 //! The devices that tests run on.
 
+use std::collections::BTreeMap;
 use std::sync::{LazyLock, Mutex};
 
 use wgfft::ErrorKind::Unsupported;
@@ -67,6 +68,21 @@ pub fn limited(limits: wgpu::Limits) -> Context {
     with_test_profile(Context::from_device(device, queue).unwrap())
 }
 
+/// Returns a device whose buffers hold at most `bytes`, which all threads share and which is never dropped.
+///
+/// It suits sweeps on all cores. A GPU switches slowly between devices, and Vulkan's loader can crash if one
+/// thread drops a device while another opens one.
+pub fn shared_with_buffers_of(bytes: u64) -> Context {
+    static DEVICES: Mutex<BTreeMap<u64, Context>> = Mutex::new(BTreeMap::new());
+    DEVICES.lock().unwrap().entry(bytes).or_insert_with(|| with_buffers_of(bytes)).clone()
+}
+
+/// Returns a new device whose buffers hold at most `bytes`.
+pub fn with_buffers_of(bytes: u64) -> Context {
+    let (max_buffer_size, max_storage_buffer_binding_size) = (bytes, bytes);
+    limited(wgpu::Limits { max_buffer_size, max_storage_buffer_binding_size, ..Default::default() })
+}
+
 /// Like [`limited`], but also enables mappable buffers if the adapter has them.
 pub fn with_mappable_buffers(limits: wgpu::Limits) -> Context {
     let (device, queue) = device_with(open_with_mappable_buffers().device().features(), limits);
@@ -122,14 +138,13 @@ pub fn device_with(
     required_features: wgpu::Features,
     limits: wgpu::Limits,
 ) -> (wgpu::Device, wgpu::Queue) {
-    static DEFAULT_ADAPTER: LazyLock<wgpu::AdapterInfo> = LazyLock::new(|| {
-        Context::new().expect("the tests need an adapter").device().adapter_info()
-    });
+    static DEFAULT: LazyLock<Context> =
+        LazyLock::new(|| Context::new().expect("the tests need an adapter"));
     // Each device gets a new `Adapter`, because on OpenGL the devices of one `Adapter` corrupt each
     // other's draws.
     let adapter = Context::adapters()
         .into_iter()
-        .find(|adapter| adapter.get_info() == *DEFAULT_ADAPTER)
+        .find(|adapter| adapter.get_info() == DEFAULT.device().adapter_info())
         .unwrap();
     let required_limits = limits.or_worse_values_from(&adapter.limits());
     let descriptor =

@@ -1,7 +1,7 @@
 //! Runs each kind of job with so little device memory that it is cut into parts.
 
-use wgfft::{Boundary, Complex32, Context, Detrend, Mode, Precision, Stft, Transform, wgpu};
-use wgfft_testkit::devices::{gpu, is_available, limited};
+use wgfft::{Boundary, Complex32, Context, Detrend, Mode, Precision, Stft, Transform};
+use wgfft_testkit::devices::{gpu, is_available, shared_with_buffers_of};
 use wgfft_testkit::oracle::{noise, relative_error};
 use wgfft_testkit::sampling::affordable;
 
@@ -39,11 +39,7 @@ pub fn check_partitioned_jobs(seed: u64, count: usize) {
 }
 
 pub fn check_jobs_on_long_lines(seed: u64, count: usize) {
-    let gpu = limited(wgpu::Limits {
-        max_buffer_size: SMALL_BUFFER_BYTES,
-        max_storage_buffer_binding_size: SMALL_BUFFER_BYTES,
-        ..Default::default()
-    });
+    let gpu = shared_with_buffers_of(SMALL_BUFFER_BYTES);
     check_jobs(&gpu, Draw::long_lines, seed, count);
 }
 

@@ -5,16 +5,16 @@ use fastrand::Rng;
 use wgfft::ErrorKind::{InvalidArgument, InvalidTransform, Unsupported};
 use wgfft::{
     ArrayPlan, Basis, Callbacks, Complex32, Context, Element, ElementType, Mode, Norm, Stft,
-    Transform, f16, wgpu,
+    Transform, f16,
 };
 use wgfft_testkit::assert_error;
 use wgfft_testkit::case::{Case, KINDS};
-use wgfft_testkit::devices::{gpu, limited};
+use wgfft_testkit::devices::{gpu, shared_with_buffers_of, with_buffers_of};
 use wgfft_testkit::generate::RandomCase;
 use wgfft_testkit::oracle::{Kind, noise, relative_error};
 use wgfft_testkit::sampling::affordable;
 
-use super::small;
+use super::{SMALL_BYTES, small};
 
 /// Runs a plan in f32 on noise, and returns the numbers of its input and of its output.
 fn run(gpu: &Context, plan: &ArrayPlan) -> (Vec<f32>, Vec<f32>) {
@@ -76,7 +76,7 @@ fn a_volume_takes_one_pass_for_each_axis_and_no_copy() {
 
 #[test]
 fn intermediate_arrays_with_long_rows_may_have_another_order_of_axes() {
-    let gpu = limited(wgpu::Limits { max_buffer_size: 1 << 16, ..Default::default() });
+    let gpu = with_buffers_of(1 << 16);
     let with_room = gpu.with_memory_limit(1 << 24);
     for kind in KINDS {
         let case = Case::whole(kind, &[10, 11, 270]);
@@ -99,7 +99,7 @@ fn a_plane_takes_two_copies_and_a_batch_none() {
 }
 
 pub fn check_arrays(seed: u64, count: usize) {
-    let (gpu, mut random) = (small(), Rng::with_seed(seed));
+    let (gpu, mut random) = (shared_with_buffers_of(SMALL_BYTES), Rng::with_seed(seed));
     let length = |random: &mut Rng| random.choice([1, 7, 12, 16, 35, 37, 48]).unwrap();
     let cases = std::iter::repeat_with(|| {
         let drawn = Case::random(&mut random, length, 30_000).with_random_extras(&mut random);

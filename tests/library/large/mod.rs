@@ -7,11 +7,12 @@ mod running;
 mod schedules;
 mod several_devices;
 
-use wgfft::{Context, wgpu};
-use wgfft_testkit::devices::limited;
+use wgfft::Context;
+use wgfft_testkit::devices::with_buffers_of;
 
-/// Returns a context whose largest buffer holds 2048 complex numbers in f32.
+/// A buffer of this size holds 2048 complex numbers in f32.
+const SMALL_BYTES: u64 = 1 << 14;
+
 fn small() -> Context {
-    let (max_buffer_size, max_storage_buffer_binding_size) = (1 << 14, 1 << 14);
-    limited(wgpu::Limits { max_buffer_size, max_storage_buffer_binding_size, ..Default::default() })
+    with_buffers_of(SMALL_BYTES)
 }

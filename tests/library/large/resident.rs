@@ -3,14 +3,14 @@
 use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
-use wgfft::{Callbacks, Context, Plan, Precision, Transform, wgpu};
+use wgfft::{Callbacks, Context, Plan, Precision, Transform};
 use wgfft_testkit::case::{Case, KINDS, run_on_slices};
-use wgfft_testkit::devices::{gpu, limited};
+use wgfft_testkit::devices::{gpu, shared_with_buffers_of, with_buffers_of};
 use wgfft_testkit::generate::RandomCase;
 use wgfft_testkit::oracle::{Kind, noise_in, relative_error};
 use wgfft_testkit::sampling::affordable;
 
-use super::small;
+use super::{SMALL_BYTES, small};
 use crate::running::sources_and_sinks::{Array, samples};
 
 /// A software driver keeps data only under a limit on memory.
@@ -42,14 +42,14 @@ fn a_volume_takes_two_transforms_and_a_copy() {
 
 #[test]
 fn a_side_whose_lines_are_scattered_on_the_host_is_copied_on_the_device() {
-    let gpu = with_room(limited(wgpu::Limits { max_buffer_size: 1 << 20, ..Default::default() }));
+    let gpu = with_room(with_buffers_of(1 << 20));
     for (kind, stages) in [(Kind::C2c, 4), (Kind::C2r, 5)] {
         assert_right_in(stages, &gpu, Case::whole(kind, &[16384, 30]));
     }
 }
 
 pub fn check_resident_runs(seed: u64, count: usize) {
-    let (gpu, mut random) = (with_room(small()), Rng::with_seed(seed));
+    let (gpu, mut random) = (with_room(shared_with_buffers_of(SMALL_BYTES)), Rng::with_seed(seed));
     let length = |random: &mut Rng| random.choice([1, 7, 12, 16, 35, 37, 48]).unwrap();
     let cases = std::iter::repeat_with(|| {
         let drawn = Case::random(&mut random, length, 30_000).with_random_extras(&mut random);

@@ -5,12 +5,12 @@ use wgfft::{Context, Mode};
 use wgfft_testkit::case::{Case, KINDS};
 use wgfft_testkit::convolution::Filter;
 use wgfft_testkit::cosine::BASES;
-use wgfft_testkit::devices::{gpu, with_least_memory};
+use wgfft_testkit::devices::{gpu, shared_with_buffers_of, with_least_memory};
 use wgfft_testkit::generate::RandomCase;
 use wgfft_testkit::oracle::Kind;
 use wgfft_testkit::sampling::affordable;
 
-use super::small;
+use super::{SMALL_BYTES, small};
 use crate::results::stft::StftCase;
 
 #[track_caller]
@@ -135,7 +135,7 @@ fn random_transforms_are_right_with_too_little_memory() {
 }
 
 pub fn check_partitioned_stfts(seed: u64, count: usize) {
-    let (gpu, mut random) = (small(), Rng::with_seed(seed));
+    let (gpu, mut random) = (shared_with_buffers_of(SMALL_BYTES), Rng::with_seed(seed));
     let cases = (0..count).map(|_| StftCase::random(&mut random, &[9, 16, 64]).lengthened_by(4500));
     affordable(3, cases, |_| ()).for_each(|case| case.assert_right(&gpu));
 }
