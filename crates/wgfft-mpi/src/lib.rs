@@ -28,6 +28,7 @@ mod error;
 mod exchange;
 mod gpu;
 mod local_box;
+mod message;
 mod plan;
 
 pub use agreement::agree;
