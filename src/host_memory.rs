@@ -37,27 +37,33 @@ pub fn collect<T>(
     Ok(array)
 }
 
-/// Checks that this much new memory can be written. Linux grants more than it has, and kills the process when
-/// it uses too much of that.
+/// Checks that this much new memory can be written. An allocation that succeeds does not prove that, because
+/// Linux grants more memory than it has, and kills the process when it uses too much of it.
 pub fn check_has_room(bytes: u128, purpose: impl Display) -> Result<()> {
     let is_checked = cfg!(target_os = "linux") && bytes >= MIN_CHECKED_BYTES.into();
-    let read = |path| std::fs::read_to_string(path).unwrap_or_default();
-    let room = || room_on_linux(&read("/proc/meminfo"), &read("/sys/fs/cgroup/memory.max"));
-    if is_checked && room().is_some_and(|room| bytes > room.into()) {
+    let read = |path: &str| std::fs::read_to_string(path).unwrap_or_default();
+    if is_checked && room_on_linux(read).is_some_and(|room| bytes > room.into()) {
         return Err(out_of_memory(bytes, purpose));
     }
     Ok(())
 }
 
-/// Returns an upper bound on the memory that is left, from the system's statistics and a container's limit.
-fn room_on_linux(meminfo: &str, container_limit: &str) -> Option<u64> {
-    let bytes = |name: &str| {
-        let value = meminfo.lines().find_map(|line| line.strip_prefix(name))?;
-        Some(value.split_whitespace().next()?.parse::<u64>().ok()? << 10)
-    };
+/// Returns an upper bound on the memory that is left in the system, and in a container if it has a limit.
+fn room_on_linux(read: impl Fn(&str) -> String) -> Option<u64> {
+    let (system, container) = (read("/proc/meminfo"), read("/sys/fs/cgroup/memory.stat"));
+    let in_system = |name| number_after(name, &system).map(|kibibytes| kibibytes << 10);
     // `MemAvailable` would leave out caches that can shrink, such as that of ZFS.
-    let unused = bytes("MemTotal:")?.saturating_sub(bytes("AnonPages:")? + bytes("Shmem:")?);
-    Some(unused.min(container_limit.trim().parse().unwrap_or(u64::MAX)) + bytes("SwapFree:")?)
+    let used = in_system("AnonPages:")? + in_system("Shmem:")?;
+    let unused = in_system("MemTotal:")?.saturating_sub(used);
+
+    let limit = read("/sys/fs/cgroup/memory.max").trim().parse().unwrap_or(u64::MAX);
+    let used = ["anon ", "shmem "].iter().filter_map(|name| number_after(name, &container)).sum();
+    Some(unused.min(limit.saturating_sub(used)) + in_system("SwapFree:")?)
+}
+
+fn number_after(name: &str, statistics: &str) -> Option<u64> {
+    let rest_of_line = statistics.lines().find_map(|line| line.strip_prefix(name))?;
+    rest_of_line.split_whitespace().next()?.parse().ok()
 }
 
 fn bytes_of<T>(length: usize) -> u128 {
@@ -77,10 +83,19 @@ mod tests {
 
     #[test]
     fn the_room_is_the_memory_that_no_process_holds_and_the_free_swap() {
-        let meminfo = "MemTotal:  100 kB\nSwapFree:  5 kB\nAnonPages:  30 kB\nShmem:  10 kB\n";
-        assert_eq!(room_on_linux(meminfo, "max\n"), Some(65 << 10));
-        assert_eq!(room_on_linux(meminfo, "20480\n"), Some(25 << 10));
-        assert_eq!(room_on_linux("", ""), None);
+        let room = |limit: &str| {
+            room_on_linux(|path| {
+                String::from(match path {
+                    "/proc/meminfo" => {
+                        "MemTotal: 100 kB\nSwapFree: 5 kB\nAnonPages: 30 kB\nShmem: 10 kB\n"
+                    }
+                    "/sys/fs/cgroup/memory.stat" => "anon 2048\nanon_thp 9\nshmem 1024\n",
+                    _ => limit,
+                })
+            })
+        };
+        assert_eq!([room("max\n"), room("20480\n")], [Some(65 << 10), Some(22 << 10)]);
+        assert_eq!(room_on_linux(|_| String::new()), None);
     }
 
     #[test]

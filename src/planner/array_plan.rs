@@ -6,7 +6,9 @@
 use std::fmt;
 
 use super::exec_plan::write_title;
-use super::stages::{Distribution, Stages, stages_for_buffers, stages_for_host_data};
+use super::stages::{
+    Distribution, STAGES_OF_AN_INPUT_CHUNK, Stages, stages_for_buffers, stages_for_host_data,
+};
 use crate::error::ensure;
 use crate::problem::partition::on_parts;
 use crate::problem::{Layout, Placement, Problem};
@@ -78,8 +80,9 @@ impl ArrayStages {
     pub fn for_host_data(problem: &Problem, limits: Limits) -> Result<Self> {
         check_suits_arrays(problem)?;
         let list = stages_for_host_data(problem, limits)?;
+        // All uploads are done before the first download, so the output can reuse a buffer of theirs.
         let storage = (0..list.arrays.len()).map(|index| match index {
-            0 | 1 => Storage::ChunkBuffer(index),
+            _ if index < STAGES_OF_AN_INPUT_CHUNK => Storage::ChunkBuffer(index),
             _ if index == list.problems.len() => Storage::ChunkBuffer(1),
             _ => Storage::Temporary(index % 2),
         });
@@ -130,23 +133,27 @@ impl ArrayStages {
             Storage::Side(side) => format!("in the {side}"),
             Storage::Temporary(number) => format!("in temporary {}", number + 1),
             Storage::ChunkBuffer(number) => {
-                format!("in chunk buffer {}, one at a time", number + 1)
+                format!("in reused buffer {}, one at a time", number + 1)
             }
         })
     }
 }
 
 impl<'a> OrderedArray<'a> {
-    /// A side is row-major. Any other array has its cut axes outermost, so that each line along the other axes
-    /// lies in few pages. A kernel that misses the GPU's cache of page addresses takes up to a third longer.
+    /// A side is row-major. In any other array, the axes that it is cut along move to the outside. The other
+    /// axes then have shorter strides, so a kernel along them misses the GPU's TLB less often.
+    ///
+    /// Parts of [1024, 128, 1024] get the order 1, 0, 2. Parts of [1024, 1024, 128] stay row-major, because
+    /// the innermost axes have to remain a contiguous run.
     fn new(array: &'a Distribution, is_side: bool) -> Self {
         let mut innermost_first = Vec::from_iter((0..array.shape.len()).rev());
         if !is_side {
             let (part, cut_axes) = (array.largest_part().shape(), Vec::from_iter(array.cut_axes()));
-            let is_within_run = |&axis: &usize| {
+            let is_in_innermost_run = |&axis: &usize| {
                 part[axis + 1..].iter().product::<usize>() * array.element.bytes() < MIN_RUN_BYTES
             };
-            innermost_first.sort_by_key(|axis| !is_within_run(axis) && cut_axes.contains(axis));
+            innermost_first
+                .sort_by_key(|axis| !is_in_innermost_run(axis) && cut_axes.contains(axis));
         }
         Self { parts: &array.parts, innermost_first }
     }
@@ -167,7 +174,8 @@ impl StagePieces {
                 }
             }
         }
-        // Consecutive pieces share the part whose lines cross more pages, so those pages' addresses stay cached.
+        // The pieces are now in the order of the input's parts. If the output has the longer stride, they are sorted
+        // by its parts instead, so that consecutive pieces find the same pages in the TLB.
         let line_stride = |side: Side| {
             let strides = stage.templates.first()?.layout(side).strides();
             problem.axes.iter().filter_map(|&axis| strides.get(axis).copied()).max()

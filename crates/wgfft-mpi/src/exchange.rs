@@ -53,7 +53,7 @@ impl Exchanger {
     }
 }
 
-/// Takes each piece with the other rank. An empty piece is neither sent nor received.
+/// Sends one piece to `receiver` while it receives another from `sender`. An empty piece is neither sent nor received.
 fn send_and_receive(
     communicator: &impl Communicator,
     (outgoing, receiver): (&[u8], usize),

@@ -21,7 +21,7 @@ pub struct Message {
     offset: usize,
     axes: Vec<(usize, usize)>,
     length: usize,
-    /// No piece crosses a multiple of this number of elements.
+    /// A section is one plane if the planes are large, and otherwise the whole message. No piece spans two.
     section_length: usize,
     element_bytes: usize,
 }

@@ -17,7 +17,8 @@ use crate::problem::{Layout, Problem};
 use crate::side::{Io, Side};
 use crate::target::Limits;
 
-/// The number of stages that run on each chunk of the input.
+/// The number of stages that run on each chunk of the input. The first transforms the chunk, and the second
+/// moves it into an array that is cut along other axes. The last stage can read that array as it is.
 pub const STAGES_OF_AN_INPUT_CHUNK: usize = 2;
 
 /// A side is cut into at least this many chunks if it can be, so that their buffers add little memory.
@@ -69,7 +70,8 @@ fn chunks(stage: &Problem, wanted_bytes: u64, capacity: u64) -> Result<Io<Distri
     })
 }
 
-fn has_short_runs(side: &Distribution, limits: Limits) -> bool {
-    let chunk = Layout::packed(side.element, &side.shape).part(&[], &side.largest_part().shape());
+fn has_short_runs(array: &Distribution, limits: Limits) -> bool {
+    let chunk =
+        Layout::packed(array.element, &array.shape).part(&[], &array.largest_part().shape());
     chunk.contiguous_bytes() * MAX_RUNS_PER_TRANSFER < limits.transfer_bytes()
 }

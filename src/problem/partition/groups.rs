@@ -18,7 +18,7 @@ pub enum Group {
 pub enum GroupRule<'a> {
     /// One transform of each group has at most this many bytes on a side.
     WithinCapacity(u64),
-    /// The same, but an axis that is too long is a group of its own, and its lines stay whole.
+    /// Like `WithinCapacity`, but a line that exceeds the capacity is never cut into factors.
     WholeAxes(u64),
     /// Each axis is a group, in an order that suits sides which are cut along these axes.
     AroundCutAxes(&'a [usize]),

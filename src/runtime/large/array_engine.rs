@@ -134,11 +134,12 @@ impl ArrayEngine {
     /// Submits all stages.
     ///
     /// Binding hundreds of pieces takes milliseconds, so the device gets the first stage before the others are
-    /// bound. That is not possible if the stage writes scratch, which another thread's execution could overwrite.
+    /// bound. Another thread could run this plan in between, so that is done only if the first stage writes no
+    /// temporary and no kernel needs scratch.
     pub fn submit(&self, memory: &ArrayMemory<'_>) -> Result<()> {
-        let writes_scratch =
+        let uses_plans_memory =
             self.needs.scratch > 0 || !matches!(self.plan.storage[1], Storage::Side(_));
-        let early_stages = usize::from(!writes_scratch);
+        let early_stages = usize::from(!uses_plans_memory);
         let groups = [0..early_stages, early_stages..self.plan.stages.len()];
         for stages in groups.into_iter().filter(|stages| !stages.is_empty()) {
             let mut commands = Commands::new(&self.gpu, &self.label);
@@ -148,9 +149,9 @@ impl ArrayEngine {
         Ok(())
     }
 
-    /// Records the pieces of these stages that `is_wanted`.
+    /// Records those pieces of these stages for which `is_wanted` returns true.
     ///
-    /// They share compute passes, because starting a pass can take a third as long as a piece.
+    /// They share one wgpu compute pass, because beginning one can take a third as long as a piece's kernel.
     pub fn record(
         &self,
         commands: &mut Commands<'_>,

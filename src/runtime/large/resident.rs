@@ -35,19 +35,25 @@ pub async fn plan_resident(
     other_bytes: u64,
 ) -> Result<Option<ArrayEngine>> {
     let (gpu, budget) = (&device.gpu, device.gpu.budget());
-    // Any other device takes its memory from the host, and may not report when that runs out.
-    let has_room = gpu.device().adapter_info().device_type == DeviceType::DiscreteGpu
+    // Only a discrete card has memory of its own. Other devices use the host's, and may not report when that
+    // runs out, so they need a limit.
+    let has_known_memory = gpu.device().adapter_info().device_type == DeviceType::DiscreteGpu
         || budget.bytes < u64::MAX;
     // The arrays on the device are row-major, and the host would have to transpose any others.
-    if !has_room || !Side::both().all(|side| problem.layout(side).is_row_major()) {
+    if !has_known_memory || !Side::both().all(|side| problem.layout(side).is_row_major()) {
         return Ok(None);
     }
-    let plan = ArrayStages::for_host_data(&with_packed_sides(problem), gpu.limits());
-    match plan.and_then(|plan| PlannedStages::of_plan(device, plan)) {
-        Ok(stages) if budget.check(other_bytes + bytes_of(&stages.plan, stages.needs)).is_ok() => {
-            stages.compile(device, label, callbacks).await.map(Some)
+    let plan_stages = || {
+        let plan = ArrayStages::for_host_data(&with_packed_sides(problem), gpu.limits())?;
+        let stages = PlannedStages::of_plan(device, plan)?;
+        budget.check(other_bytes + bytes_of(&stages.plan, stages.needs)).map(|()| stages)
+    };
+    match plan_stages() {
+        Ok(stages) => stages.compile(device, label, callbacks).await.map(Some),
+        Err(reason) => {
+            log::debug!("the data of this {problem} cannot stay on the device: {reason}");
+            Ok(None)
         }
-        _ => Ok(None),
     }
 }
 

@@ -41,6 +41,8 @@ pub struct RunState {
     pub has_started: bool,
     /// Whether anything has been written to the caller's memory.
     pub has_stored: bool,
+    /// The size of an output that the run has allocated. It takes no host memory until it is written.
+    pub unwritten_bytes: usize,
 }
 
 /// The buffers that all steps share on one device.

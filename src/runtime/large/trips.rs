@@ -19,7 +19,13 @@ pub async fn run_partitioned(
     {
         return Ok(resident.run(run, host, state).await);
     }
-    let arrays = HostArrays::new(run.problem, &engine.plan.partition, host, run.filter)?;
+    let arrays = HostArrays::new(
+        run.problem,
+        &engine.plan.partition,
+        host,
+        run.filter,
+        state.unwritten_bytes,
+    )?;
     Ok(run_trips(engine, run, arrays, state).await)
 }
 

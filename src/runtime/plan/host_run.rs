@@ -34,7 +34,9 @@ pub async fn run<I: Element, O: Element>(plan: &RuntimePlan, input: &[I]) -> Res
         let sink = LockedBytes::new(cast_slice_mut(&mut output));
         stream_to_sink(plan, HostInput::Slice(cast_slice(input)), &sink).await?;
     } else {
-        run_into(plan, input, &mut output).await?;
+        let state = RunState { unwritten_bytes: size_of_val(&output[..]), ..RunState::default() };
+        let host = HostData::slices(cast_slice(input), cast_slice_mut(&mut output));
+        stream(plan, host, state).await?;
     }
     Ok(output)
 }
@@ -47,7 +49,8 @@ pub async fn run_into<I: Element, O: Element>(
     check_types::<I, O>(&plan.problem)?;
     check_input(plan, &plan.problem, input, Call::Run)?;
     check_side(&plan.problem, Side::Output, output)?;
-    stream(plan, HostData::slices(cast_slice(input), cast_slice_mut(output))).await
+    stream(plan, HostData::slices(cast_slice(input), cast_slice_mut(output)), RunState::default())
+        .await
 }
 
 pub async fn run_with<I: Element, O: Element>(
@@ -84,7 +87,7 @@ pub async fn run_in_place<T: Element>(plan: &RuntimePlan, data: &mut [T]) -> Res
     );
     check_input(plan, problem, data, Call::Run)?;
     check_side(problem, Side::Output, data)?;
-    stream(plan, HostData::InPlace(cast_slice_mut(data))).await
+    stream(plan, HostData::InPlace(cast_slice_mut(data)), RunState::default()).await
 }
 
 /// Returns the host memory that a run on slices allocates, besides its result.
@@ -157,12 +160,11 @@ async fn stream_to_sink(
     sink: &dyn Sink<u8>,
 ) -> Result<()> {
     let host = HostData::Separate { input, output: HostOutput::Sink(sink) };
-    while_preparing(&plan.gpu, sink, stream(plan, host)).await
+    while_preparing(&plan.gpu, sink, stream(plan, host, RunState::default())).await
 }
 
 /// Runs the plan. If the device is out of memory, the run is partitioned into ever smaller parts.
-async fn stream(plan: &RuntimePlan, mut host: HostData<'_>) -> Result<()> {
-    let mut state = RunState::default();
+async fn stream(plan: &RuntimePlan, mut host: HostData<'_>, mut state: RunState) -> Result<()> {
     let mut outcome = attempt(plan, host.reborrow(), &mut state).await?;
     let mut bytes = u64::MAX;
     while let Err(error) = &outcome
@@ -185,13 +187,17 @@ async fn stream(plan: &RuntimePlan, mut host: HostData<'_>) -> Result<()> {
     if let Some(report) = plan.progress.as_ref().filter(|_| plan.problem.is_empty()) {
         report(1.0);
     }
-    outcome.map_err(|error| match host {
-        HostData::InPlace(_) if state.has_stored => {
+    // The source and the sink of an in-place plan may be the same storage.
+    let has_separate_slices =
+        matches!(host, HostData::Separate { output: HostOutput::Slice(_), .. });
+    let is_in_place = plan.problem.placement == Placement::InPlace && !has_separate_slices;
+    match outcome {
+        Err(error) if is_in_place && state.has_stored => {
             let message = format!("{error}. The data is partly transformed");
-            error.with_message(message)
+            Err(error.with_message(message))
         }
-        _ => error,
-    })
+        outcome => outcome,
+    }
 }
 
 /// Runs the plan once. The outer error comes from preparing the host's memory, and is final. The inner one

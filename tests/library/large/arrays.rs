@@ -4,8 +4,7 @@ use bytemuck::{cast_slice, cast_vec};
 use fastrand::Rng;
 use wgfft::ErrorKind::{InvalidArgument, InvalidTransform, Unsupported};
 use wgfft::{
-    ArrayPlan, Basis, Callbacks, Complex32, Context, Element, ElementType, Mode, Norm, Stft,
-    Transform, f16,
+    ArrayPlan, Basis, Complex32, Context, Element, ElementType, Mode, Norm, Stft, Transform, f16,
 };
 use wgfft_testkit::assert_error;
 use wgfft_testkit::case::{Case, KINDS};
@@ -14,7 +13,7 @@ use wgfft_testkit::generate::RandomCase;
 use wgfft_testkit::oracle::{Kind, noise, relative_error};
 use wgfft_testkit::sampling::affordable;
 
-use super::{SMALL_BYTES, small};
+use super::{SMALL_BYTES, small, solver};
 
 /// Runs a plan in f32 on noise, and returns the numbers of its input and of its output.
 fn run(gpu: &Context, plan: &ArrayPlan) -> (Vec<f32>, Vec<f32>) {
@@ -122,25 +121,20 @@ fn random_transforms_are_right_on_arrays() {
 
 #[test]
 fn a_solver_and_an_stft_give_the_results_of_one_buffer() {
-    let damping = "fn damp(bin: vec2<Real>, index: array<u32, 3>) -> vec2<Real> {
-        return bin / Real(1u + index[0] + 2u * index[1] + 3u * index[2]);
-    }";
-    let solver = Transform::r2c(&[21, 16, 30])
-        .round_trip()
-        .callbacks(Callbacks::new(damping).spectrum("damp"));
     let resampling = Transform::r2c(&[21, 16, 30]).resample(&[30, 12, 20]);
     let (small, frames) = (small(), Transform::stft_real(Stft::new(301, 16)).batch(30));
     for (transform, stages) in [
-        (solver.clone(), 5),
-        (solver.in_place().input_strides(&[480, 30, 1]).output_strides(&[480, 30, 1]), 5),
-        (resampling, 3),
-        // These sides fit one buffer, but the spectrum between them does not.
+        (solver([21, 16, 30]), 5),
         (
-            Transform::r2c(&[8, 16, 32])
-                .round_trip()
-                .callbacks(Callbacks::new(damping).spectrum("damp")),
+            solver([21, 16, 30])
+                .in_place()
+                .input_strides(&[480, 30, 1])
+                .output_strides(&[480, 30, 1]),
             5,
         ),
+        (resampling, 3),
+        // These sides fit one buffer, but the spectrum between them does not.
+        (solver([8, 16, 32]), 5),
         (Transform::c2c(&[16, 16, 64]).input_shape(&[16, 16, 4]).output_shape(&[4, 4, 64]), 3),
         (frames, 1),
     ] {

@@ -3,14 +3,14 @@
 use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
-use wgfft::{Callbacks, Context, Plan, Precision, Transform};
+use wgfft::{Context, Plan, Precision, Transform};
 use wgfft_testkit::case::{Case, KINDS, run_on_slices};
 use wgfft_testkit::devices::{gpu, shared_with_buffers_of, with_buffers_of};
 use wgfft_testkit::generate::RandomCase;
 use wgfft_testkit::oracle::{Kind, noise_in, relative_error};
 use wgfft_testkit::sampling::affordable;
 
-use super::{SMALL_BYTES, small};
+use super::{SMALL_BYTES, small, solver};
 use crate::running::sources_and_sinks::{Array, samples};
 
 /// A software driver keeps data only under a limit on memory.
@@ -77,12 +77,9 @@ fn random_transforms_are_right() {
 
 #[test]
 fn spectral_jobs_give_the_results_of_one_buffer() {
-    let damping = "fn damp(bin: vec2<Real>, index: array<u32, 3>) -> vec2<Real> {
-        return bin / Real(1u + index[0] + 2u * index[1] + 3u * index[2]);
-    }";
     let (small, volume) = (with_room(small()), Transform::r2c(&[21, 16, 30]));
     for transform in [
-        volume.clone().round_trip().callbacks(Callbacks::new(damping).spectrum("damp")),
+        solver([21, 16, 30]),
         volume.clone().resample(&[30, 12, 20]),
         volume.resize_spectrum(&[14, 20, 16]).batch(2),
         Transform::c2c(&[75, 90]).input_shape(&[40, 50]),

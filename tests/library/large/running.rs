@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use wgfft::ErrorKind::{InvalidArgument, OutOfMemory, Unsupported};
+use wgfft::ErrorKind::{InvalidArgument, Io, OutOfMemory, Unsupported};
 use wgfft::{Boundary, Complex32, Context, Mode, Norm, Plan, Stft, Transform};
 use wgfft_testkit::assert_error;
 use wgfft_testkit::devices::{gpu, limited, noop_device};
@@ -86,6 +86,22 @@ fn scratch_that_the_host_cannot_give_is_an_error_before_anything_is_written() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_result_and_its_scratch_must_fit_the_host_together() {
+    let statistics = std::fs::read_to_string("/proc/meminfo").unwrap();
+    let totals =
+        statistics.lines().filter(|it| it.starts_with("MemTotal") || it.starts_with("SwapTotal"));
+    let kibibytes: usize =
+        totals.map(|it| it.split_whitespace().nth(1).unwrap().parse::<usize>().unwrap()).sum();
+    // A plane has 8 MiB, so the result and the scratch each take over half of the memory.
+    let planes = (kibibytes / (16 << 10) + 1).next_multiple_of(256);
+    let volume = Transform::c2r(&[planes, 2048, 1024]).input_strides(&[0, 0, 1]);
+    let plan = noop_device(Default::default()).plan(&volume).unwrap();
+    let plan = plan.with_progress(|_| panic!("the run has begun"));
+    assert_error(plan.run::<_, f32>(&[Complex32::ONE; 513]), OutOfMemory, &["result"]);
+}
+
+#[test]
 fn progress_rises_to_one_and_the_inverse_of_a_shorter_batch_works() {
     let fractions = Arc::new(Mutex::new(Vec::new()));
     let seen = Arc::clone(&fractions);
@@ -152,6 +168,14 @@ fn a_failed_run_in_place_says_that_the_data_is_partly_transformed() {
         let error = plan.run_in_place(&mut data).unwrap_err();
         assert!(!error.to_string().contains("partly") && data == samples(96 * 96), "{error}");
     }
+}
+
+#[test]
+fn a_failed_sink_of_an_in_place_plan_says_that_the_data_is_partly_transformed() {
+    let plan = small().plan(&Transform::c2c(&[96]).batch(96).in_place()).unwrap();
+    let mut data = Array::new(samples(96 * 96));
+    data.fails_from = 96 * 95;
+    assert_error(plan.run_with(&data, &data), Io, &["partly transformed"]);
 }
 
 #[test]

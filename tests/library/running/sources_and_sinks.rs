@@ -16,7 +16,7 @@ use wgfft_testkit::oracle::noise;
 /// An array that is read in short slices, and that fails from the element `fails_from` on.
 pub struct Array {
     values: Mutex<Vec<Complex32>>,
-    fails_from: usize,
+    pub fails_from: usize,
     /// Whether the array can be read while it is a sink.
     pub is_readable: bool,
     /// The number of elements that have been written, counting repeats.
