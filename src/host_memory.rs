@@ -12,12 +12,14 @@ use crate::{Error, Result};
 const MIN_CHECKED_BYTES: u64 = 256 << 20;
 
 pub fn zeros<T: Zeroable>(length: usize, purpose: impl Display) -> Result<Vec<T>> {
-    let array = bytemuck::allocation::try_zeroed_vec(length).map_err(|()| {
+    // The check comes first, because some allocators write the zeros at once.
+    let has_room = check_has_room(bytes_of::<T>(length), &purpose).is_ok();
+    let array = has_room.then(|| bytemuck::allocation::try_zeroed_vec(length).ok()).flatten();
+    array.ok_or_else(|| {
         // bytemuck gives no cause. Repeating the request through `Vec` gives one for the error's source.
         let repeated = with_capacity::<T>(length, &purpose);
         repeated.err().unwrap_or_else(|| out_of_memory(bytes_of::<T>(length), &purpose))
-    })?;
-    check_has_room(bytes_of::<T>(length), purpose).map(|()| array)
+    })
 }
 
 pub fn with_capacity<T>(length: usize, purpose: impl Display) -> Result<Vec<T>> {

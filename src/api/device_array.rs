@@ -48,7 +48,7 @@ impl<T: Element> DeviceArray<T> {
     ///
     /// A part is packed in row-major order from the start of its buffer, and the parts follow one another in
     /// that order too. An array that fits the device's largest buffer has one part. Any other has parts that
-    /// each fit one storage binding.
+    /// each fit one storage binding. Their buffers have some spare room at the end, which plans may overwrite.
     pub fn parts(&self) -> impl ExactSizeIterator<Item = (&Region, &wgpu::Buffer)> {
         self.array.distribution.parts.iter().zip(&self.array.buffers)
     }

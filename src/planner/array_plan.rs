@@ -257,7 +257,10 @@ fn assign_storage(problem: &Problem, arrays: &[Distribution]) -> Vec<Storage> {
     for index in (1..last).rev() {
         let holds = |side: &Distribution| {
             side.parts.len() >= arrays[index].parts.len()
-                && side.bytes().zip(arrays[index].bytes()).all(|(room, needed)| room >= needed)
+                && side
+                    .buffer_bytes()
+                    .zip(arrays[index].bytes())
+                    .all(|(room, needed)| room >= needed)
         };
         let sides = [
             holds(&arrays[last]).then_some(Storage::Side(Side::Output)),

@@ -12,6 +12,12 @@ use crate::{ElementType, Region, Result};
 /// most this many times as large as a part.
 const MAX_PARTS: u64 = 512;
 
+/// The buffers of a device array exceed its mean part by this fraction of it.
+const SPARE_ROOM_DIVISOR: u64 = 16;
+
+/// The longest cache line of any GPU.
+const CACHE_LINE_BYTES: usize = 128;
+
 /// An array that is cut into parts, each of which has a buffer or a rank of its own.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -42,7 +48,8 @@ impl Distribution {
             _ => part_capacity(limits),
         };
         let fits = |part: &[usize]| packed_bytes(part, element) <= part_bytes;
-        let part_shape = largest_chunk(shape, &Vec::from_iter(axes.iter().rev().copied()), fits);
+        let axes = Vec::from_iter(axes.iter().rev().copied());
+        let part_shape = with_aligned_rows(largest_chunk(shape, &axes, fits), shape, element, fits);
         Self::new(element, shape, &part_shape, part_bytes)
     }
 
@@ -83,13 +90,43 @@ impl Distribution {
     pub(crate) fn bytes(&self) -> impl Iterator<Item = u64> {
         self.parts.iter().map(|part| packed_bytes(&part.shape(), self.element))
     }
+
+    /// Returns the size of each buffer of a device array.
+    ///
+    /// The same array, cut along another axis, has slightly different parts. Spare room lets the buffers hold
+    /// those too, so that a plan can keep an intermediate result in a side instead of a temporary.
+    pub(crate) fn buffer_bytes(&self) -> impl Iterator<Item = u64> {
+        let mean = match self.parts.len() {
+            0 | 1 => 0,
+            count => self.bytes().sum::<u64>() / count as u64,
+        };
+        let room = (mean + mean / SPARE_ROOM_DIVISOR) / 16 * 16;
+        self.bytes().map(move |bytes| bytes.max(room))
+    }
+}
+
+/// If the parts are cut along the last axis, lengthens them to whole cache lines where they still fit. The rows of
+/// a kernel's tile are then aligned.
+fn with_aligned_rows(
+    part_shape: Vec<usize>,
+    shape: &[usize],
+    element: ElementType,
+    fits: impl Fn(&[usize]) -> bool,
+) -> Vec<usize> {
+    let mut aligned = part_shape.clone();
+    if let Some((length, &whole)) = aligned.last_mut().zip(shape.last())
+        && *length < whole
+    {
+        *length = length.next_multiple_of(CACHE_LINE_BYTES / element.bytes()).min(whole);
+    }
+    if fits(&aligned) { aligned } else { part_shape }
 }
 
 /// Returns the most bytes in each part of an array that has several.
 ///
-/// A line across a part has to fit one binding. A power of two keeps the parts of such arrays equal.
+/// A line across a part has to fit one binding, and a part's spare room one buffer. Otherwise large parts are best, since each piece costs a dispatch.
 pub(super) fn part_capacity(limits: Limits) -> u64 {
-    1 << limits.buffer_bytes.min(limits.binding_bytes / 8 * 7).ilog2()
+    limits.buffer_bytes.min(limits.binding_bytes) / 8 * 7 / 16 * 16
 }
 
 /// Names the parts in a phrase, such as "8 parts of up to [128, 1024, 1024]".

@@ -65,9 +65,11 @@ fn a_cube_on_the_device_moves_through_memory_once_for_each_axis() {
     let plan = ArrayStages::new(&problem, NVIDIA, false).unwrap();
     let mut moved = 0;
     for stage in &plan.stages {
-        let [template] = &stage.templates[..] else { panic!("the pieces differ") };
-        let exec_plan = PlanSet::of_template(template, &cost_model).unwrap().into_main();
-        moved += exec_plan.bytes_moved(template) * stage.pieces.len() as u64;
+        for (index, template) in stage.templates.iter().enumerate() {
+            let exec_plan = PlanSet::of_template(template, &cost_model).unwrap().into_main();
+            let pieces = stage.pieces.iter().filter(|piece| piece.template == index);
+            moved += exec_plan.bytes_moved(template) * pieces.count() as u64;
+        }
     }
     assert_eq!((moved, plan.temporary_bytes()), (3 * 16 * GIB, 8 * GIB));
 }
@@ -94,5 +96,25 @@ fn only_one_side_of_one_stage_of_a_cube_has_lines_that_cross_a_whole_part() {
             [&template.input, &template.output].map(|side| side.strides()[template.axes[0]])
         });
         assert_eq!(strides.filter(|&stride| stride > 1024).count(), 1);
+    }
+}
+
+#[test]
+fn parts_that_are_cut_along_their_rows_have_whole_cache_lines() {
+    for transform in [Transform::c2c(&[1000; 3]), Transform::r2c(&[1024; 3])] {
+        let plan = ArrayStages::new(&transform.check().unwrap(), NVIDIA, false).unwrap();
+        let last_stage = &plan.stages[2].templates[0];
+        assert_eq!(last_stage.input.strides()[1] * 8 % 128, 0, "{last_stage}");
+    }
+}
+
+#[test]
+fn the_buffers_of_the_sides_hold_the_same_array_cut_along_other_axes() {
+    for shape in [[1024; 3], [1000; 3], [512, 1024, 2048], [2048; 3], [1200, 900, 1536]] {
+        let forward = Transform::c2c(&shape).overwrite_input();
+        for transform in [forward.clone().inverse(), forward] {
+            let plan = ArrayStages::new(&transform.check().unwrap(), NVIDIA, false).unwrap();
+            assert_eq!(plan.temporary_bytes(), 0, "{transform:?}");
+        }
     }
 }

@@ -22,7 +22,7 @@ pub struct ArrayBuffers {
 impl ArrayBuffers {
     /// Allocates an array of zeros.
     pub fn new(gpu: &Gpu, label: &str, distribution: Distribution) -> Result<Self> {
-        Ok(Self { buffers: allocate_all(gpu, label, distribution.bytes())?, distribution })
+        Ok(Self { buffers: allocate_all(gpu, label, distribution.buffer_bytes())?, distribution })
     }
 
     /// Uploads the host's input to this array, or downloads this array to the host's output. The data is

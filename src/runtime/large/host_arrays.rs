@@ -31,13 +31,11 @@ pub struct StepArrays<'a> {
 
 impl<'a> HostArrays<'a> {
     /// Allocates all that the run needs, so that it cannot run out of host memory after it has begun.
-    /// The host also needs room for the `unwritten_bytes` of a new output.
     pub fn new(
         problem: &Problem,
         partition: &Partition,
         mut caller: HostData<'a>,
         filter: Option<&'a [u8]>,
-        unwritten_bytes: usize,
     ) -> Result<Self> {
         // A source and a sink may be one storage if they have the same layout, or if the plan is in place.
         let may_share_memory = match caller {
@@ -54,10 +52,8 @@ impl<'a> HostArrays<'a> {
         if let Some(number) = in_output {
             sizes[number] = 0;
         }
-        let needed = sizes.iter().copied().map(u128::from).sum::<u128>() + unwritten_bytes as u128;
         let purpose = format!("the intermediate results of this {problem}");
-        let and_result = if unwritten_bytes > 0 { " and its result" } else { "" };
-        check_has_room(needed, format_args!("{purpose}{and_result}"))?;
+        check_has_room(sizes.iter().copied().map(u128::from).sum(), &purpose)?;
         let allocate = |&bytes| zeros(usize::try_from(bytes).unwrap_or(usize::MAX), &purpose);
         let temporaries = sizes.iter().map(allocate).collect::<Result<_>>()?;
         // Only a single trip has no temporary between the input and the output.

@@ -21,7 +21,7 @@ use crate::runtime::primitives::region::BufferRegion;
 use crate::runtime::transfer::host::{HostData, HostInput};
 use crate::runtime::transfer::pipeline::{Progress, TransferPipeline};
 use crate::side::Io;
-use crate::{Precision, Result};
+use crate::{Error, Precision, Result};
 
 /// The arguments of one run on host data, besides that data.
 pub struct HostRun<'a> {
@@ -41,8 +41,8 @@ pub struct RunState {
     pub has_started: bool,
     /// Whether anything has been written to the caller's memory.
     pub has_stored: bool,
-    /// The size of an output that the run has allocated. It takes no host memory until it is written.
-    pub unwritten_bytes: usize,
+    /// Set if the host cannot hold both a new result and the scratch. A run that stays on the device needs no scratch.
+    pub no_room_for_scratch: Option<Error>,
 }
 
 /// The buffers that all steps share on one device.

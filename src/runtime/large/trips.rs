@@ -19,13 +19,8 @@ pub async fn run_partitioned(
     {
         return Ok(resident.run(run, host, state).await);
     }
-    let arrays = HostArrays::new(
-        run.problem,
-        &engine.plan.partition,
-        host,
-        run.filter,
-        state.unwritten_bytes,
-    )?;
+    state.no_room_for_scratch.take().map_or(Ok(()), Err)?;
+    let arrays = HostArrays::new(run.problem, &engine.plan.partition, host, run.filter)?;
     Ok(run_trips(engine, run, arrays, state).await)
 }
 

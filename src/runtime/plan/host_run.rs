@@ -5,6 +5,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::runtime_plan::RuntimePlan;
 use super::slices::{Call, check_input, check_side, check_takes_host_data, check_types};
 use crate::error::ensure;
+use crate::host_memory::check_has_room;
 use crate::problem::{BatchScope, Placement, chunks};
 use crate::runtime::device::commands::{Commands, Submitter};
 use crate::runtime::device::pool::SUBMITS_IN_FLIGHT;
@@ -29,12 +30,13 @@ pub async fn run<I: Element, O: Element>(plan: &RuntimePlan, input: &[I]) -> Res
     // The checks come first, so that a wrong call does not allocate the result.
     check_types::<I, O>(&plan.problem)?;
     check_input(plan, &plan.problem, input, Call::Run)?;
+    let no_room_for_scratch = check_room_for_result_and_scratch(plan)?.err();
     let mut output = new_output::allocate(&plan.gpu, plan.problem.output.span(), "the result")?;
     if plan.engine.partitioned().is_none() && is_worth_preparing(plan)? {
         let sink = LockedBytes::new(cast_slice_mut(&mut output));
         stream_to_sink(plan, HostInput::Slice(cast_slice(input)), &sink).await?;
     } else {
-        let state = RunState { unwritten_bytes: size_of_val(&output[..]), ..RunState::default() };
+        let state = RunState { no_room_for_scratch, ..RunState::default() };
         let host = HostData::slices(cast_slice(input), cast_slice_mut(&mut output));
         stream(plan, host, state).await?;
     }
@@ -97,6 +99,19 @@ pub fn host_scratch_bytes(plan: &RuntimePlan) -> u64 {
         None if chunks_collide(plan) => plan.problem.input.span_bytes(),
         None => 0,
     }
+}
+
+/// A new result takes no memory until it is written, so a later check of the scratch alone would miss it.
+///
+/// The outer error is final. The inner one applies only if the data does not stay on the device.
+fn check_room_for_result_and_scratch(plan: &RuntimePlan) -> Result<Result<()>> {
+    let Some(engine) = plan.engine.partitioned().filter(|_| host_scratch_bytes(plan) > 0) else {
+        return Ok(Ok(()));
+    };
+    let bytes = u128::from(plan.problem.output.span_bytes()) + u128::from(host_scratch_bytes(plan));
+    let outcome =
+        check_has_room(bytes, format_args!("the result of this {} with its scratch", plan.problem));
+    if engine.resident.is_some() { Ok(outcome) } else { outcome.map(Ok) }
 }
 
 /// Returns the most device memory that a host run takes, with its staging and its scratch. A

@@ -150,11 +150,12 @@ fn a_solver_and_an_stft_give_the_results_of_one_buffer() {
 
 #[test]
 fn the_inverse_restores_an_array_and_may_use_its_input_as_scratch() {
-    let (gpu, shape) = (small(), [32, 16, 16]);
+    let (gpu, shape) = (small(), [32, 18, 15]);
     let transform = Transform::r2r(&shape, &[Basis::Dct2]).normalize(Norm::Backward);
     let plan = gpu.plan_arrays(&transform.overwrite_input()).unwrap();
     assert_eq!(plan.scratch_bytes(), 0, "{plan}");
-    let ([a, b], data) = ([(); 2].map(|()| gpu.array::<f32>(&shape).unwrap()), noise(8192, 2));
+    let ([a, b], data) =
+        ([(); 2].map(|()| gpu.array::<f32>(&shape).unwrap()), noise(32 * 18 * 15, 2));
     a.write(&data).unwrap();
     plan.submit(&a, &b).unwrap();
     plan.inverse().unwrap().submit(&b, &a).unwrap();
