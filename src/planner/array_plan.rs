@@ -20,7 +20,8 @@ use crate::{Region, Result};
 /// A piece's range of a buffer starts at a multiple of this size, which suits every precision.
 const ALIGNMENT_BYTES: usize = 16;
 
-/// An intermediate array keeps the order of its last axes until they make a run of this size.
+/// When the axes of an intermediate array are reordered, the last ones stay in place until they hold this
+/// many contiguous bytes.
 const MIN_RUN_BYTES: usize = 1024;
 
 /// The stages of a transform with their pieces and their buffers, as plain data with no GPU object.
@@ -80,7 +81,7 @@ impl ArrayStages {
     pub fn for_host_data(problem: &Problem, limits: Limits) -> Result<Self> {
         check_suits_arrays(problem)?;
         let list = stages_for_host_data(problem, limits)?;
-        // All uploads are done before the first download, so the output can reuse a buffer of theirs.
+        // All uploads are done before the first download, so the output can reuse the second chunk buffer.
         let storage = (0..list.arrays.len()).map(|index| match index {
             _ if index < STAGES_OF_AN_INPUT_CHUNK => Storage::ChunkBuffer(index),
             _ if index == list.problems.len() => Storage::ChunkBuffer(1),

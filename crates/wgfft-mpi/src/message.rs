@@ -10,8 +10,8 @@ use crate::LocalBox;
 /// comes near the limit of MPI's `int`.
 pub const MAX_PIECE_BYTES: usize = 1 << 20;
 
-/// A piece of this size takes much longer to send than to start.
-const EFFICIENT_PIECE_BYTES: usize = 64 << 10;
+/// Smaller planes are packed together, because MPI's latency would dominate if each were sent by itself.
+const MIN_PLANE_BYTES: usize = 64 << 10;
 
 /// The elements that one rank has in common with another, as they lie in its own memory.
 ///
@@ -39,10 +39,10 @@ impl Message {
             .zip(&strides)
             .map(|((start, own_start), stride)| (start - own_start) * stride)
             .sum();
-        // What two slabs have in common is contiguous within each plane, so such pieces need no packing.
+        // The intersection of two slabs is contiguous in each plane, so a piece within one plane needs no packing.
         let (shape, length) = (common.shape(), common.len());
         let plane_length = length / shape[0];
-        let has_large_planes = plane_length * element_bytes >= EFFICIENT_PIECE_BYTES;
+        let has_large_planes = plane_length * element_bytes >= MIN_PLANE_BYTES;
         let section_length = if has_large_planes { plane_length } else { length };
         let axes = merged_axes(shape.into_iter().zip(strides));
         Self { offset, axes, length, section_length, element_bytes }

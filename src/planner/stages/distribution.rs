@@ -12,10 +12,10 @@ use crate::{ElementType, Region, Result};
 /// most this many times as large as a part.
 const MAX_PARTS: u64 = 512;
 
-/// The buffers of a device array exceed its mean part by this fraction of it.
+/// The spare room in each buffer of a device array is the mean size of its parts, divided by this.
 const SPARE_ROOM_DIVISOR: u64 = 16;
 
-/// The longest cache line of any GPU.
+/// The size of a cache line on NVIDIA's GPUs. An array's parts must not depend on a plan's device profile.
 const CACHE_LINE_BYTES: usize = 128;
 
 /// An array that is cut into parts, each of which has a buffer or a rank of its own.
@@ -124,7 +124,8 @@ fn with_aligned_rows(
 
 /// Returns the most bytes in each part of an array that has several.
 ///
-/// A line across a part has to fit one binding, and a part's spare room one buffer. Otherwise large parts are best, since each piece costs a dispatch.
+/// Large parts are best, since a transpose takes a dispatch for each pair of them. An eighth of the limits is left
+/// free, so that a part with its spare room still fits one buffer and one binding.
 pub(super) fn part_capacity(limits: Limits) -> u64 {
     limits.buffer_bytes.min(limits.binding_bytes) / 8 * 7 / 16 * 16
 }

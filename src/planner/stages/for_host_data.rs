@@ -10,7 +10,6 @@ use super::list::Stages;
 use crate::Result;
 use crate::error::ensure;
 use crate::planner::chunking::largest_chunk;
-use crate::planner::subproblem::packed_bytes;
 use crate::problem::chunks::largest_side;
 use crate::problem::partition::{GroupRule, stages, with_copy};
 use crate::problem::{Layout, Problem};
@@ -57,9 +56,7 @@ pub fn stages_for_host_data(problem: &Problem, limits: Limits) -> Result<Stages>
 /// single transform does, and it is an error if it exceeds `capacity`.
 fn chunks(stage: &Problem, wanted_bytes: u64, capacity: u64) -> Result<Io<Distribution>> {
     let fits = |lengths: &[usize]| {
-        let chunk = stage.sub_batch(&[], lengths);
-        let bytes = |layout: &Layout| packed_bytes(layout.shape(), layout.element());
-        bytes(&chunk.input).max(bytes(&chunk.output)) <= wanted_bytes.min(capacity)
+        largest_side(&stage.sub_batch(&[], lengths)) <= wanted_bytes.min(capacity)
     };
     let mut axes = Vec::from_iter(stage.batch_axes());
     axes.reverse();

@@ -28,8 +28,8 @@ pub struct Binder<'a> {
     pub callback_buffers: Vec<(BufferRegion<'a>, u32)>,
 }
 
-/// The uniform buffers of one execution, by their pass and their contents. The chunks of a loop can share them,
-/// which matters because wgpu scans all buffers of the device whenever it drops one.
+/// Uniform buffers by their pass and their contents. Dispatches that are bound together share equal ones, which
+/// matters because wgpu scans all buffers of the device whenever it drops one.
 pub(super) type Uniforms = HashMap<(usize, Vec<u8>), wgpu::Buffer>;
 
 /// A dispatch that is ready to be recorded.
@@ -145,7 +145,7 @@ impl Binder<'_> {
     ) -> Result<BoundDispatch> {
         let labels = &self.compiled.labels[dispatch.number];
         let conversion = self.compiled.exec_plan.problem.formats.input.conversion;
-        // Each execution gets its own uniform buffers, because a write through the queue would affect
+        // A uniform buffer is never rewritten, because a write through the queue would affect
         // every execution in a submit.
         let uniform = |binding| {
             let bytes = match binding {

@@ -133,13 +133,13 @@ impl ArrayEngine {
 
     /// Submits all stages.
     ///
-    /// Binding hundreds of pieces takes milliseconds, so the device gets the first stage before the others are
+    /// Binding all pieces can take over a millisecond, so the device gets the first stage before the others are
     /// bound. Another thread could run this plan in between, so that is done only if the first stage writes no
-    /// temporary and no kernel needs scratch.
+    /// temporary and no kernel needs scratch, since all threads share those buffers.
     pub fn submit(&self, memory: &ArrayMemory<'_>) -> Result<()> {
-        let uses_plans_memory =
+        let needs_shared_buffers =
             self.needs.scratch > 0 || !matches!(self.plan.storage[1], Storage::Side(_));
-        let early_stages = usize::from(!uses_plans_memory);
+        let early_stages = usize::from(!needs_shared_buffers);
         let groups = [0..early_stages, early_stages..self.plan.stages.len()];
         for stages in groups.into_iter().filter(|stages| !stages.is_empty()) {
             let mut commands = Commands::new(&self.gpu, &self.label);

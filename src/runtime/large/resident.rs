@@ -39,7 +39,7 @@ pub async fn plan_resident(
     // runs out, so they need a limit.
     let has_known_memory = gpu.device().adapter_info().device_type == DeviceType::DiscreteGpu
         || budget.bytes < u64::MAX;
-    // The arrays on the device are row-major, and the host would have to transpose any others.
+    // The chunks on the device are row-major, and the host would have to transpose any others.
     if !has_known_memory || !Side::both().all(|side| problem.layout(side).is_row_major()) {
         return Ok(None);
     }

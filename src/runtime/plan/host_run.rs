@@ -101,9 +101,11 @@ pub fn host_scratch_bytes(plan: &RuntimePlan) -> u64 {
     }
 }
 
-/// A new result takes no memory until it is written, so a later check of the scratch alone would miss it.
+/// Checks that the host can hold a new result together with the scratch. Separate checks would not show that,
+/// because the result takes no memory until it is written.
 ///
-/// The outer error is final. The inner one applies only if the data does not stay on the device.
+/// A run that stays on the device needs no scratch. If the plan has such runs, the error is therefore the inner
+/// one, which the caller keeps until it knows that the run has to stream.
 fn check_room_for_result_and_scratch(plan: &RuntimePlan) -> Result<Result<()>> {
     let Some(engine) = plan.engine.partitioned().filter(|_| host_scratch_bytes(plan) > 0) else {
         return Ok(Ok(()));

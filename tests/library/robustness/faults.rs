@@ -9,16 +9,15 @@ use std::task::{self, Waker};
 use std::thread;
 
 use wgfft::ErrorKind::{DeviceLost, OutOfMemory};
-use wgfft::{Complex32, Context, Mode, Plan, Result, Transform, wgpu};
+use wgfft::{Complex32, Context, Mode, Plan, Result, Transform};
 use wgfft_testkit::assert_error;
-use wgfft_testkit::devices::{gpu, limited};
+use wgfft_testkit::devices::{gpu, limited, with_buffers_of};
 
 static ONES: [Complex32; 1 << 15] = [Complex32::ONE; 1 << 15];
 
 /// Returns a context whose buffers are so small that host data is transferred 64 KiB at a time.
 fn small_device() -> Context {
-    let (max_buffer_size, max_storage_buffer_binding_size) = (1 << 20, 1 << 20);
-    limited(wgpu::Limits { max_buffer_size, max_storage_buffer_binding_size, ..Default::default() })
+    with_buffers_of(1 << 20)
 }
 
 fn rows() -> Transform {

@@ -3,7 +3,7 @@
 use wgfft::ErrorKind::InvalidArgument;
 use wgfft::{Context, Mode, Plan, Transform, wgpu};
 use wgfft_testkit::assert_error;
-use wgfft_testkit::devices::{gpu, limited};
+use wgfft_testkit::devices::{gpu, limited, with_buffers_of};
 
 const SIGNAL: [f32; 3] = [1.0, 2.0, 3.0];
 
@@ -98,12 +98,7 @@ fn an_execution_uses_the_filter_that_was_set_when_it_was_recorded() {
 
 #[test]
 fn a_host_run_uses_one_filter_for_all_its_chunks() {
-    let (max_buffer_size, max_storage_buffer_binding_size) = (1 << 16, 1 << 16);
-    let small = limited(wgpu::Limits {
-        max_buffer_size,
-        max_storage_buffer_binding_size,
-        ..Default::default()
-    });
+    let small = with_buffers_of(1 << 16);
     let plan = small.plan(&Transform::convolve_real(&[3], &[1], Mode::Same).batch(4000)).unwrap();
     let running = std::sync::Arc::new_cyclic(|itself: &std::sync::Weak<Plan>| {
         let itself = itself.clone();

@@ -6,19 +6,14 @@ use wgfft::ErrorKind::{InvalidArgument, Unsupported};
 use wgfft::{Complex32, Context, ContextOptions, Transform, wgpu};
 use wgfft_testkit::assert_error;
 use wgfft_testkit::case::{Case, KINDS, Placement};
-use wgfft_testkit::devices::{device_with, gpu, limited};
+use wgfft_testkit::devices::{device_with, gpu, with_buffers_of};
 use wgfft_testkit::extras::Extras;
 use wgfft_testkit::oracle::{Kind, noise, relative_error};
 
 /// Returns a context whose largest buffer holds 64 KiB, so that host data is transferred 4 KiB at a
 /// time.
 fn small() -> Context {
-    let bytes = 1 << 16;
-    limited(wgpu::Limits {
-        max_buffer_size: bytes,
-        max_storage_buffer_binding_size: bytes,
-        ..Default::default()
-    })
+    with_buffers_of(1 << 16)
 }
 
 #[track_caller]
